@@ -1,0 +1,3 @@
+from .errors import BrakesError as BrakesError
+from .errors import InputError as InputError
+from .errors import SetupError as SetupError
