@@ -1,5 +1,11 @@
 from .budget import Budget as Budget
 from .budget import Usage as Usage
+from .contracts import Contract as Contract
+from .contracts import ContractViolation as ContractViolation
+from .contracts import Reply as Reply
+from .contracts import Strict as Strict
+from .contracts import parse_reply as parse_reply
+from .contracts import response_format as response_format
 from .stop import Loop as Loop
 from .stop import Stop as Stop
 from .stop import Stopped as Stopped

@@ -1,0 +1,31 @@
+"""What a node asks of a model."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from brakes.guard.contracts import Contract, Reply
+
+
+@dataclass(frozen=True)
+class Request:
+    agent: str
+    instructions: str
+    task: Contract
+    reply_contract: type[Contract]
+    output_tokens: int
+    correction: str | None = None  # how the agent's last reply broke its contract
+
+
+class Model(Protocol):
+    """Answers under the current run's meter, and raises Stopped where that forbids the call."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def reading_limit(self) -> int:
+        """How many characters of passages one task may carry."""
+
+    def answer(self, request: Request) -> Reply: ...
+
+    async def aanswer(self, request: Request) -> Reply: ...

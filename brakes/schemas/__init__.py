@@ -1,0 +1,1 @@
+"""The typed data that the application reads, passes between its nodes and returns."""

@@ -1,0 +1,62 @@
+"""A case: what is on record about it, and the documents that came with it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+from functools import lru_cache
+from typing import Any, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from brakes.errors import InputError
+from brakes.schemas.base import Frozen, PlacedError
+from brakes.schemas.fact import Value
+from brakes.schemas.policy import Policy, name_key
+from brakes.schemas.values import UNSTATED, Conventions, parse_value
+
+MAX_DOCUMENTS = 1_000
+MAX_CHARACTERS = 10_000_000
+
+_cached_name_key = lru_cache(maxsize=4096)(name_key)
+
+
+class Document(Frozen):
+    name: str = Field(min_length=1)
+    text: str
+
+
+class Case(Frozen):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = Field(default="case", min_length=1)
+    fields: dict[str, Any] = Field(default_factory=dict, description="The record of truth. Null means unknown.")
+    documents: tuple[Document, ...] = Field(default=(), max_length=MAX_DOCUMENTS)
+    as_of: date | None = Field(default=None, description="The date that the policy is applied on.")
+
+    @model_validator(mode="after")
+    def _check_documents(self) -> Self:
+        if not self.documents:
+            return self
+        [(name, times)] = Counter(document.name for document in self.documents).most_common(1)
+        if times > 1:
+            raise PlacedError(("documents",), f"{times} are named {name!r}; evidence cites by name, so rename them")
+        if sum(len(document.text) for document in self.documents) > MAX_CHARACTERS:
+            raise PlacedError(("documents",), f"a case may have {MAX_CHARACTERS:,} characters of text")
+        return self
+
+
+def read_facts(
+    policy: Policy, given: Mapping[str, object], source: str, conventions: Conventions = UNSTATED
+) -> dict[str, Value]:
+    """The typed values among `given`, by fact. Missing values and names that match no fact are left out."""
+    values: dict[str, Value] = {}
+    for spelling, raw in given.items():
+        if (name := policy.fact_by_key.get(_cached_name_key(spelling))) is None:
+            continue
+        try:
+            value = parse_value(policy.facts[name], raw, conventions)
+        except ValueError as error:
+            raise InputError(f"{source}: {spelling}: {error}") from None
+        if value is not None and values.setdefault(name, value) != value:
+            raise InputError(f"{source}: {spelling}: {name} is given twice, as {values[name]} and as {value}")
+    return values

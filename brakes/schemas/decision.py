@@ -1,0 +1,91 @@
+"""What a review returns."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import Field, StrictBool, StrictInt, StrictStr, ValidationInfo, field_validator
+
+from brakes.guard.budget import Budget, Usage
+from brakes.guard.stop import Stop
+from brakes.schemas.base import Frozen
+from brakes.schemas.fact import FactType, Value
+
+Outcome = Literal["eligible", "ineligible", "needs_input", "escalated"]
+
+
+class FactValue(Frozen):
+    fact: str
+    type: FactType
+    value: Annotated[StrictBool | StrictInt | StrictStr | Decimal | date, Field(union_mode="left_to_right")]
+
+    @field_validator("value")
+    @classmethod
+    def _restore_type(cls, value: Value, info: ValidationInfo) -> Value:
+        """JSON holds amounts and dates as text."""
+        if not isinstance(value, str) or info.data.get("type") not in ("money", "number", "date"):
+            return value
+        return date.fromisoformat(value) if info.data["type"] == "date" else Decimal(value)
+
+
+class Known(FactValue):
+    """A fact that the decision rests on, and where its value came from."""
+
+    source: Literal["field", "document", "person"]
+
+
+class Quote(Frozen):
+    """The characters `start` to `end` of the named document, exactly."""
+
+    document: str
+    quote: str
+    start: int
+    end: int
+
+
+class Evidence(Quote, FactValue):
+    """A value and the quote that gives it."""
+
+    confidence: float
+
+
+class Missing(Frozen):
+    """A fact that could still change the outcome."""
+
+    fact: str
+    question: str
+    conflict: tuple[Quote, ...] = Field(default=(), description="The passages that disagree about it, if any do.")
+
+
+class CriterionResult(Frozen):
+    name: str
+    when: str
+    description: str | None = None
+    met: bool | None = Field(description="None while it depends on an unknown fact.")
+
+
+class Decision(Frozen):
+    version: Literal[1] = 1
+    id: str = Field(description="The case's id.")
+    outcome: Outcome
+    run_id: str
+    policy: str
+    policy_version: str
+    as_of: date
+    criteria: tuple[CriterionResult, ...]
+    facts: tuple[Known, ...]
+    evidence: tuple[Evidence, ...] = ()
+    missing: tuple[Missing, ...] = ()
+    stop: Stop | None = None
+    notes: tuple[str, ...] = Field(default=(), description="What a reader should know, such as text left unread.")
+    model: str | None = Field(default=None, description="None when no model was asked.")
+    attempts: int = 0
+    used: Usage = Usage()
+    allowed: Budget | None = None
+    documents_version: str | None = Field(default=None, description="Tells a follow-up whether there is new text.")
+    follows: str | None = Field(default=None, description="The run that this one continues.")
+
+    @property
+    def partial(self) -> bool:
+        """The run was stopped, so `facts` and `evidence` hold only what was verified by then."""
+        return self.stop is not None

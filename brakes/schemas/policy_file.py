@@ -1,0 +1,84 @@
+"""Read a policy from YAML, keeping each key's line for error messages."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from brakes.errors import InputError
+from brakes.schemas.base import Place, parse
+from brakes.schemas.policy import Policy
+
+MAX_BYTES = 1_000_000
+MAX_VALUES = 50_000
+MAX_NESTING = 10
+
+
+def load_policy(path: str | os.PathLike[str]) -> Policy:
+    """Read and check a policy file. A fault is an InputError that names its line."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: a policy file may have {MAX_BYTES:,} bytes")
+    reader = _Reader(str(path))
+    return parse(Policy, reader.plain(_compose(content, str(path))), reader.where)
+
+
+def _compose(content: bytes, source: str) -> yaml.Node:
+    try:
+        root: yaml.Node | None = yaml.compose(content, yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        problem = str(error.problem)
+        hint = "indent with spaces" if "\\t" in problem else "check the indentation, and quote text that holds : or ?"
+        raise InputError(f"{source}:{line}: not valid YAML ({problem}); {hint}") from None
+    except yaml.YAMLError:
+        raise InputError(f"{source}: not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{source}: a policy may nest {MAX_NESTING} levels deep") from None
+    if root is None:
+        raise InputError(f"{source}: the file is empty; `brakes init DIR` writes an example")
+    return root
+
+
+@dataclass
+class _Reader:
+    """Keeps every scalar as text, since YAML would read the choice `no` as false and `0.10` as a float."""
+
+    source: str
+    lines: dict[Place, int] = field(default_factory=dict)
+
+    def where(self, place: Place) -> str:
+        while place not in self.lines:
+            place = place[:-1]
+        return f"{self.source}:{self.lines[place]}"
+
+    def plain(self, node: yaml.Node, place: Place = ()) -> object:
+        self.lines.setdefault(place, node.start_mark.line + 1)
+        if len(self.lines) > MAX_VALUES or len(place) > MAX_NESTING:
+            raise InputError(f"{self.where(place)}: a policy may have {MAX_VALUES:,} values, {MAX_NESTING} levels deep")
+        if node.tag.startswith("!"):
+            raise InputError(f"{self.where(place)}: YAML reads {node.tag!r} as a tag; write `not` in place of `!`")
+        if isinstance(node, yaml.SequenceNode):
+            return [self.plain(item, (*place, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self.mapping(node, place)
+        return None if node.tag.endswith(":null") else node.value
+
+    def mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, object]:
+        mapping = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                raise InputError(f"{self.source}:{line}: a key must be a plain name")
+            if first := self.lines.get(inner := (*place, key.value)):
+                raise InputError(
+                    f"{self.source}:{line}: duplicate key {key.value!r}, first on line {first}; rename one"
+                )
+            self.lines[inner] = line
+            mapping[key.value] = self.plain(value, inner)
+        return mapping
