@@ -6,6 +6,10 @@ from .contracts import Reply as Reply
 from .contracts import Strict as Strict
 from .contracts import parse_reply as parse_reply
 from .contracts import response_format as response_format
+from .loops.detector import LoopDetector as LoopDetector
+from .loops.state import fingerprint as fingerprint
+from .loops.tracker import ProgressTracker as ProgressTracker
+from .loops.watcher import Loops as Loops
 from .stop import Loop as Loop
 from .stop import Stop as Stop
 from .stop import Stopped as Stopped
