@@ -1,0 +1,232 @@
+"""The one place that opens a database: a private SQLite file by default, Postgres by URL."""
+
+import os
+import sqlite3
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import platformdirs
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from brakes.errors import BrakesError, SetupError
+
+T = TypeVar("T")
+
+PATIENCE = 30.0  # seconds to wait for a lock, or for a server that is restarting
+_MIGRATION_LOCK = int.from_bytes(b"brakes")
+_POSTGRES_DISK_FULL = "53100"
+_versions = sa.Table(
+    "brakes_versions",
+    sa.MetaData(),
+    sa.Column("component", sa.Text, primary_key=True),
+    sa.Column("version", sa.Integer, nullable=False),
+)
+
+
+class StorageError(BrakesError):
+    """The database could not be read or written. `transient` says that trying again may work."""
+
+    def __init__(self, message: str, transient: bool = False) -> None:
+        super().__init__(message)
+        self.transient = transient
+
+
+@dataclass(frozen=True)
+class Component:
+    """A group of tables. Its format version is the number of its migrations, so only ever append one."""
+
+    name: str
+    migrations: Sequence[Callable[[sa.Connection], object]]
+
+
+def home() -> Path:
+    """The folder for what Brakes stores."""
+    return Path(os.environ.get("BRAKES_HOME") or platformdirs.user_data_dir("brakes", appauthor=False)).expanduser()
+
+
+def open_database(component: Component, url: str | None = None) -> "Database":
+    """The database at `url`, else BRAKES_DATABASE_URL, else under `home()`, with the component's tables up to date."""
+    database = _database(url or os.environ.get("BRAKES_DATABASE_URL") or home().absolute() / "brakes.db")
+    database.migrate(component)
+    return database
+
+
+class Database:
+    """Shared by every thread of a process. `name` holds no password, and neither does any error."""
+
+    def __init__(self, url: sa.URL) -> None:
+        self.url = url
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.name = str(url.database if self.is_sqlite else url.set(query={}))
+        self._engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
+        # SQLite's own wait polls with growing sleeps, so threads queue here instead.
+        self._writer = threading.RLock()
+        self._migrated: set[tuple[str, int]] = set()
+        self._reached = self.is_sqlite
+        _open.add(self)
+        weakref.finalize(self, self._engine.dispose)
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        """A connection for queries. It never blocks a writer."""
+        with self._explaining(), self._engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        """One transaction, committed when the block ends and rolled back if it raises."""
+        turn: AbstractContextManager[Any] = self._writer if self.is_sqlite else nullcontext()
+        with self._explaining(), turn, self._engine.begin() as connection:
+            self._reached = True
+            if self.is_sqlite:
+                # A transaction that reads first cannot wait for the write lock later.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def transact(self, work: Callable[[sa.Connection], T], patience: float = PATIENCE) -> T:
+        """Runs `work` in `write()`, and again if the connection is lost.
+
+        A commit can succeed unheard, so `work` must be safe to run after its own success.
+        """
+        give_up = time.monotonic() + patience
+        while True:
+            try:
+                with self.write() as connection:
+                    return work(connection)
+            except StorageError as error:
+                if not error.transient or time.monotonic() > give_up:
+                    raise
+            time.sleep(0.1)
+
+    def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update` on either database."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    def migrate(self, component: Component) -> None:
+        latest = (component.name, len(component.migrations))
+        if latest not in self._migrated:
+            self.transact(lambda connection: self._upgrade(connection, component))
+            self._migrated.add(latest)
+
+    def _upgrade(self, connection: sa.Connection, component: Component) -> None:
+        if not self.is_sqlite:
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        _versions.create(connection, checkfirst=True)
+        stored = connection.scalar(sa.select(_versions.c.version).filter_by(component=component.name)) or 0
+        latest = len(component.migrations)
+        if stored > latest:
+            raise SetupError(
+                f"{self.name}: {component.name} data is in format {stored}, and this Brakes reads up to {latest}. "
+                "Upgrade Brakes."
+            )
+        if stored < latest:
+            for migration in component.migrations[stored:]:
+                migration(connection)
+            record = self.insert(_versions).values(component=component.name, version=latest)
+            connection.execute(record.on_conflict_do_update(index_elements=["component"], set_={"version": latest}))
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (sa.exc.IntegrityError, sa.exc.DataError):
+            raise
+        except sa.exc.DBAPIError as error:
+            raise self._explain(error) from None
+
+    def _explain(self, error: sa.exc.DBAPIError) -> StorageError:
+        sqlite_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+        sqlstate = getattr(error.orig, "sqlstate", None)
+        cause = str(error.orig).partition("\n")[0].rstrip(".")
+        if sqlite_code == sqlite3.SQLITE_FULL or sqlstate == _POSTGRES_DISK_FULL:
+            return StorageError(f"{self.name}: the disk is full, so nothing was saved. Free some space and try again.")
+        if self.is_sqlite:
+            fix = "Check the file and its disk's free space, or set BRAKES_HOME to another folder."
+            return StorageError(f"{self.name}: {cause}. {fix}", sqlite_code == sqlite3.SQLITE_BUSY)
+        # A server that has never answered is more likely a wrong URL than a restart.
+        transient = self._reached and (error.connection_invalidated or isinstance(error, sa.exc.OperationalError))
+        return StorageError(f"{self.name}: {cause}. Check the server and BRAKES_DATABASE_URL.", transient)
+
+
+@lru_cache(maxsize=8)
+def _database(place: str | Path) -> Database:
+    return Database(sa.URL.create("sqlite", database=str(place)) if isinstance(place, Path) else _parse(place))
+
+
+def _parse(text: str) -> sa.URL:
+    try:
+        url = sa.make_url(text.strip())
+    except (sa.exc.ArgumentError, ValueError):
+        url = sa.URL.create("unknown")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(database=str(Path(url.database or "").expanduser().absolute()))
+    # With a second @, part of the password would be read, and shown, as the host.
+    if url.get_backend_name() in ("postgres", "postgresql") and text.count("@") <= 1:
+        return url.set(drivername="postgresql")
+    raise SetupError(
+        "BRAKES_DATABASE_URL: expected postgresql://USER:PASSWORD@HOST/DATABASE or sqlite:///PATH. "
+        "Write an @ in a name or password as %40."
+    )
+
+
+def _sqlite_engine(url: sa.URL) -> sa.Engine:
+    path = Path(url.database or "")
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)  # SQLite gives its WAL files the same mode.
+    except OSError as error:
+        raise StorageError(f"{path}: {error.strerror}. Set BRAKES_HOME to a folder that can be written.") from None
+    options = {"timeout": PATIENCE, "isolation_level": None}
+    engine = sa.create_engine(url, connect_args=options, max_overflow=-1, hide_parameters=True)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+
+    return engine
+
+
+def _postgres_engine(url: sa.URL) -> sa.Engine:
+    defaults = {"connect_timeout": "10", "tcp_user_timeout": "30000"}
+    url = url.set(drivername="postgresql+psycopg", query=defaults | dict(url.query))
+    try:
+        return sa.create_engine(url, pool_pre_ping=True, pool_size=10, pool_timeout=None, hide_parameters=True)
+    except ImportError:
+        raise SetupError("BRAKES_DATABASE_URL: Postgres needs a driver. Run: pip install 'brakes[postgres]'") from None
+
+
+_open: weakref.WeakSet[Database] = weakref.WeakSet()
+_forking: list[Database] = []
+
+
+def _before_fork() -> None:
+    # A child that inherits an open SQLite file believes it holds locks that it does not.
+    for database in list(_open):
+        if database.is_sqlite:
+            database._writer.acquire()
+            database._engine.dispose()
+            _forking.append(database)
+
+
+def _after_fork() -> None:
+    while _forking:
+        _forking.pop()._writer.release()
+
+
+def _after_fork_in_child() -> None:
+    _after_fork()
+    for database in _open:
+        database._engine.dispose(close=False)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child)
