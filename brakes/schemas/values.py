@@ -1,35 +1,173 @@
 """Turn what people type for a fact into its typed value."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Literal
+from unicodedata import normalize
 
-from pydantic import TypeAdapter
-
+from brakes.schemas.dates import DateOrder, read_date
 from brakes.schemas.fact import Fact, Value
-from brakes.wording import suggest
+from brakes.schemas.numbers import read_number
+from brakes.wording import excerpt, suggest
+
+MAX_DIGITS = 30
+
+# fmt: off
+_MISSING = frozenset({
+    "", "?", "??", "???", "-", "--", "---", "–", "—", ".", "n/a", "n.a.", "na", "#n/a", "<na>", "nan", "nat", "null",
+    "(null)", "\\n", "none", "unknown", "not known", "not available", "not provided", "missing", "tbd", "tbc", "(blank)",
+})
+_TRUTH = (
+    dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "on", "✓", "✔", "ja", "oui", "sí", "wahr", "vrai"), True)
+    | dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "off", "nein", "non", "falsch", "faux"), False)
+)
+# fmt: on
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
+_SEPARATORS = re.compile(r"(?<=\w)[-–_\s]+(?=\w)")
+_SPREADSHEET_ERRORS = frozenset({"#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!", "#spill!", "#calc!"})
 
 
 @dataclass(frozen=True)
 class Conventions:
     """Settles spellings that can be read two ways. Without it they are refused."""
 
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: DateOrder | None = None
     decimal_mark: Literal[".", ","] | None = None
 
 
 UNSTATED = Conventions()
-_TYPES = {"boolean": bool, "integer": int, "number": Decimal, "money": Decimal, "date": date}
 
 
 def parse_value(fact: Fact, raw: object, conventions: Conventions = UNSTATED) -> Value | None:
     """The fact's value, or None where it is missing. Raises ValueError with the cause."""
-    if raw is None or raw == "":
+    if raw is None:
         return None
-    value: Value = TypeAdapter(_TYPES.get(fact.type, str)).validate_python(raw)
-    if fact.choices and value not in fact.choices:
-        raise ValueError(f"{raw!r} is not a choice" + suggest(str(raw), fact.choices))
-    if not fact.in_bounds(value):
-        raise ValueError(f"{value} is out of bounds")
-    return value
+    try:
+        value = _READERS[fact.type](fact, raw, conventions)
+    except ValueError as error:
+        # Looked at last, so that a choice named "unknown" stays a choice and good values pay nothing.
+        if is_missing(raw):
+            return None
+        shown = "a huge number" if isinstance(raw, int) and raw.bit_length() > 200 else excerpt(repr(_plain(raw)))
+        raise ValueError(f"{shown} {error}") from None
+    if value is None or (fact.min is None and fact.max is None) or fact.in_bounds(value):
+        return value
+    limits = (f"{word} {bound}" for word, bound in (("at least", fact.min), ("at most", fact.max)) if bound is not None)
+    raise ValueError(f"{value} is out of range; the policy allows {' and '.join(limits)}")
+
+
+def is_missing(raw: object) -> bool:
+    """Whether this is one of the ways in which people and programs write "no value"."""
+    if isinstance(raw, str):
+        return tidy(raw).casefold() in _MISSING
+    if isinstance(raw, Decimal):
+        return raw.is_nan()
+    return raw is None or (isinstance(raw, float | date) and raw != raw)
+
+
+def tidy(text: str) -> str:
+    """Without what nobody sees: outer spaces, invisible marks, and the two ways to encode an accent."""
+    return text.strip() if text.isascii() else normalize("NFC", text).translate(_INVISIBLE).strip()
+
+
+def as_text(raw: object) -> str:
+    """A single value as a person sees it: the 1001 that a spreadsheet holds as a float has no `.0`."""
+    if isinstance(raw, str):
+        return tidy(raw)
+    if isinstance(raw, list | tuple | dict | set | bytes):
+        raise ValueError("is not a single value")
+    return str(raw).removesuffix(".0")
+
+
+def _plain(raw: object) -> object:
+    return str(raw) if isinstance(raw, date | Decimal) else raw
+
+
+def _boolean(fact: Fact, raw: object, conventions: Conventions) -> bool:
+    if raw is True or raw is False:
+        return raw
+    if (truth := _TRUTH.get(as_text(raw).casefold().removesuffix("."))) is None:
+        raise ValueError("is not yes or no")
+    return truth
+
+
+def _number(fact: Fact, raw: object, conventions: Conventions) -> Decimal:
+    if type(raw) is Decimal:
+        number = raw
+    elif isinstance(raw, str):
+        number = read_number(tidy(raw), fact, conventions.decimal_mark)
+    elif type(raw) is int:
+        number = Decimal(raw)
+    elif hasattr(raw, "__float__") and str(raw) not in ("True", "False"):
+        # Through text, so that 0.1 is 0.1. NumPy's numbers come this way too.
+        number = read_number(as_text(raw), fact, ".")
+    else:
+        raise ValueError("is not a number")
+    if not number.is_finite():
+        raise ValueError("is not a number")
+    if not -MAX_DIGITS <= number.adjusted() < MAX_DIGITS:
+        raise ValueError(f"is out of range; a number may have {MAX_DIGITS} digits on each side of the point")
+    return number
+
+
+def _integer(fact: Fact, raw: object, conventions: Conventions) -> int:
+    if type(raw) is int and raw.bit_length() < 64:
+        return raw
+    if type(raw) is str and raw.isdecimal() and len(raw) < 19:
+        return int(raw)
+    number = _number(fact, raw, conventions)
+    if number != (whole := int(number)):
+        raise ValueError("is not a whole number; correct it, or give the fact `type: number`")
+    return whole
+
+
+def _date(fact: Fact, raw: object, conventions: Conventions) -> date:
+    if type(raw) is date:
+        return raw
+    return read_date(as_text(raw), fact, conventions.date_order)
+
+
+def _choice(fact: Fact, raw: object, conventions: Conventions) -> str:
+    if type(raw) is str and raw in fact.choices:
+        return raw
+    text = as_text(raw)
+    for fold in (str.casefold, _fold_separators, _fold_truth):
+        folded = fold(text)
+        if len(alike := [choice for choice in fact.choices if fold(tidy(choice)) == folded]) == 1:
+            return alike[0]
+    raise ValueError("is not a choice" + suggest(excerpt(text), fact.choices))
+
+
+def _fold_separators(text: str) -> str:
+    """`Self employed` is `self-employed`, but `-1` is not `1`."""
+    return _SEPARATORS.sub(" ", text.casefold())
+
+
+def _fold_truth(text: str) -> str:
+    """A spreadsheet's TRUE is the choice `yes`."""
+    return {"true": "yes", "false": "no"}.get(text.casefold(), text.casefold())
+
+
+def _text(fact: Fact, raw: object, conventions: Conventions) -> str | None:
+    text = as_text(raw)
+    folded = text.casefold()
+    if folded in _SPREADSHEET_ERRORS:
+        raise ValueError("is a spreadsheet's error; correct the formula")
+    if not text.isascii() and text.encode(errors="replace").decode() != text:
+        raise ValueError("is not valid Unicode")
+    # "None" answers a question such as "Which convictions?".
+    return None if folded in _MISSING and folded != "none" else text
+
+
+_READERS: dict[str, Callable[[Fact, object, Conventions], Value | None]] = {
+    "boolean": _boolean,
+    "integer": _integer,
+    "number": _number,
+    "money": _number,
+    "date": _date,
+    "choice": _choice,
+    "text": _text,
+}

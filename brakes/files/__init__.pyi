@@ -1,0 +1,9 @@
+from .cases import Cases as Cases
+from .cases import read_cases as read_cases
+from .documents import read_text as read_text
+from .items import BadRow as BadRow
+from .items import Notice as Notice
+from .items import Reading as Reading
+from .items import Row as Row
+from .results import json_line as json_line
+from .results import open_results as open_results

@@ -1,0 +1,126 @@
+"""Read cases from any mix of files and folders, as one stream."""
+
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from brakes.errors import InputError
+from brakes.files.delimited import delimited_source
+from brakes.files.documents import DOCUMENT_TYPES
+from brakes.files.folders import CASE_FILE, DocumentFolder, document_case, entries, folder_case, is_case_file
+from brakes.files.items import BadRow, Item, Notice, Reading, Row, Source, printable
+from brakes.files.json_cases import json_lines_source, json_source
+from brakes.files.layout import Names
+from brakes.files.text import codec, os_errors
+from brakes.schemas.policy import Policy
+from brakes.wording import excerpt, suggest
+
+Opener = Callable[[Path, Names, str], Source]
+
+
+def _workbook_source(path: Path, names: Names, label: str) -> Source:
+    from brakes.files.workbook import workbook_source
+
+    return workbook_source(path, names, label)
+
+
+def _one_case(read: Callable[[Path, Names, str], Iterator[Item]]) -> Opener:
+    return lambda path, names, label: Source(1, partial(read, path, names, label))
+
+
+_DATA: dict[str, Opener] = {
+    **dict.fromkeys((".csv", ".tsv", ".tab"), delimited_source),
+    **dict.fromkeys((".xlsx", ".xlsm"), _workbook_source),
+    ".json": json_source,
+    **dict.fromkeys((".jsonl", ".ndjson"), json_lines_source),
+}
+_OPENERS = _DATA | dict.fromkeys(DOCUMENT_TYPES, _one_case(document_case))
+_FOLDER = _one_case(folder_case)
+
+
+class Cases:
+    """Cases, bad rows and notices in input order. `estimate` is about how many cases there are."""
+
+    def __init__(self, sources: list[Source], reading: Reading) -> None:
+        self._sources = sources
+        self._reading = reading
+        self.estimate = sum(source.estimate for source in sources)
+
+    def __iter__(self) -> Iterator[Item]:
+        folder = self._reading.documents and DocumentFolder(self._reading.documents, self._reading)
+        # The empty name is a temporary file with a small cache, so a million ids take no more memory than a few.
+        with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+            seen.execute("create table ids (id text primary key, place text) without rowid")
+            cursor = seen.cursor()
+            for source in self._sources:
+                for item in source.read():
+                    if isinstance(item, Notice):
+                        yield item
+                    else:
+                        item = _unless_repeated(item, cursor)
+                        yield folder.join(item) if folder else item
+        if folder:
+            yield from folder.leftovers()
+
+
+def _unless_repeated(item: Row | BadRow, seen: sqlite3.Cursor) -> Row | BadRow:
+    case_id = item.case.id if isinstance(item, Row) else item.id
+    if case_id is None or seen.execute("insert or ignore into ids values (?, ?)", (case_id, item.place)).rowcount:
+        return item
+    [first] = seen.execute("select place from ids where id = ?", (case_id,)).fetchone()
+    cause = f"duplicate id {excerpt(case_id)!r}, first at {first}; give each case its own"
+    return BadRow(case_id, item.place, cause if isinstance(item, Row) else f"{item.cause}. {cause}")
+
+
+def read_cases(paths: Iterable[str | os.PathLike[str]], policy: Policy, reading: Reading | None = None) -> Cases:
+    """Check every path now, and read its cases as they are asked for.
+
+    A file that cannot be read at all is an InputError here, before any case can cost money.
+    """
+    reading = reading or Reading()
+    codec(reading.encoding)
+    if reading.documents and not entries(reading.documents):
+        raise InputError(f"{reading.documents}: the folder is empty")
+    names = Names(policy, reading)
+    found = [each for path in map(Path, paths) if not path.name.startswith("~$") for each in _expand(path)]
+    labels = [path.resolve().name if opener is _FOLDER else path.stem for path, opener in found]
+    uses = Counter(labels)
+    sources = [
+        opener(path, names, printable(label if uses[label] == 1 else path.as_posix()))
+        for (path, opener), label in zip(found, labels, strict=True)
+    ]
+    return Cases(sources, reading)
+
+
+def _expand(path: Path) -> list[tuple[Path, Opener]]:
+    with os_errors(path):
+        path.stat()
+    if not path.is_dir():
+        return [(path, _opener(path))]
+    if not (inside := entries(path)):
+        raise InputError(f"{path}: the folder is empty")
+    folders = {each for each in inside if each.is_dir()}
+    loose = [each for each in inside if each not in folders and each.suffix.lower() not in _DATA]
+    if any(map(is_case_file, inside)) or (loose and not folders):
+        return [(path, _FOLDER)]
+    if loose:
+        # Guessing would merge several people into one case, or split one person into several.
+        raise InputError(
+            f"{path}: holds both folders and files such as {loose[0].name!r}; if it is one case, "
+            f"add a {CASE_FILE} holding {{}}, and if each folder is a case, pass {path / '*'}{os.sep}"
+        )
+    return [(each, _FOLDER if each in folders else _opener(each)) for each in inside]
+
+
+def _opener(path: Path) -> Opener:
+    if not (opener := _OPENERS.get(suffix := path.suffix.lower())):
+        if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
+            raise InputError(f"{path}: {suffix} files cannot be read; save it as .xlsx or .csv")
+        raise InputError(f"{path}: cases cannot be read from this kind of file" + suggest("", _OPENERS))
+    if not path.is_file():
+        raise InputError(f"{path}: is not a regular file")
+    return opener

@@ -1,0 +1,76 @@
+"""What reading takes and gives."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from brakes.errors import InputError
+from brakes.schemas.base import parse
+from brakes.schemas.case import Case
+from brakes.schemas.values import UNSTATED, Conventions
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """What a file cannot say about itself. Each field is the command-line option of the same name."""
+
+    conventions: Conventions = UNSTATED
+    columns: tuple[str, ...] = ()
+    id_column: str | None = None
+    text_columns: tuple[str, ...] = ()
+    documents: Path | None = None
+    sheet: str | None = None
+    encoding: str = "utf-8"
+    skip_unreadable: bool = False
+
+
+class Row(NamedTuple):
+    """A case, where it was found, and what was left unread in its documents."""
+
+    case: Case
+    place: str
+    notes: tuple[str, ...] = ()
+
+
+class BadRow(NamedTuple):
+    """A case that cannot be reviewed as it stands."""
+
+    id: str | None
+    place: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
+class Notice(NamedTuple):
+    """Something about the input that is probably not what its author meant."""
+
+    place: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+Item = Row | BadRow | Notice
+
+
+class Source(NamedTuple):
+    """A file or folder that has been checked, and holds about `estimate` cases."""
+
+    estimate: int
+    read: Callable[[], Iterator[Item]]
+
+
+def checked_row(case: dict[str, Any], place: str, notes: tuple[str, ...] = ()) -> Row | BadRow:
+    try:
+        return Row(parse(Case, case, ""), place, notes)
+    except InputError as error:
+        return BadRow(printable(case["id"]), place, str(error))
+
+
+def printable(name: object) -> str:
+    """File names and JSON can hold halves of characters, which no output can encode."""
+    return str(name).encode(errors="replace").decode()

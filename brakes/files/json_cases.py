@@ -1,0 +1,174 @@
+"""Read JSON and JSON Lines. A case is `{"id", "fields", "documents"}`, or flat like a table's row."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from brakes.errors import InputError
+from brakes.files.items import BadRow, Item, Notice, Row, Source, checked_row, printable
+from brakes.files.layout import Layout, Names
+from brakes.files.text import MEGABYTE, count_lines, open_text, os_errors
+from brakes.wording import excerpt
+
+MAX_BYTES = 100 * MEGABYTE
+MAX_NESTING = 32
+_MAX_HINTED = 200
+_TOO_DEEP = f"a case may nest {MAX_NESTING} levels deep"
+
+
+class _Repeats(dict[str, Any]):
+    """An object with a key given twice. It spoils the case that holds it, and not the whole file."""
+
+    key: str
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) == len(pairs):
+        return found
+    repeats = _Repeats(found)
+    [(repeats.key, _)] = Counter(key for key, _ in pairs).most_common(1)
+    return repeats
+
+
+# Not strict, so that text pasted with its tabs and line breaks is read.
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)
+
+
+def _decode(text: str) -> object:
+    try:
+        return _DECODER.decode(text)
+    except RecursionError:
+        raise json.JSONDecodeError(_TOO_DEEP, text, 0) from None
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        raise json.JSONDecodeError("a number has thousands of digits", text, 0) from None
+
+
+def _not_json(error: json.JSONDecodeError) -> str:
+    if error.msg == _TOO_DEEP:
+        return _TOO_DEEP
+    rest = error.doc[error.pos : error.pos + 200].lstrip()
+    if not rest or error.msg.startswith("Unterminated"):
+        return "not valid JSON: it ends too early"
+    hint = {
+        "}": "remove the comma before it",
+        "]": "remove the comma before it",
+        "/": "JSON has no comments",
+        "#": "JSON has no comments",
+        **dict.fromkeys("'“”", 'use straight double quotes (")'),
+    }.get(rest[0], error.msg.removesuffix(" at").lower())
+    if error.msg == "Extra data":
+        hint = "put several cases in a list, or one on each line of a .jsonl file"
+    return f"not valid JSON at column {error.colno}, {excerpt(rest, 20)!r}; {hint}"
+
+
+def load_json(path: Path, encoding: str) -> object:
+    with os_errors(path):
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: a JSON file may have {MAX_BYTES // MEGABYTE} MB; JSON Lines has no such limit")
+    with open_text(path, encoding) as file:
+        text = file.read()
+    if not text.strip():
+        raise InputError(f"{path}: is empty")
+    try:
+        return _decode(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: {_not_json(error)}") from None
+
+
+def json_source(path: Path, names: Names, label: str) -> Source:
+    data = load_json(path, names.reading.encoding)
+    if isinstance(data, dict) and isinstance(data.get("cases"), list) and not isinstance(data, _Repeats):
+        data = data["cases"]
+    if not isinstance(data, list):
+        return Source(1, lambda: Records(names).read(data, str(path), label))
+    if not data:
+        raise InputError(f"{path}: holds no cases")
+
+    def read() -> Iterator[Item]:
+        records = Records(names)
+        for number, record in enumerate(data, 1):
+            yield from records.read(record, f"{path}: case {number}", f"{label}-{number}")
+
+    return Source(len(data), read)
+
+
+def json_lines_source(path: Path, names: Names, label: str) -> Source:
+    encoding = names.reading.encoding
+    height = count_lines(path, encoding)
+    with open_text(path, encoding) as file:
+        first = next(filter(None, map(str.strip, file)), None)
+    if first is None:
+        raise InputError(f"{path}: is empty")
+    if first == "{" or first.startswith("["):
+        return json_source(path, names, label)
+
+    def read() -> Iterator[Item]:
+        records = Records(names)
+        with open_text(path, encoding) as file:
+            filled = ((line, text) for line, text in enumerate(file, 1) if not text.isspace())
+            for number, (line, text) in enumerate(filled, 1):
+                try:
+                    # Files that were joined keep their byte-order marks.
+                    record = _decode(text.lstrip("\ufeff"))
+                except json.JSONDecodeError as error:
+                    yield BadRow(None, f"{path}:{line}", _not_json(error))
+                else:
+                    yield from records.read(record, f"{path}:{line}", f"{label}-{number}")
+
+    return Source(height, read)
+
+
+class Records:
+    """Turns objects into cases. Each set of keys is worked out once, and each hint is given once."""
+
+    def __init__(self, names: Names) -> None:
+        self.layout = lru_cache(maxsize=256)(lambda keys, inner: Layout(keys, names, fields_only=inner))
+        self.hinted: set[str] = set()
+
+    def read(self, record: object, place: str, default_id: str) -> Iterator[Item]:
+        if not isinstance(record, dict):
+            yield BadRow(None, place, f'a case is an object such as {{"id": "a1"}}, not a {type(record).__name__}')
+            return
+        outer = dict(record)
+        inner = outer.pop("fields", None) or {}
+        cells = list(outer.values())
+        layout: Layout = self.layout(tuple(outer), False)
+        case_id = layout.id_of(cells) or default_id
+        row: Row | BadRow
+        try:
+            _check_shape(record, 1)
+            if not isinstance(inner, dict):
+                raise ValueError("fields: should map each fact's name to its value")
+            yield from self._hints(layout, cells, place)
+            case = layout.case(cells, case_id)
+            if inner:
+                layout, cells = self.layout(tuple(inner), True), list(inner.values())
+                yield from self._hints(layout, cells, place)
+                for name, value in layout.fields(cells).items():
+                    if case["fields"].setdefault(name, value) not in (value,):
+                        raise ValueError(f"{excerpt(name)} is given twice, inside `fields` and beside it")
+            row = checked_row(case, place)
+        except ValueError as error:
+            row = BadRow(case_id, place, printable(error))
+        yield row
+
+    def _hints(self, layout: Layout, cells: list[object], place: str) -> list[Notice]:
+        if len(self.hinted) > _MAX_HINTED or not (new := {name for _, name in layout.others} - self.hinted):
+            return []
+        self.hinted |= new
+        return [Notice(place, hint) for hint in layout.hints([cells], only=new)]
+
+
+def _check_shape(value: dict[str, Any] | list[Any], depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise ValueError(_TOO_DEEP)
+    if type(value) is _Repeats:
+        raise ValueError(f"the key {excerpt(value.key)!r} is given twice; remove one")
+    for inner in value.values() if isinstance(value, dict) else value:
+        if isinstance(inner, (dict, list)):
+            _check_shape(inner, depth + 1)

@@ -1,0 +1,146 @@
+"""Write decisions and bad rows as CSV, xlsx or JSON Lines."""
+
+import csv
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import orjson
+
+from brakes.errors import InputError
+from brakes.files.items import BadRow
+from brakes.schemas.decision import Decision
+from brakes.schemas.policy import Policy
+
+Result = Decision | BadRow
+Write = Callable[[Result], object]
+
+_BEFORE = ("id", "outcome")
+_AFTER = ("questions", "evidence", "stop", "notes", "error", "cost_usd", "run_id")
+_MET = {True: "met", False: "not met", None: "unknown"}
+_FORMULA_STARTS = frozenset("=+-@\t\r\n \uff1d\uff0b\uff0d\uff20")
+
+
+def json_line(result: Result) -> bytes:
+    """One line of JSON. Every one has `id`, `outcome` and `run_id`."""
+    if isinstance(result, BadRow):
+        fields = {"id": result.id, "outcome": "error", "run_id": None, "place": result.place, "error": result.cause}
+        return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
+    return result.__pydantic_serializer__.to_json(result) + b"\n"
+
+
+@contextmanager
+def open_results(
+    path: str | os.PathLike[str], policy: Policy, inputs: Iterable[str | os.PathLike[str] | None]
+) -> Iterator[Write]:
+    """Gives a function that writes one result. The file is replaced only once the block has ended well."""
+    shown, target = Path(path), Path(os.path.realpath(path))
+    if not (writer := _WRITERS.get(shown.suffix.lower())):
+        raise InputError(f"{shown}: results can be written as {', '.join(_WRITERS)}; use one of these extensions")
+    draft = target.with_name(f".{secrets.token_hex(4)}{shown.suffix}")
+    try:
+        _check_target(shown, target, [Path(each) for each in inputs if each is not None])
+        file = draft.open("xb")
+    except OSError as error:
+        raise InputError(f"{shown}: cannot be written: {error.strerror}") from None
+    try:
+        with file, writer(file, policy) as write:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield write
+    except BaseException:
+        draft.unlink()
+        raise
+    try:
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{shown}: cannot be replaced: {error.strerror}; the results are in {draft}") from None
+
+
+def _check_target(shown: Path, target: Path, inputs: list[Path]) -> None:
+    if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+        raise InputError(f"{shown}: is not a file that may be written; choose another name")
+    around = [
+        path for path in (target, *target.parents, *shown.parent.resolve().joinpath("_").parents) if path.exists()
+    ]
+    identities = {_identity(path) for path in around}
+    for given in filter(Path.exists, inputs):
+        # A link inside an input folder can lead to a file outside it.
+        inside = _within(given) if target.exists() else ()
+        if any(_identity(path) in identities for path in (given, *inside)):
+            relation = "is inside the input folder" if given.is_dir() else "would overwrite the input"
+            raise InputError(f"{shown}: {relation} {given}; write the results somewhere else")
+
+
+def _within(folder: Path) -> Iterator[Path]:
+    visited = set()
+    for root, folders, files in os.walk(folder, followlinks=True):
+        if (identity := _identity(Path(root))) in visited:
+            folders.clear()
+        visited.add(identity)
+        yield from filter(Path.exists, (Path(root, name) for name in files))
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _header(policy: Policy) -> list[str]:
+    criteria = (f"{name} (criterion)" if name in _BEFORE + _AFTER else name for name in policy.criteria)
+    return [*_BEFORE, *criteria, *_AFTER]
+
+
+def _cells(result: Result, policy: Policy) -> list[str]:
+    if isinstance(result, BadRow):
+        return [result.id or "", "error", *[""] * len(policy.criteria), "", "", "", "", str(result), "", ""]
+    met = {criterion.name: criterion.met for criterion in result.criteria}
+    usd = result.used.usd
+    return [
+        result.id,
+        result.outcome,
+        *[_MET[met.get(name)] for name in policy.criteria],
+        "\n".join([missing.question for missing in result.missing]),
+        "\n".join([f'{each.fact}: {_shown(each.value)}, "{each.quote}" ({each.document})' for each in result.evidence]),
+        f"{result.stop.reason}: {result.stop.message}" if result.stop else "",
+        "\n".join(result.notes),
+        "",
+        "unknown" if usd is None else f"{usd:f}",
+        result.run_id,
+    ]
+
+
+def _shown(value: object) -> object:
+    return ("yes" if value else "no") if isinstance(value, bool) else value
+
+
+@contextmanager
+def _json_lines(file: BinaryIO, policy: Policy) -> Iterator[Write]:
+    yield lambda result: file.write(json_line(result))
+
+
+@contextmanager
+def _csv(file: BinaryIO, policy: Policy) -> Iterator[Write]:
+    # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
+    with io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace", newline="") as text:
+        write_row = csv.writer(text).writerow
+        write_row(_header(policy))
+        yield lambda result: write_row(
+            ["'" + cell if cell[:1] in _FORMULA_STARTS else cell for cell in _cells(result, policy)]
+        )
+
+
+@contextmanager
+def _xlsx(file: BinaryIO, policy: Policy) -> Iterator[Write]:
+    from brakes.files.workbook_out import sheets
+
+    with sheets(file, _header(policy)) as write_row:
+        yield lambda result: write_row(_cells(result, policy))
+
+
+_WRITERS = {".csv": _csv, ".xlsx": _xlsx, ".jsonl": _json_lines}
