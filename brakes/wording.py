@@ -1,7 +1,10 @@
 """Small pieces of the sentences that Brakes shows to people."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
@@ -20,3 +23,8 @@ def excerpt(text: str, limit: int = 60) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Text for a terminal, with escape sequences and direction overrides shown instead of obeyed."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)

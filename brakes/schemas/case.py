@@ -1,5 +1,6 @@
 """A case: what is on record about it, and the documents that came with it."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date
@@ -43,6 +44,13 @@ class Case(Frozen):
         if sum(len(document.text) for document in self.documents) > MAX_CHARACTERS:
             raise PlacedError(("documents",), f"a case may have {MAX_CHARACTERS:,} characters of text")
         return self
+
+    @property
+    def documents_version(self) -> str | None:
+        """Changes whenever the documents do."""
+        if not self.documents:
+            return None
+        return hashlib.sha256(ascii([(each.name, each.text) for each in self.documents]).encode()).hexdigest()[:16]
 
 
 def read_facts(

@@ -9,6 +9,7 @@ from pydantic import Field, StrictBool, StrictInt, StrictStr, ValidationInfo, fi
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.stop import Stop
 from brakes.schemas.base import Frozen
+from brakes.schemas.case import Document
 from brakes.schemas.fact import FactType, Value
 
 Outcome = Literal["eligible", "ineligible", "needs_input", "escalated"]
@@ -77,6 +78,7 @@ class Decision(Frozen):
     evidence: tuple[Evidence, ...] = ()
     missing: tuple[Missing, ...] = ()
     stop: Stop | None = None
+    lookups: tuple[Document, ...] = Field(default=(), description="What lookups returned, which evidence may cite.")
     notes: tuple[str, ...] = Field(default=(), description="What a reader should know, such as text left unread.")
     model: str | None = Field(default=None, description="None when no model was asked.")
     attempts: int = 0

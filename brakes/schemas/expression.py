@@ -13,13 +13,12 @@ from typing import Any, Literal, NamedTuple
 from brakes.schemas.fact import Fact
 from brakes.wording import excerpt, suggest
 
-# A constant, ("fact", name), ("criterion", name), or (operation, *operands). Tuples hash, so results can be cached.
+# A constant, ("fact", name, type), ("criterion", name) or (operation, *operands). Tuples hash, so they can be cached.
 Tree = Any
 Kind = Literal["boolean", "number", "date", "text"]
 
 MAX_LENGTH = 20_000
-MAX_DEPTH = 100
-AS_OF = ("fact", "as_of")
+AS_OF = ("fact", "as_of", "date")
 RESERVED = ("as_of", "true", "false")
 
 _KINDS: dict[str, Kind] = {"boolean": "boolean", "date": "date", "choice": "text", "text": "text"}
@@ -73,7 +72,7 @@ class Typed(NamedTuple):
 
 
 def named_fact(name: str, fact: Fact) -> Typed:
-    return Typed(("fact", name), _KINDS.get(fact.type, "number"), fact.choices)
+    return Typed(("fact", name, fact.type), _KINDS.get(fact.type, "number"), fact.choices)
 
 
 def parse_condition(text: str, names: Mapping[str, Typed]) -> Tree:
@@ -82,15 +81,12 @@ def parse_condition(text: str, names: Mapping[str, Typed]) -> Tree:
         raise ValueError(f"an expression may have {MAX_LENGTH:,} characters; split it into criteria")
     source = re.sub(r"\s", " ", text).strip()
     try:
-        tree = _Parser(source, names).expect("boolean", ast.parse(source, mode="eval").body)
-        if _depth(tree) > MAX_DEPTH:
-            raise RecursionError
+        return _Parser(source, names).expect("boolean", ast.parse(source, mode="eval").body)
     except SyntaxError as error:
         hints = [hint for pattern, hint in _HINTS.items() if re.search(pattern, source)]
         raise ValueError(f"cannot read {excerpt(source)!r}; {hints[0] if hints else error.msg}") from None
     except (RecursionError, MemoryError):
-        raise ValueError(f"an expression may nest {MAX_DEPTH} levels deep; split it into criteria") from None
-    return tree
+        raise ValueError("is nested too deeply") from None
 
 
 def leaves(tree: Tree, kind: str) -> list[str]:
@@ -100,8 +96,19 @@ def leaves(tree: Tree, kind: str) -> list[str]:
     return [tree[1]] if tree[0] == kind else [name for operand in tree[1:] for name in leaves(operand, kind)]
 
 
-def _depth(tree: Tree) -> int:
-    return 1 + max(map(_depth, tree)) if type(tree) is tuple else 0
+class Extent(NamedTuple):
+    size: int
+    depth: int
+
+
+def extent(tree: Tree, criteria: Mapping[str, Extent]) -> Extent:
+    """How large a tree is with the criteria that it names written out."""
+    if type(tree) is not tuple or tree[0] == "fact":
+        return Extent(1, 1)
+    if tree[0] == "criterion":
+        return criteria[tree[1]]
+    sizes, depths = zip(*(extent(operand, criteria) for operand in tree[1:]), strict=True)
+    return Extent(1 + sum(sizes), 1 + max(depths))
 
 
 @dataclass

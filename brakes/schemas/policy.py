@@ -11,11 +11,13 @@ from typing import NamedTuple, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from brakes.schemas.base import Frozen, Place, PlacedError
-from brakes.schemas.expression import RESERVED, Tree, Typed, leaves, named_fact, parse_condition
+from brakes.schemas.expression import RESERVED, Extent, Tree, Typed, extent, leaves, named_fact, parse_condition
 from brakes.schemas.fact import Fact
 
 MAX_FACTS = 300
 MAX_CRITERIA = 300
+MAX_EXTENT = Extent(size=20_000, depth=100)
+_TOO_LARGE = f"with its criteria written out, an expression may have {MAX_EXTENT.size:,} terms, {MAX_EXTENT.depth} deep"
 
 
 def name_key(name: str) -> str:
@@ -57,7 +59,11 @@ class Policy(Frozen):
                     usable = re.sub(r"\W+", "_", name).strip("_")
                     usable = usable if usable != name and usable.isidentifier() else f"is_{usable}"
                     raise PlacedError((section, name), f"cannot be used in an expression; name it {usable!r}")
-        _ = self.logic, self.fact_by_key
+        try:
+            _check_extent(self.logic)
+        except RecursionError:
+            raise PlacedError(("criteria",), _TOO_LARGE) from None
+        _ = self.fact_by_key
         return self
 
     @cached_property
@@ -107,3 +113,11 @@ def _in_dependency_order(trees: dict[str, Tree]) -> dict[str, Tree]:
     except CycleError as error:
         cycle = error.args[1]
         raise PlacedError(("criteria", cycle[0]), f"depends on itself: {' -> '.join(cycle)}") from None
+
+
+def _check_extent(logic: Logic) -> None:
+    extents: dict[str, Extent] = {}
+    for name, tree in (*logic.criteria.items(), ("", logic.eligible)):
+        extents[name] = found = extent(tree, extents)
+        if found.size > MAX_EXTENT.size or found.depth > MAX_EXTENT.depth:
+            raise PlacedError(("criteria", name) if name else ("eligible_when",), _TOO_LARGE)

@@ -1,0 +1,3 @@
+from brakes.cli import main
+
+main(prog_name="brakes")

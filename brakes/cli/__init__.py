@@ -1,0 +1,39 @@
+"""The `brakes` command. Each subcommand's module imports what it needs only when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from brakes.cli.exits import BadInput
+from brakes.errors import BrakesError
+from brakes.wording import printable
+
+# Each command is the function `command` of the module with its name.
+COMMANDS = (
+    "init",
+    "review",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"brakes.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrakesError as error:
+            raise BadInput(printable(" ".join(str(error).splitlines()))) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="brakes")
+def main() -> None:
+    """Decide cases against a policy, with agents that always stop.
+
+    Exit codes: 0 finished, 2 bad input or settings, 3 a case was escalated.
+    """

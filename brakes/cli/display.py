@@ -1,0 +1,80 @@
+"""A decision as people read it in a terminal."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+import click
+
+from brakes.guard.budget import Budget, Usage
+from brakes.schemas.decision import Decision, Quote
+from brakes.schemas.fact import Value
+from brakes.wording import counted, excerpt, printable
+
+_COLOURS = {"eligible": "green", "ineligible": "red", "needs_input": "yellow", "escalated": "magenta"}
+_MARKS = {True: click.style("met    ", fg="green"), False: click.style("not met", fg="red"), None: "unknown"}
+_SOURCES = {"field": "on record", "person": "answered by a person"}
+
+
+def describe(decision: Decision) -> str:
+    return "\n".join(_lines(decision))
+
+
+def show_value(value: Value) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,f}" if isinstance(value, Decimal) else _line(str(value))
+
+
+def show_cost(usd: Decimal | None) -> str:
+    if usd is None:
+        return "cost unknown"
+    return f"${usd:,.2f}" if usd == round(usd, 2) or usd >= 1 else f"${usd:.6f}".rstrip("0")
+
+
+def show_usage(used: Usage) -> str:
+    if not used.calls:
+        return "no model call"
+    cost = show_cost(used.usd) + (" (estimated)" if used.estimated else "")
+    return f"{counted(used.calls, 'model call')}, {counted(used.tokens, 'token')}, {cost}, {used.seconds:.1f} s"
+
+
+def show_limits(used: Usage, allowed: Budget) -> str:
+    """Used against allowed."""
+    tokens = f"{used.tokens:,}" + ("" if allowed.tokens is None else f" of {allowed.tokens:,}")
+    cost = show_cost(used.usd) + ("" if allowed.usd is None else f" of {show_cost(allowed.usd)}")
+    return (
+        f"{used.steps} of {allowed.steps} steps, {used.calls} of {allowed.calls} model calls, {tokens} tokens, "
+        f"{cost}{' (estimated)' if used.estimated else ''}, {used.seconds:.1f} of {allowed.seconds:g} s"
+    )
+
+
+def _line(text: str) -> str:
+    return printable(excerpt(text, 1_000))
+
+
+def _quoted(quote: Quote) -> str:
+    return f'"{_line(quote.quote)}" ({_line(quote.document)})'
+
+
+def _lines(decision: Decision) -> Iterator[str]:
+    outcome = click.style(decision.outcome.replace("_", " ").upper(), fg=_COLOURS[decision.outcome], bold=True)
+    yield f"{click.style(_line(decision.id), bold=True)}: {outcome}"
+    if decision.stop:
+        yield f"  stopped  {decision.stop.reason}: {_line(decision.stop.message)}"
+    for criterion in decision.criteria:
+        yield f"  {_MARKS[criterion.met]}  {criterion.name}: {_line(criterion.description or criterion.when)}"
+    for source, origin in _SOURCES.items():
+        if given := [f"{each.fact} = {show_value(each.value)}" for each in decision.facts if each.source == source]:
+            yield f"  facts    {', '.join(given)} ({origin})"
+    for evidence in decision.evidence:
+        yield f"  quote    {evidence.fact} = {show_value(evidence.value)}: {_quoted(evidence)}"
+    for missing in decision.missing:
+        yield f"  {click.style('ask', fg='yellow')}      {missing.fact}: {_line(missing.question)}"
+        yield from (f"           in conflict: {_quoted(quote)}" for quote in missing.conflict)
+    yield from (f"  note     {_line(note)}" for note in decision.notes)
+    used = (
+        show_limits(decision.used, decision.allowed)
+        if decision.stop and decision.allowed
+        else show_usage(decision.used)
+    )
+    yield click.style(f"  {used}; run {_line(decision.run_id)}", dim=True)

@@ -1,0 +1,25 @@
+"""Every conditional edge. Nodes report a status; only this table says what runs next."""
+
+from typing import Literal
+
+from brakes.guard import current_meter
+from brakes.schemas.state import State
+from brakes.schemas.work import Status
+
+Node = Literal["research", "rules", "validator", "finisher"]
+
+# Any status that is not listed leads to the finisher.
+ROUTES: dict[Node, dict[Status, Node]] = {
+    "research": {"found": "rules", "malformed": "research"},
+    "rules": {"checked": "validator", "rejected": "research"},
+    "validator": {"rejected": "research", "malformed": "validator"},
+}
+
+
+def route(after: Node, state: State) -> Node:
+    following, meter = ROUTES[after].get(state["status"]), current_meter()
+    return following if following and meter and meter.may_step() else "finisher"
+
+
+def destinations(after: Node) -> list[Node]:
+    return [*dict.fromkeys(ROUTES[after].values()), "finisher"]

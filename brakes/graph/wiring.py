@@ -1,0 +1,46 @@
+"""Joins the four nodes into a guarded graph."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from langgraph._internal._runnable import RunnableCallable
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Checkpointer
+
+from brakes.graph.limits import case_budget
+from brakes.graph.routing import ROUTES, destinations, route
+from brakes.graph.steps import Step
+from brakes.guard import guard
+from brakes.nodes.finisher import finisher
+from brakes.nodes.research import research
+from brakes.nodes.rules import rules
+from brakes.nodes.setup import Setup
+from brakes.nodes.validator import validator
+from brakes.schemas.context import Context
+from brakes.schemas.state import Input, Output, State
+
+ReviewGraph = CompiledStateGraph[State, Context, Input, Output]
+
+
+def build_graph(
+    setup: Setup = Setup(),
+    *,
+    checkpointer: Checkpointer = None,
+    gates: Sequence[Any] = (),
+    observers: Sequence[Any] = (),
+) -> ReviewGraph:
+    builder = StateGraph(State, context_schema=Context, input_schema=Input, output_schema=Output)
+    for node in (research, rules, validator, finisher):
+        step = Step(node, setup)
+        builder.add_node(node.__name__, RunnableCallable(step.run, step.arun, name=node.__name__, trace=False))
+    builder.add_edge(START, "research")
+    for after in ROUTES:
+        builder.add_conditional_edges(
+            after, RunnableCallable(partial(route, after), name="route", trace=False), destinations(after)
+        )
+    builder.add_edge("finisher", END)
+    compiled = builder.compile(checkpointer, name="brakes")
+    # The nodes hash their own state, which catches a repeated answer a round before the general watcher would.
+    return guard(compiled, case_budget, finisher="finisher", loops=False, gates=gates, observers=observers)

@@ -1,0 +1,1 @@
+"""The four nodes of the graph, and the pieces that they share."""

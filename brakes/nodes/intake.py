@@ -1,0 +1,81 @@
+"""Check a run's input and turn it into a brief."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any, Literal
+
+from brakes.errors import InputError
+from brakes.models.names import model_name
+from brakes.rules.evidence import still_holds
+from brakes.schemas.base import parse
+from brakes.schemas.case import Case, read_facts
+from brakes.schemas.context import Context
+from brakes.schemas.decision import Decision, Known
+from brakes.schemas.fact import Value
+from brakes.schemas.policy import Policy, name_key
+from brakes.schemas.work import Brief, Progress
+from brakes.wording import suggest
+
+
+def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Brief, Progress]:
+    for key in ("policy", "case"):
+        if given.get(key) is None:
+            raise InputError(f"{key}: is required; the input is {{'policy': ..., 'case': ...}}")
+    if isinstance(given["policy"], str):
+        raise InputError("policy: should be load_policy(path) or the policy's content as a dict, not text or a path")
+    policy, case = parse(Policy, given["policy"], "policy"), parse(Case, given["case"], "case")
+    previous = parse(Decision, given["previous"], "previous") if given.get("previous") else None
+    brief = Brief(
+        run_id=run_id,
+        policy=policy,
+        case=case,
+        as_of=previous.as_of if previous else case.as_of or context.as_of or date.today(),
+        given=_known(policy, read_facts(policy, case.fields, f"case {case.id}"), "field"),
+        model=model_name(context.model),
+        attempts=context.attempts,
+        patience=context.patience,
+        ask=context.ask,
+    )
+    brief, progress = _follow(previous, brief) if previous else (brief, Progress(wanted=tuple(policy.facts)))
+    return with_answers(brief, given["answers"]) if given.get("answers") else brief, progress
+
+
+def with_answers(brief: Brief, answers: object) -> Brief:
+    """The brief with a person's answers on record. They may correct a document or an earlier answer, not a field."""
+    policy = brief.policy
+    if not isinstance(answers, Mapping):
+        raise InputError("answers: should map each fact to its value")
+    for spelling in answers:
+        if name_key(str(spelling)) not in policy.fact_by_key:
+            raise InputError(
+                f"answers: {spelling!r} is not a fact of this policy" + suggest(str(spelling), policy.facts)
+            )
+    values = read_facts(policy, answers, "answers")
+    fields = {each.fact: each.value for each in brief.given if each.source == "field"}
+    for fact, value in fields.items():
+        if values.pop(fact, value) != value:
+            raise InputError(f"answers: {fact} is on record as {value}; correct the case's field and review it again")
+    kept = (each for each in brief.given if each.fact not in values)
+    return brief.model_copy(update={"given": (*kept, *_known(policy, values, "person"))})
+
+
+def _known(policy: Policy, values: Mapping[str, Value], source: Literal["field", "person"]) -> tuple[Known, ...]:
+    return tuple([Known(fact=f, type=policy.facts[f].type, value=value, source=source) for f, value in values.items()])
+
+
+def _follow(previous: Decision, brief: Brief) -> tuple[Brief, Progress]:
+    """Keep what an earlier run verified. Its documents are read again only if they changed or it was cut short."""
+    policy, case = brief.policy, brief.case
+    if (previous.id, previous.policy_version) != (case.id, policy.version):
+        other = f"case {previous.id!r}" if previous.id != case.id else "another version of the policy"
+        raise InputError(f"previous: this decision is for {other}; review the case afresh")
+    fields = {each.fact for each in brief.given}
+    answered = {each.fact: each.value for each in previous.facts if each.source == "person" and each.fact not in fields}
+    brief = with_answers(brief, answered).model_copy(update={"lookups": previous.lookups, "follows": previous.run_id})
+    same_text = previous.documents_version == case.documents_version
+    searched = {each.fact for each in previous.missing} if same_text and not previous.partial else set()
+    return brief, Progress(
+        wanted=tuple(fact for fact in policy.facts if fact not in searched),
+        approved=tuple(each for each in previous.evidence if still_holds(each, policy, brief.documents)),
+        unsettled={each.fact: each.conflict for each in previous.missing if each.conflict and same_text},
+    )

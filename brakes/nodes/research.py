@@ -1,0 +1,54 @@
+"""Reads the documents for the facts that are unknown and could still change the outcome."""
+
+from brakes.guard.contracts import ContractViolation
+from brakes.guard.meter import Meter
+from brakes.guard.stop import Stopped
+from brakes.nodes.asking import Agent, questions_about
+from brakes.nodes.outcome import standing
+from brakes.nodes.setup import Setup
+from brakes.nodes.transitions import FEEDBACK_PER_FACT, escalated, violated
+from brakes.rules.passages import select_passages
+from brakes.schemas.handoffs import Feedback, ResearchReport, ResearchTask
+from brakes.schemas.state import Update
+from brakes.schemas.work import Brief, Progress
+
+RESEARCHER = Agent("research", ResearchReport)
+
+
+def research(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Update:
+    now = standing(brief, progress)
+    if now.evaluation.eligible is not None:
+        return {"status": "decided"}
+    if not now.wanted or not any(document.text.strip() for document in brief.documents):
+        return {"status": "needs_input"}
+
+    meter.check()
+    model = setup.models(brief.model)
+    questions = questions_about(brief.policy, now.wanted)
+    passages = select_passages(brief.documents, questions, model.reading_limit)
+    task = ResearchTask(
+        questions=questions, passages=passages, as_of=str(brief.as_of), rejected=_feedback(progress, now.wanted)
+    )
+    progress = progress.but(attempt=progress.attempt + 1, wanted=now.wanted)
+    read, whole = (sum(len(each.text.strip()) for each in texts) for texts in (passages, brief.documents))
+    if read < whole and progress.attempt == 1:
+        note = f"Not all of the text was read: only the most relevant {read:,} of {whole:,} characters."
+        progress = progress.but(notes=(*progress.notes, note))
+
+    try:
+        report = RESEARCHER.ask(model, meter, task, len(questions), progress.correction)
+    except ContractViolation as violation:
+        return violated(brief, progress, meter, violation)
+    except Stopped as halt:
+        return {"status": "stopped", "progress": progress.but(stop=halt.stop)}
+    progress = progress.but(findings=report.findings, violations=0, correction=None)
+    if report.escalate:
+        return escalated(progress, meter, "research", report.escalate)
+    return {"status": "found", "progress": progress}
+
+
+def _feedback(progress: Progress, wanted: tuple[str, ...]) -> tuple[Feedback, ...]:
+    """A bounded share of the latest rejections: those of the wanted facts, and of names that are no fact at all."""
+    groups = [[each for each in progress.feedback if each.fact == fact] for fact in wanted]
+    groups.append([each for each in progress.feedback if each.rule == "R1"])
+    return tuple(each for group in groups for each in group[:FEEDBACK_PER_FACT])

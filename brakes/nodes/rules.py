@@ -1,0 +1,41 @@
+"""Checks each finding in code, so that the validator is paid only for real quotes."""
+
+from collections.abc import Mapping
+
+from brakes.guard.meter import Meter
+from brakes.nodes.setup import Setup
+from brakes.nodes.transitions import answer_key, end_of_attempt, rejecting
+from brakes.rules.evidence import Rejected, check_finding
+from brakes.schemas.decision import Evidence
+from brakes.schemas.handoffs import Feedback, Finding
+from brakes.schemas.state import Update
+from brakes.schemas.work import Brief, Progress
+
+
+def rules(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Update:
+    findings, asked, earlier = progress.findings, progress.wanted, progress.rejected
+    progress = progress.but(findings=(), feedback=())
+    claims: dict[str, Evidence] = {}
+    for finding in findings:
+        if finding.fact in brief.policy.facts and finding.fact not in asked:
+            continue  # it is known already or cannot matter, so there is nothing to correct
+        try:
+            _refuse_repeat(finding, earlier)
+            evidence = check_finding(finding, brief.policy, brief.documents)
+            _refuse_repeat(evidence, earlier)
+            claims.setdefault(answer_key(evidence), evidence)
+        except Rejected as rejected:
+            progress = rejecting(progress, finding, rejected.rule, rejected.reason)
+
+    # A fact that was left out was not found. But under a misspelt name, it may be any of them.
+    misnamed = any(each.fact not in brief.policy.facts for each in progress.feedback)
+    again = {each.fact for each in progress.feedback}
+    progress = progress.but(claims=tuple(claims.values()), wanted=[fact for fact in asked if misnamed or fact in again])
+    if claims:
+        return {"status": "checked", "progress": progress}
+    return end_of_attempt(brief, progress, meter, ("research", "rules"), quoted=[])
+
+
+def _refuse_repeat(answer: Finding | Evidence, earlier: Mapping[str, Feedback]) -> None:
+    if first := earlier.get(answer_key(answer)):
+        raise Rejected("R7", f"this answer was already rejected under {first.rule}: {first.reason}")

@@ -1,0 +1,92 @@
+"""What follows an agent's turn: go on, try again, or stop."""
+
+from brakes.guard.contracts import ContractViolation
+from brakes.guard.loops import ProgressTracker, fingerprint
+from brakes.guard.meter import Meter
+from brakes.guard.stop import Loop, StopReason
+from brakes.nodes.outcome import standing
+from brakes.rules.evidence import json_value
+from brakes.schemas.decision import Evidence
+from brakes.schemas.handoffs import Feedback, Finding
+from brakes.schemas.state import Update
+from brakes.schemas.work import Brief, Progress
+from brakes.wording import counted, excerpt
+
+MAX_VIOLATIONS = 3
+FEEDBACK_CHARACTERS = 300
+FEEDBACK_PER_FACT = 3
+
+
+def stopped(
+    progress: Progress, meter: Meter, reason: StopReason, message: str, node: str, loop: Loop | None = None
+) -> Update:
+    return {"status": "stopped", "progress": progress.but(stop=meter.halt(reason, message, node=node, loop=loop))}
+
+
+def escalated(progress: Progress, meter: Meter, agent: str, reason: str) -> Update:
+    # The agent's words may quote the case, so they go in the notes and not in the stop's message, which is logged.
+    noted = progress.but(
+        notes=(*progress.notes, f"The {agent} agent escalated: {excerpt(reason, FEEDBACK_CHARACTERS)}")
+    )
+    return stopped(noted, meter, "agent", f"The {agent} agent handed the case to a person.", agent)
+
+
+def violated(brief: Brief, progress: Progress, meter: Meter, violation: ContractViolation) -> Update:
+    agent = violation.agent
+    meter.note(violation=violation.kind, field=violation.field, reason=str(violation))
+    progress = progress.but(violations=progress.violations + 1, correction=str(violation))
+    if violation.kind == "refused":
+        return stopped(progress, meter, "refused", f"The model refused the {agent} task.", agent)
+    if progress.violations >= MAX_VIOLATIONS:
+        return stopped(
+            progress, meter, "contract", f"{MAX_VIOLATIONS} replies in a row were unusable: {violation}.", agent
+        )
+    if agent == "research" and progress.attempt >= brief.attempts:
+        return stopped(progress, meter, "attempts", f"{_attempts_used(brief)}; on the last, {violation}.", agent)
+    return {"status": "malformed", "progress": progress}
+
+
+def answer_key(answer: Finding | Evidence) -> str:
+    """Equal for the same answer, whatever its confidence, spacing or letter case."""
+    words = " ".join(answer.quote.casefold().split())
+    value = answer.value if isinstance(answer, Finding) else json_value(answer.value)
+    return fingerprint((answer.fact, str(value).removesuffix(".0").casefold(), answer.document, words))
+
+
+def rejecting(progress: Progress, answer: Finding | Evidence, rule: str, reason: str) -> Progress:
+    value = answer.value if isinstance(answer, Finding) else json_value(answer.value)
+    feedback = Feedback(
+        fact=excerpt(answer.fact, FEEDBACK_CHARACTERS),
+        value=excerpt(value, FEEDBACK_CHARACTERS) if isinstance(value, str) else value,
+        quote=answer.quote[:FEEDBACK_CHARACTERS],
+        rule=rule,
+        reason=excerpt(reason, FEEDBACK_CHARACTERS),
+    )
+    return progress.but(
+        feedback=(*progress.feedback, feedback), rejected={answer_key(answer): feedback} | progress.rejected
+    )
+
+
+def end_of_attempt(brief: Brief, progress: Progress, meter: Meter, path: tuple[str, ...], quoted: list[str]) -> Update:
+    """Send rejected facts back to research if they still matter, and if that has any prospect."""
+    now = standing(brief, progress)
+    if not now.wanted:
+        return {"status": "needs_input" if now.evaluation.eligible is None else "approved", "progress": progress}
+    approved = sorted(map(answer_key, progress.approved))
+    memory, stop = ProgressTracker(path, brief.patience).check(
+        list(progress.memory),
+        {"approved": approved, "rejected": sorted(progress.rejected)},
+        progress=[*approved, *quoted],
+        repeated="; ".join(f"{each.fact} = {each.value}, rejected under {each.rule}" for each in progress.feedback),
+    )
+    progress = progress.but(memory=memory)
+    if stop:
+        return stopped(progress, meter, stop.reason, stop.message, path[-1], stop.loop)
+    if progress.attempt >= brief.attempts:
+        message = f"{_attempts_used(brief)}, with no approved evidence for {', '.join(now.wanted)}."
+        return stopped(progress, meter, "attempts", message, path[-1])
+    return {"status": "rejected", "progress": progress}
+
+
+def _attempts_used(brief: Brief) -> str:
+    return f"Research used {brief.attempts} of {counted(brief.attempts, 'attempt')}"

@@ -1,0 +1,105 @@
+"""Choose what an agent reads when the documents are too long to send whole."""
+
+import heapq
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+from brakes.schemas.case import Document
+from brakes.schemas.decision import Quote
+from brakes.schemas.handoffs import Passage, Question
+
+STRETCH = 600
+_STEM = 5
+_WORD = re.compile(r"[^\W\d_]{2,}|[$£€]")
+_BREAKS = ("\n\n", ". ", ".\n", "\n", " ")
+
+# A question and its answer often share no word: "income" is answered by "I earn".
+_RELATED = (
+    "income earn earns earned earning salary wage wages pay paid $ £ €",
+    "old age aged born birth",
+    "employed employer job work works working worked",
+    "live lives living lived resident address reside",
+    "child children son daughter kids dependant dependent",
+    "married spouse wife husband partner single divorced",
+    "missed late arrears overdue default",
+)
+
+
+class _Stretch(NamedTuple):
+    document: int
+    start: int
+    end: int
+
+
+def select_passages(
+    documents: Sequence[Document], questions: Sequence[Question], limit: int, around: Sequence[Quote] = ()
+) -> tuple[Passage, ...]:
+    """Whole documents if they fit in `limit` characters; else the text around given quotes and each question's best."""
+    if sum(len(document.text) for document in documents) <= limit:
+        return tuple(Passage(document=each.name, text=each.text) for each in documents if each.text.strip())
+    stretches = [_Stretch(index, *span) for index, each in enumerate(documents) for span in _split(each.text)]
+    chosen = {
+        stretch
+        for quote in around
+        for stretch in stretches
+        if stretch.start < quote.end
+        and quote.start < stretch.end
+        and documents[stretch.document].name == quote.document
+    }
+    room = limit - sum(stretch.end - stretch.start for stretch in chosen)
+    terms = [Counter(_terms(documents[document].text[start:end])) for document, start, end in stretches]
+    rankings = [_best(question, terms, limit // (STRETCH // 4)) for question in questions]
+    # Questions take turns, so that one with many matches cannot crowd out the others.
+    for index in chain.from_iterable(zip_longest(*rankings)):
+        if index is not None and (stretch := stretches[index]) not in chosen and stretch.end - stretch.start <= room:
+            chosen.add(stretch)
+            room -= stretch.end - stretch.start
+    return tuple(
+        Passage(document=documents[document].name, text=documents[document].text[start:end])
+        for document, start, end in _join_neighbours(sorted(chosen))
+    )
+
+
+def _split(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    while len(text) - start > STRETCH:
+        ends = (
+            at + len(mark) for mark in _BREAKS if (at := text.rfind(mark, start + STRETCH // 3, start + STRETCH)) > 0
+        )
+        end = next(ends, start + STRETCH)
+        yield start, end
+        start = end
+    if start < len(text):
+        yield start, len(text)
+
+
+def _terms(text: str) -> list[str]:
+    return [word[:_STEM] for word in _WORD.findall(text.casefold())]
+
+
+def _best(question: Question, stretches: list[Counter[str]], count: int) -> list[int]:
+    """The stretches that match a question best, by BM25 without its length term, since they are of one size."""
+    asked = set(_terms(" ".join((question.fact, question.question, *question.aliases, *question.choices))))
+    related = {term for group in map(_terms, _RELATED) if asked.intersection(group) for term in group}
+    scores = [0.0] * len(stretches)
+    for term in sorted(asked | related):
+        holding = [index for index, terms in enumerate(stretches) if term in terms]
+        rarity = math.log(1 + (len(stretches) - len(holding) + 0.5) / (len(holding) + 0.5))
+        for index in holding:
+            times = stretches[index][term]
+            scores[index] += rarity * times / (times + 1.2)
+    return heapq.nlargest(count, range(len(stretches)), key=scores.__getitem__)
+
+
+def _join_neighbours(stretches: list[_Stretch]) -> list[_Stretch]:
+    joined: list[_Stretch] = []
+    for stretch in stretches:
+        if joined and (joined[-1].document, joined[-1].end) == (stretch.document, stretch.start):
+            joined[-1] = joined[-1]._replace(end=stretch.end)
+        else:
+            joined.append(stretch)
+    return joined

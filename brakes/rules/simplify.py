@@ -1,0 +1,109 @@
+"""Evaluate as much of an expression as the known facts allow."""
+
+import operator
+from collections.abc import Callable, Mapping
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from brakes.schemas.expression import Tree
+
+# Keys are fact names, ("criterion", name), a whole comparison, or ("compared", term) for a term's value in comparisons.
+Knowledge = Mapping[Any, Tree]
+
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def _months(start: date, end: date) -> int:
+    """Whole months. One is complete when its day of the month comes round, as with birthdays."""
+    if end < start:
+        return -_months(end, start)
+    return (end.year - start.year) * 12 + end.month - start.month - (end.day < start.day)
+
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: Decimal(a) / b,
+    "abs": abs,
+    "min": lambda *numbers: min(numbers),
+    "max": lambda *numbers: max(numbers),
+    "days": lambda start, end: (end - start).days,
+    "months": _months,
+    "years": lambda start, end: int(_months(start, end) / 12),
+}
+
+
+def is_open(tree: Tree) -> bool:
+    """The tree has no value yet."""
+    return type(tree) is tuple
+
+
+def simplify(tree: Tree, known: Knowledge) -> Tree:
+    """A value, or the part of the tree that still waits on something unknown."""
+    if type(tree) is not tuple:
+        return tree
+    operation = tree[0]
+    if operation == "fact":
+        return known.get(tree[1], tree)
+    if operation in COMPARISONS:
+        return _compare(operation, simplify(tree[1], known), simplify(tree[2], known), known)
+    if operation == "criterion":
+        return known[tree]
+    if operation in ("and", "or"):
+        return _join(tree, known)
+    if operation == "not":
+        return _negate(simplify(tree[1], known))
+    if operation == "if":
+        condition = simplify(tree[1], known)
+        if is_open(condition):
+            return ("if", condition, simplify(tree[2], known), simplify(tree[3], known))
+        return simplify(tree[2] if condition else tree[3], known)
+    operands = [simplify(operand, known) for operand in tree[1:]]
+    # A division by zero has no value, so it stays open and can neither pass nor fail a criterion.
+    if any(map(is_open, operands)) or (operation == "/" and not operands[1]):
+        return (operation, *operands)
+    return _OPERATIONS[operation](*operands)
+
+
+def _negate(tree: Tree) -> Tree:
+    return ("not", tree) if is_open(tree) else not tree
+
+
+def _join(tree: Tree, known: Knowledge) -> Tree:
+    decisive = tree[0] == "or"
+    waiting = []
+    for operand in tree[1:]:
+        result = simplify(operand, known)
+        if result is decisive:
+            return decisive
+        if is_open(result):
+            waiting.append(result)
+    if not waiting:
+        return not decisive
+    return waiting[0] if len(waiting) == 1 else (tree[0], *waiting)
+
+
+def _compare(operation: str, left: Tree, right: Tree, known: Knowledge) -> Tree:
+    if not is_open(left):
+        if not is_open(right):
+            return COMPARISONS[operation](left, right)
+        operation, left, right = _MIRRORED[operation], right, left
+    if not is_open(right):
+        assumed = known.get(("compared", left))
+        return (operation, left, right) if assumed is None else COMPARISONS[operation](assumed, right)
+    # Two unknowns are spelt one way, so that `a >= b` is seen to be the opposite of `a < b`.
+    comparison = ("==" if operation in ("==", "!=") else "<", left, right)
+    if operation in (">", "<="):
+        comparison = ("<", right, left)
+    result = known.get(comparison, comparison)
+    return _negate(result) if operation in ("!=", ">=", "<=") else result
