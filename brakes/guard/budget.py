@@ -1,6 +1,7 @@
 """What a run may use, and what it has used."""
 
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -17,6 +18,20 @@ class Budget(BaseModel):
     usd: Decimal | None = Field(default=None, ge=0, description="Dollars spent on models.")
     seconds: float = Field(default=600, ge=0, description="Wall-clock time, less time spent waiting for a person.")
     depth: int = Field(default=8, ge=1, description="How deeply graphs may run inside graphs.")
+
+    if TYPE_CHECKING:  # Dollars may be given as text or a number, and are always read back as a Decimal.
+
+        def __init__(
+            self,
+            *,
+            steps: int = ...,
+            calls: int = ...,
+            tool_calls: int = ...,
+            tokens: int | None = ...,
+            usd: Decimal | str | float | None = ...,
+            seconds: float = ...,
+            depth: int = ...,
+        ) -> None: ...
 
 
 class Usage(BaseModel):

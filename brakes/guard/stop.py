@@ -1,6 +1,6 @@
 """Why a run was stopped."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -25,6 +25,7 @@ StopReason = Literal[
     "ledger",
     "goal",
     "agent",
+    "cancelled",
 ]
 
 
@@ -61,3 +62,19 @@ class Stopped(BaseException):
     def __init__(self, stop: Stop) -> None:
         super().__init__(stop)
         self.stop = stop
+
+
+class StoppedError(Exception):
+    """What `guard(..., raises=True)` raises in place of returning a stopped run."""
+
+    def __init__(self, stop: Stop, state: Any) -> None:
+        super().__init__(stop, state)
+        self.stop = stop
+        self.state = state
+
+    def __str__(self) -> str:
+        return self.stop.message
+
+
+class ProviderError(Exception):
+    """A model gave no usable reply. A node may catch it and fall back; if none does, it stops the run."""

@@ -1,0 +1,329 @@
+"""One model call: reserve its worst case before it is sent, and settle it once."""
+
+import asyncio
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import Context, copy_context
+from decimal import Decimal
+from functools import cached_property, partial
+from typing import NamedTuple, Protocol, TypeVar
+
+from brakes.errors import SetupError
+from brakes.guard.budget import Budget
+from brakes.guard.events import CallFinished, Charge, Exchange
+from brakes.guard.meter import Meter, current_meter
+from brakes.guard.prices import MILLION, Price, Tariff
+from brakes.guard.stop import Stop, Stopped, StopReason
+
+T = TypeVar("T")
+
+# A call that sets no output limit waits for this much room, and gets this much if its model's own limit is unknown.
+USUAL_OUTPUT = 4096
+FREE = Price(input=0, output=0)
+
+
+class Gate(Protocol):
+    """A limit that outlives the run. Its methods may block: an async run calls them on a thread."""
+
+    def admit(self, call: "Call") -> Stop | float | None:
+        """Return None to let the call go, a Stop to refuse it, or the seconds after which to ask again."""
+
+    def settle(self, call: "Call", charge: Charge) -> None:
+        """Called exactly once for each call that was let go."""
+
+
+class Tokens(NamedTuple):
+    """Usage as a model reported it."""
+
+    input: int
+    output: int
+    cached: int = 0
+    reasoning: int = 0
+    cache_written: int = 0
+
+
+class Call:
+    """`input_tokens` is an upper bound. `output_tokens` is the limit to send, and None while there is none."""
+
+    def __init__(
+        self,
+        meter: Meter,
+        *,
+        endpoint: str,
+        model: str,
+        input_tokens: int,
+        output_tokens: int | None,
+        price: Price | Tariff | None,
+        min_output: int = 1,
+        max_output: int = USUAL_OUTPUT,
+        unbounded: str | None = None,
+    ) -> None:
+        self.meter, self.step = meter, meter.step
+        self.run_id, self.node, self.config = meter.run_id, self.step.node, self.step.config
+        self.endpoint, self.model = endpoint, model
+        self.input_tokens, self.output_tokens = input_tokens, output_tokens
+        self._tariff: Tariff | None = (lambda _: price) if isinstance(price, Price) else price
+        self._min_output = min_output if output_tokens is None else min(min_output, output_tokens)
+        self._max_output = max_output
+        self._unbounded = unbounded  # Why the worst case is unknown, and the fix.
+        self._capped = False
+        self._squeezed_by: tuple[Meter, StopReason] | None = None
+        self._gates: list[Gate] = []
+        self._owner: object = None
+        self._sent_at: float | None = None
+
+    @cached_property
+    def id(self) -> str:
+        return uuid.uuid4().hex
+
+    @cached_property
+    def _price(self) -> Price | None:
+        return self._tariff(self.input_tokens) if self._tariff else None
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + (self.output_tokens or 0)
+
+    @property
+    def usd(self) -> Decimal | None:
+        return self._price.worst(self.input_tokens, self.output_tokens or 0) if self._price else None
+
+    def fit(self, tokens: int | None = None, usd: Decimal | None = None) -> bool:
+        """Lower the output limit until the worst case fits. If it cannot, change nothing and return False."""
+        room = self._room(tokens, usd)
+        if room < self._min_output:
+            return False
+        if room < (self.output_tokens or self._max_output):
+            self._squeezed_by = (self.meter, "ledger")
+        self.output_tokens = min(room, self.output_tokens or self._max_output)
+        return True
+
+    def _room(self, tokens: int | None, usd: Decimal | None) -> int:
+        """How many output tokens these amounts pay for, after the input."""
+        if usd is not None and self._price is None:
+            raise SetupError(
+                f"model {self.model!r} has no known price, so a dollar cap cannot be held. Check its name, or give "
+                f"dollars per million tokens: guard(..., prices={{{self.model!r}: Price(input=1, output=4)}})"
+            )
+        if self._unbounded:
+            raise SetupError(f"a token or dollar cap cannot be held on model {self.model!r}: {self._unbounded}")
+        self._capped = True
+        room = 2**62 if tokens is None else tokens - self.input_tokens
+        if usd is not None and self._price:
+            left = usd - self._price.worst(self.input_tokens, 0)
+            if left < 0:
+                return 0
+            if self._price.output:
+                room = min(room, int(left * MILLION / self._price.output))
+        return room
+
+    def reserve(self, *, gated: bool = True) -> None:
+        """Wait for the call's turn and hold its worst case, or raise `Stopped`."""
+        self._owner = threading.get_ident()
+        turn = threading.Event()
+        while not self._hold(turn.set):
+            turn.wait(min(self.meter.seconds_left(), threading.TIMEOUT_MAX))
+            turn.clear()
+        try:
+            while gated and (wait := self._pass_gates()) is not None:
+                self.meter.sleep(wait)
+            self._leave()
+        except BaseException:
+            self.settle()
+            raise
+
+    async def areserve(self) -> None:
+        self._owner = asyncio.current_task()
+        turn, loop = asyncio.Event(), asyncio.get_running_loop()
+        while not self._hold(lambda: loop.is_closed() or loop.call_soon_threadsafe(turn.set)):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(turn.wait(), self.meter.seconds_left())
+            turn.clear()
+        try:
+            while self.meter.gates and (wait := await _off_loop(self._pass_gates)) is not None:
+                await self.meter.asleep(wait)
+            self._leave()
+        except BaseException:
+            await self.asettle()
+            raise
+
+    def _hold(self, wake: Callable[[], object]) -> bool:
+        """Take the reservation. If it must wait for other calls to settle, arrange to be woken and return False."""
+        meter = self.meter
+        with meter.lock:
+            if self.step.finishing:
+                raise Stopped(meter.halt("agent", "The finisher may not call a model."))
+            meter.check()
+            if stop := meter.exhausted("calls"):
+                raise Stopped(stop)
+            if rooms := list(self._rooms()):
+                room, tightest, limit = min(rooms, key=lambda entry: entry[0])
+                wanted = self.output_tokens or min(self._max_output, max(USUAL_OUTPUT, room // self.step.width))
+                # A stream that this very thread or task holds open would never settle while it waited.
+                if room < wanted and any(call._owner != self._owner for call in tightest.open_calls):
+                    meter.waiters.append(wake)
+                    return False
+                if room < self._min_output:
+                    raise Stopped(tightest.halt(limit, _no_room(tightest, limit, "the next model call might not fit")))
+                if room <= wanted and room < (self.output_tokens or self._max_output):
+                    self._squeezed_by = (tightest, limit)
+                self.output_tokens = min(room, wanted)
+            for each in meter.chain:
+                each.open_calls.add(self)
+            for tally in meter.tallies(self.step):
+                tally.calls += 1
+            return True
+
+    def _rooms(self) -> Iterator[tuple[int, Meter, StopReason]]:
+        for meter in self.meter.chain:
+            budget, tally, others = meter.budget, meter.tally, meter.open_calls
+            if budget.tokens is not None:
+                yield self._room(budget.tokens - tally.tokens - sum(c.tokens for c in others), None), meter, "tokens"
+            if budget.usd is not None:
+                if tally.usd is None:
+                    raise SetupError("this run has already called an unpriced model, so it cannot take a dollar cap")
+                yield self._room(None, budget.usd - tally.usd - sum(c.usd or 0 for c in others)), meter, "usd"
+
+    def _pass_gates(self) -> float | None:
+        for gate in self.meter.gates[len(self._gates) :]:
+            answer = gate.admit(self)
+            if isinstance(answer, Stop):
+                raise Stopped(self.meter.halt(answer.reason, answer.message))
+            if answer is not None:
+                return answer
+            with self.meter.lock:
+                if self in self.meter.open_calls:
+                    self._gates.append(gate)
+                    continue
+            gate.settle(self, Charge(sent=False))  # The call was given up while the gate was deciding.
+            break
+        return None
+
+    def _leave(self) -> None:
+        with self.meter.lock:
+            if stop := self.meter.overdue() or (self not in self.meter.open_calls and self.meter.stop):
+                raise Stopped(stop)
+            self._sent_at = time.monotonic()
+
+    def settle(
+        self,
+        tokens: Tokens | None = None,
+        exchange: Exchange | None = None,
+        *,
+        failed: bool = False,
+        truncated: bool = False,
+    ) -> None:
+        """Charge what was reported, or the worst case if nothing was. Only the first settlement counts."""
+        if charge := self._book(tokens, exchange or Exchange(), failed, truncated):
+            self._tell_gates(charge)
+
+    async def asettle(
+        self,
+        tokens: Tokens | None = None,
+        exchange: Exchange | None = None,
+        *,
+        failed: bool = False,
+        truncated: bool = False,
+    ) -> None:
+        if (charge := self._book(tokens, exchange or Exchange(), failed, truncated)) and self._gates:
+            await _off_loop(partial(self._tell_gates, charge))
+
+    def _tell_gates(self, charge: Charge) -> None:
+        with ExitStack() as stack:  # Every gate is told, even if one of them raises.
+            for gate in self._gates:
+                stack.callback(gate.settle, self, charge)
+
+    def _book(self, tokens: Tokens | None, exchange: Exchange, failed: bool, truncated: bool) -> Charge | None:
+        meter = self.meter
+        with meter.lock:
+            if self not in meter.open_calls:
+                return None
+            charge = self._charge(tokens, len(exchange.reply), failed)
+            for each in meter.chain:
+                each.open_calls.remove(self)
+            for tally in meter.tallies(self.step):
+                tally.add(charge)
+                tally.calls -= not charge.sent
+            if self._capped and charge.sent:
+                self._judge(charge, truncated)
+            meter.wake()
+        if meter.observers and self._sent_at is not None:
+            where = (self.run_id, self.step.number, self.node, self.endpoint, self.model)
+            meter.emit(CallFinished(*where, time.monotonic() - self._sent_at, charge, exchange))
+        return charge
+
+    def _charge(self, tokens: Tokens | None, reply_bytes: int, failed: bool) -> Charge:
+        if self._sent_at is None:
+            return Charge(sent=False)
+        if tokens is None:
+            output = self.output_tokens or reply_bytes
+            usd = self._price.worst(self.input_tokens, output) if self._price else None
+            return Charge(self.input_tokens, output, usd=usd, estimated=True, failed=failed)
+        if not any(tokens):
+            return Charge(failed=failed)
+        price = self._tariff(tokens.input) if self._tariff else None
+        usd = price.cost(tokens.input, tokens.output, tokens.cached, tokens.cache_written) if price else None
+        return Charge(tokens.input, tokens.output, tokens.cached, tokens.reasoning, usd, failed=failed)
+
+    def _judge(self, charge: Charge, truncated: bool) -> None:
+        """Stop the run if the server broke its bounds, or if the reply was cut short for lack of budget."""
+        ignored = charge.output_tokens > (self.output_tokens or 0)
+        for meter in self.meter.chain:
+            for limit in ("tokens", "usd"):
+                cap = getattr(meter.budget, limit)
+                if cap is not None and (ignored or getattr(meter.tally, limit) > cap):
+                    cause = (
+                        f"model {self.model!r} billed {charge.input_tokens} input and {charge.output_tokens} output "
+                        f"tokens where {self.input_tokens} and {self.output_tokens} were allowed"
+                    )
+                    meter.halt(limit, _no_room(meter, limit, cause), node=self.node)
+        if self._squeezed_by and (truncated or ignored):
+            meter, reason = self._squeezed_by
+            meter.halt(reason, _no_room(meter, reason, "too little was left for a whole reply"), node=self.node)
+
+
+def _no_room(meter: Meter, limit: StopReason, cause: str) -> str:
+    if limit == "ledger":
+        return f"Stopped at a spend cap: {cause}."
+    cap, used = getattr(meter.budget, limit), getattr(meter.tally, limit)
+    return f"Stopped at the limit of {limit}={cap}, with {Decimal(used).normalize():f} used: {cause}."
+
+
+async def _off_loop(work: Callable[[], T]) -> T:
+    """Run a gate on a thread. It finishes even if the caller is cancelled, so that no reservation is left open."""
+    context = copy_context()
+    return await asyncio.shield(Context().run(asyncio.get_running_loop().run_in_executor, None, context.run, work))
+
+
+class LocalCall:
+    """A call to a model in this process, which costs nothing."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self.output_tokens = call.output_tokens or 0
+
+    def report(self, input_tokens: int, output_tokens: int, *, request: bytes = b"", reply: bytes = b"") -> None:
+        exchange = Exchange(request, reply, model=self._call.model)
+        self._call.settle(Tokens(input_tokens, output_tokens), exchange)
+
+
+@contextmanager
+def local_call(model: str, input_tokens: int, max_output_tokens: int, *, min_output: int = 1) -> Iterator[LocalCall]:
+    """Meter one call to a local model. Generate at most `.output_tokens`, then `.report()` what was used."""
+    call = Call(
+        current_meter() or Meter(Budget()),
+        endpoint="local",
+        model=model,
+        input_tokens=input_tokens,
+        output_tokens=max_output_tokens,
+        min_output=min_output,
+        price=FREE,
+    )
+    call.reserve(gated=False)
+    try:
+        yield LocalCall(call)
+    finally:
+        call.settle()

@@ -1,0 +1,265 @@
+"""The account of one run: what it has used, how long it has left, and whether it is stopped."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from brakes.guard.budget import Budget, Usage
+from brakes.guard.events import Charge, Event, Observer, ToolFinished
+from brakes.guard.prompts import Prompts
+from brakes.guard.stop import Loop, Stop, Stopped, StopReason
+
+if TYPE_CHECKING:
+    from brakes.guard.calls import Call, Gate
+    from brakes.guard.prices import Price
+
+
+@dataclass(slots=True)
+class Tally:
+    """A Usage that can be added to."""
+
+    steps: int = 0
+    calls: int = 0
+    tool_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: Decimal | None = Decimal(0)
+    depth: int = 0
+    estimated: bool = False
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def add(self, charge: Charge) -> None:
+        self.input_tokens += charge.input_tokens
+        self.output_tokens += charge.output_tokens
+        self.usd = None if self.usd is None or charge.usd is None else self.usd + charge.usd
+        self.estimated |= charge.estimated
+
+    def usage(self, seconds: float) -> Usage:
+        return Usage(tokens=self.tokens, seconds=seconds, **{name: getattr(self, name) for name in self.__slots__})
+
+
+@dataclass(slots=True)
+class Step:
+    """Where in a run the current code is: in a node, or, with no node, in the run itself."""
+
+    meter: "Meter"
+    config: Mapping[str, Any] = field(default_factory=dict)
+    node: str | None = None
+    number: int = 0
+    depth: int = 0
+    width: int = 1
+    """How many nodes run side by side with this one, itself included."""
+    counted: bool = False
+    finishing: bool = False
+    tally: Tally = field(default_factory=Tally)
+    notes: dict[str, Any] = field(default_factory=dict)
+
+
+current_step: ContextVar[Step | None] = ContextVar("brakes_step", default=None)
+
+
+def current_meter() -> "Meter | None":
+    """The meter of the guarded run that this code is part of, if any."""
+    step = current_step.get()
+    return step.meter if step else None
+
+
+@dataclass(slots=True)
+class ToolCall:
+    result: Any = None
+
+
+class Meter:
+    """Safe to use from any thread. A guard inside a guard has its own meter, and every use is charged to both."""
+
+    def __init__(
+        self,
+        budget: Budget,
+        *,
+        run_id: str = "",
+        parent: "Meter | None" = None,
+        spent: Usage | None = None,
+        context: Any = None,
+        cooperative: bool = False,
+        gates: Sequence["Gate"] = (),
+        observers: Sequence[Observer] = (),
+        prices: Mapping[str, "Price"] | None = None,
+        hidden_tokens: int | None = None,
+    ) -> None:
+        self.budget = budget
+        self.run_id = run_id
+        self.parent = parent
+        self.context = context
+        self.cooperative = cooperative
+        self.chain: tuple[Meter, ...] = (*parent.chain, self) if parent else (self,)
+        """Outermost first, so that a limit which several guards reach at once stops them all."""
+        self.gates: tuple[Gate, ...] = _joined(parent.gates if parent else (), gates)
+        self.observers: tuple[Observer, ...] = _joined(parent.observers if parent else (), observers)
+        self.prices: Mapping[str, Price] = {**(parent.prices if parent else {}), **(prices or {})}
+        self.hidden_tokens: int | None = parent.hidden_tokens if parent and hidden_tokens is None else hidden_tokens
+        self.prompts: Prompts = parent.prompts if parent else Prompts()
+        self.lock: threading.RLock = parent.lock if parent else threading.RLock()
+        self.waiters: list[Callable[[], object]] = parent.waiters if parent else []
+        """Wake the calls that wait for others to settle."""
+        self.tally = Tally(**spent.model_dump(exclude={"tokens", "seconds"})) if spent else Tally()
+        self.open_calls: set[Call] = set()
+        self.open_steps: dict[int, str] = {}
+        self.own_stop: Stop | None = None
+        self._began = time.monotonic() - (spent.seconds if spent else 0)
+        self._pauses = 0
+        self._paused_at = 0.0
+
+    @property
+    def step(self) -> Step:
+        return current_step.get() or Step(self)
+
+    @property
+    def node(self) -> str | None:
+        return self.step.node
+
+    @property
+    def running(self) -> str | None:
+        """The current node or, seen from outside the nodes, the last one to start that has not ended."""
+        return self.node or next(reversed([*self.open_steps.values()]), None)
+
+    @property
+    def config(self) -> Mapping[str, Any]:
+        return self.step.config
+
+    @property
+    def stop(self) -> Stop | None:
+        """Why this run, or one around it, is stopped."""
+        return (self.parent and self.parent.stop) or self.own_stop
+
+    def used(self) -> Usage:
+        with self.lock:
+            return self.tally.usage(self._seconds())
+
+    def note(self, **fields: Any) -> None:
+        """Attach fields to the current step, for observers."""
+        self.step.notes.update(fields)
+
+    def emit(self, event: Event) -> None:
+        for observer in self.observers:
+            observer(event)
+
+    def halt(self, reason: StopReason, message: str, *, node: str | None = None, loop: Loop | None = None) -> Stop:
+        """Stop the run, without raising. The first stop stands, and is the one returned."""
+        with self.lock:
+            if self.own_stop is None:
+                node = node or self.running
+                self.own_stop = Stop(
+                    reason=reason, message=message, node=node, used=self.used(), allowed=self.budget, loop=loop
+                )
+                self.wake()
+            return self.own_stop
+
+    def wake(self) -> None:
+        with self.lock:
+            while self.waiters:
+                self.waiters.pop()()
+
+    def check(self) -> None:
+        """Raise `Stopped` if no new work may start."""
+        step = self.step
+        if step.finishing:
+            return
+        late = self.overdue()
+        # Steps that were let in before the steps ran out may do their work.
+        if (stop := self.stop) and (late or stop.reason != "steps" or not step.counted):
+            raise Stopped(stop)
+
+    def may_step(self, node: str | None = None) -> bool:
+        """Whether another ordinary step may run. If not, the run is stopped."""
+        return not (self.stop or self.overdue(node) or self.exhausted("steps", node))
+
+    def exhausted(self, limit: StopReason, node: str | None = None) -> Stop | None:
+        """Stop the run if it has used all of a counted limit: steps, calls or tool_calls."""
+        for meter in self.chain:
+            if getattr(meter.tally, limit) >= (cap := getattr(meter.budget, limit)):
+                return meter.halt(limit, f"Stopped at the limit of {limit}={cap}.", node=node)
+        return None
+
+    def seconds_left(self) -> float:
+        left = max(self.budget.seconds - self._seconds(), 0)
+        return min(left, self.parent.seconds_left()) if self.parent else left
+
+    def overdue(self, node: str | None = None) -> Stop | None:
+        """Stop the run if its time is up."""
+        for meter in self.chain:
+            if meter._seconds() >= (cap := meter.budget.seconds):
+                return meter.halt("seconds", f"Stopped at the limit of seconds={cap:g}.", node=node)
+        return None
+
+    def _seconds(self) -> float:
+        with self.lock:
+            return (self._paused_at if self._pauses else time.monotonic()) - self._began
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the clock, for set-up that is not the run's own work, such as loading a model."""
+        with self.lock:
+            for meter in self.chain:
+                if not meter._pauses:
+                    meter._paused_at = time.monotonic()
+                meter._pauses += 1
+        try:
+            yield
+        finally:
+            with self.lock:
+                for meter in self.chain:
+                    meter._pauses -= 1
+                    if not meter._pauses:
+                        meter._began += time.monotonic() - meter._paused_at
+
+    def sleep(self, seconds: float) -> None:
+        """Wait, but raise `Stopped` at the deadline."""
+        time.sleep(self._wait(seconds))
+        self.check()
+
+    async def asleep(self, seconds: float) -> None:
+        await asyncio.sleep(self._wait(seconds))
+        self.check()
+
+    def _wait(self, seconds: float) -> float:
+        self.check()
+        return seconds if self.step.finishing else min(seconds, self.seconds_left())
+
+    @contextmanager
+    def tool_call(self, name: str, args: Any = None) -> Iterator[ToolCall]:
+        """Count one tool call, or raise `Stopped`. Set `.result` for observers."""
+        step = self.step
+        if not step.finishing:
+            with self.lock:
+                self.check()
+                if stop := self.exhausted("tool_calls"):
+                    raise Stopped(stop)
+                for tally in self.tallies(step):
+                    tally.tool_calls += 1
+        call, began, error = ToolCall(), time.monotonic(), None
+        try:
+            yield call
+        except BaseException as raised:
+            error = raised
+            raise
+        finally:
+            seconds = time.monotonic() - began
+            self.emit(ToolFinished(self.run_id, step.number, step.node, name, args, call.result, seconds, error))
+
+    def tallies(self, step: Step) -> list[Tally]:
+        """Every account that work done in this step is charged to."""
+        return [step.tally, *(meter.tally for meter in self.chain)]
+
+
+def _joined(outer: Sequence[Any], inner: Sequence[Any]) -> tuple[Any, ...]:
+    # A guard that runs inside itself must not ask a gate, or tell an observer, twice.
+    return (*outer, *(item for item in inner if item not in outer))

@@ -1,0 +1,94 @@
+"""What a model costs, from genai-prices or the user's own list."""
+
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+if TYPE_CHECKING:
+    from genai_prices.types import ModelInfo
+
+MILLION = 1_000_000
+Dollars = Decimal | str | float
+
+
+class Price(BaseModel):
+    """Dollars per million tokens."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    input: Decimal = Field(ge=0)
+    output: Decimal = Field(ge=0, description="Reasoning tokens are output.")
+    cached_input: Decimal | None = Field(default=None, ge=0, description="Input read from a cache. Default: `input`.")
+    cache_write: Decimal | None = Field(default=None, ge=0, description="Input written to a cache. Default: `input`.")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            input: Dollars,
+            output: Dollars,
+            cached_input: Dollars | None = ...,
+            cache_write: Dollars | None = ...,
+        ) -> None: ...
+
+    def cost(self, input_tokens: int, output_tokens: int, cached: int = 0, written: int = 0) -> Decimal:
+        total = (input_tokens - cached - written) * self.input + output_tokens * self.output
+        total += cached * (self.input if self.cached_input is None else self.cached_input)
+        total += written * (self.input if self.cache_write is None else self.cache_write)
+        return total / MILLION
+
+    def worst(self, input_tokens: int, output_tokens: int) -> Decimal:
+        """The most that a call of this size can cost, however it is cached."""
+        rate = max(self.input, self.cached_input or 0, self.cache_write or 0)
+        return (input_tokens * rate + output_tokens * self.output) / MILLION
+
+
+# A long prompt can raise the rates, so a tariff gives the price for a number of input tokens.
+Tariff = Callable[[int], Price]
+
+
+def has_price(model: str) -> bool:
+    """Whether genai-prices lists the model, named as `NAME` or `openai:NAME`."""
+    return tariff_of(model.removeprefix("openai:"), {}) is not None
+
+
+def tariff_of(model: str, prices: Mapping[str, Price], endpoint: str = "", tier: str | None = None) -> Tariff | None:
+    if (price := prices.get(model)) is not None:
+        return lambda _: price
+    if (listing := _listing(model, endpoint)) is None:
+        return None
+    rates = listing.get_prices(datetime.now(UTC), {"service_tier": tier} if tier else None).__dict__
+    if rates.get("input_mtok") is None and any(rates.values()):
+        return None  # It is billed by something other than tokens.
+    names = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok")
+    return lambda input_tokens: _price(*(_rate(rates.get(name), input_tokens) for name in names))
+
+
+@lru_cache(maxsize=256)
+def _listing(model: str, endpoint: str) -> "ModelInfo | None":
+    from genai_prices.data_snapshot import get_snapshot
+
+    # A known host has its own prices. Behind any other, the name says whose model it is.
+    for url in (endpoint or None, None):
+        try:
+            return get_snapshot().find_provider_model(model, None, None, url)[1]
+        except LookupError:
+            continue
+    return None
+
+
+def _rate(listed: Any, input_tokens: int) -> Decimal | None:
+    if listed is None or isinstance(listed, Decimal):
+        return listed
+    rate: Decimal = next((tier.price for tier in reversed(listed.tiers) if input_tokens > tier.start), listed.base)
+    return rate
+
+
+@lru_cache(maxsize=256)
+def _price(input: Decimal | None, output: Decimal | None, read: Decimal | None, write: Decimal | None) -> Price:
+    return Price(input=input or 0, output=output or 0, cached_input=read, cache_write=write)

@@ -1,0 +1,38 @@
+"""An upper bound on a prompt's tokens that needs no tokenizer."""
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+
+# What a chat template may add of its own, such as a default system prompt.
+TEMPLATE_TOKENS = 32
+# Text that is cut in the middle of a token may split differently on each side of the cut.
+SEAM_TOKENS = 8
+
+
+class Prompts:
+    """A token is at least a byte. What a prompt shares with an earlier one costs no more than all of that one did."""
+
+    def __init__(self) -> None:
+        self._reported: defaultdict[str, deque[tuple[bytes, int]]] = defaultdict(lambda: deque(maxlen=8))
+        self._surplus: dict[str, int] = {}
+
+    def bound(self, model: str, prompt: bytes, extra: int = 0) -> int:
+        bound = len(prompt) + TEMPLATE_TOKENS + extra + self._surplus.get(model, 0)
+        for earlier, tokens in reversed(tuple(self._reported[model])):
+            if earlier == prompt:
+                return tokens + extra
+            if tokens < bound:
+                bound = min(bound, tokens + len(prompt) - _shared(earlier, prompt) + SEAM_TOKENS + extra)
+        return bound
+
+    def learn(self, model: str, prompt: bytes, tokens: int) -> None:
+        self._reported[model].append((prompt, tokens))
+        # A server that adds text of its own is expected to do so again.
+        self._surplus[model] = max(self._surplus.get(model, 0), tokens - len(prompt) - TEMPLATE_TOKENS)
+
+
+def _shared(first: bytes, second: bytes) -> int:
+    """The length of the common start plus that of the common end."""
+    view, most = memoryview(first), min(len(first), len(second))
+    start = bisect_left(range(1, most + 1), True, key=lambda size: not second.startswith(view[:size]))
+    return start + bisect_left(range(1, most - start + 1), True, key=lambda size: not second.endswith(view[-size:]))
