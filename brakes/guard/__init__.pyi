@@ -12,6 +12,9 @@ from .contracts import response_format as response_format
 from .deadline import awithin_deadline as awithin_deadline
 from .deadline import within_deadline as within_deadline
 from .events import Charge as Charge
+from .gates.breaker import Breaker as Breaker
+from .gates.rate import RateLimit as RateLimit
+from .gates.spend import SpendCap as SpendCap
 from .loops.detector import LoopDetector as LoopDetector
 from .loops.state import fingerprint as fingerprint
 from .loops.tracker import ProgressTracker as ProgressTracker

@@ -21,8 +21,12 @@ from brakes.errors import BrakesError, SetupError
 T = TypeVar("T")
 
 PATIENCE = 30.0  # seconds to wait for a lock, or for a server that is restarting
-_MIGRATION_LOCK = int.from_bytes(b"brakes")
 _POSTGRES_DISK_FULL = "53100"
+# The timeout frees the lock if its holder's machine vanishes in mid-transaction.
+_TAKE_LOCK = sa.text("""
+    SELECT set_config('idle_in_transaction_session_timeout', '20s', true),
+           pg_advisory_xact_lock(hashtextextended('brakes ' || :lock, 0))
+""")
 _versions = sa.Table(
     "brakes_versions",
     sa.MetaData(),
@@ -81,17 +85,19 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
-        """One transaction, committed when the block ends and rolled back if it raises."""
+    def write(self, lock: str | None = None) -> Iterator[sa.Connection]:
+        """One transaction, rolled back if the block raises. Those that name the same `lock` never overlap."""
         turn: AbstractContextManager[Any] = self._writer if self.is_sqlite else nullcontext()
         with self._explaining(), turn, self._engine.begin() as connection:
             self._reached = True
             if self.is_sqlite:
                 # A transaction that reads first cannot wait for the write lock later.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif lock is not None:
+                connection.execute(_TAKE_LOCK, {"lock": lock})
             yield connection
 
-    def transact(self, work: Callable[[sa.Connection], T], patience: float = PATIENCE) -> T:
+    def transact(self, work: Callable[[sa.Connection], T], *, lock: str | None = None, patience: float = PATIENCE) -> T:
         """Runs `work` in `write()`, and again if the connection is lost.
 
         A commit can succeed unheard, so `work` must be safe to run after its own success.
@@ -99,7 +105,7 @@ class Database:
         give_up = time.monotonic() + patience
         while True:
             try:
-                with self.write() as connection:
+                with self.write(lock) as connection:
                     return work(connection)
             except StorageError as error:
                 if not error.transient or time.monotonic() > give_up:
@@ -113,12 +119,10 @@ class Database:
     def migrate(self, component: Component) -> None:
         latest = (component.name, len(component.migrations))
         if latest not in self._migrated:
-            self.transact(lambda connection: self._upgrade(connection, component))
+            self.transact(lambda connection: self._upgrade(connection, component), lock="migrations")
             self._migrated.add(latest)
 
     def _upgrade(self, connection: sa.Connection, component: Component) -> None:
-        if not self.is_sqlite:
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
         _versions.create(connection, checkfirst=True)
         stored = connection.scalar(sa.select(_versions.c.version).filter_by(component=component.name)) or 0
         latest = len(component.migrations)

@@ -1,0 +1,1 @@
+"""Limits that hold across runs. Pass them to `guard(graph, gates=[...])`."""

@@ -1,0 +1,129 @@
+"""The ledger's tables: what each account has spent, and what is reserved against it."""
+
+import math
+import os
+import threading
+import time
+from contextlib import suppress
+from decimal import Decimal
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from brakes.guard.database import Component, StorageError, open_database
+
+NANO = Decimal("1e-9")  # Dollars are stored as whole numbers of this, because SQLite has no exact decimals.
+LEASE = 15.0  # seconds without a sign of life after which nobody waits for a reservation
+
+_tables = sa.MetaData()
+_accounts = sa.Table(
+    "brakes_accounts",
+    _tables,
+    sa.Column("account", sa.Text, primary_key=True),
+    sa.Column("tokens", sa.BigInteger, nullable=False),
+    sa.Column("nanodollars", sa.BigInteger, nullable=False),
+    sa.Column("unpriced_calls", sa.BigInteger, nullable=False),
+)
+_reservations = sa.Table(
+    "brakes_reservations",
+    _tables,
+    sa.Column("call", sa.Text, primary_key=True),
+    sa.Column("account", sa.Text, primary_key=True),
+    sa.Column("tokens", sa.BigInteger, nullable=False),
+    sa.Column("nanodollars", sa.BigInteger, nullable=False),
+    sa.Column("unpriced_calls", sa.BigInteger, nullable=False),
+    sa.Column("expires", sa.Double, nullable=False),
+)
+LEDGER = Component("ledger", [_tables.create_all])
+
+_BALANCE = sa.text("""
+    SELECT FALSE, tokens, nanodollars, unpriced_calls FROM brakes_accounts WHERE account = :account
+    UNION ALL
+    SELECT expires > :now, tokens, nanodollars, unpriced_calls FROM brakes_reservations WHERE account = :account
+""")
+_CHARGE = sa.text("""
+    INSERT INTO brakes_accounts AS a VALUES (:account, :tokens, :nanodollars, :unpriced_calls)
+    ON CONFLICT (account) DO UPDATE SET
+        tokens = a.tokens + excluded.tokens,
+        nanodollars = a.nanodollars + excluded.nanodollars,
+        unpriced_calls = a.unpriced_calls + excluded.unpriced_calls
+""")
+_RELEASE = sa.text("DELETE FROM brakes_reservations WHERE call = :call AND account = :account")
+
+
+class Amount(NamedTuple):
+    tokens: int = 0
+    nanodollars: int = 0
+    unpriced_calls: int = 0
+
+    @classmethod
+    def of(cls, tokens: int, usd: Decimal | None) -> "Amount":
+        return cls(tokens, math.ceil((usd or 0) / NANO), int(usd is None))
+
+    @property
+    def usd(self) -> Decimal:
+        return self.nanodollars * NANO
+
+
+def balance(connection: sa.Connection, account: str) -> tuple[Amount, Amount]:
+    """What is spent, counting what dead processes had reserved, and what running calls have reserved."""
+    spent: list[list[int]] = []
+    running: list[list[int]] = []
+    for is_running, *amount in connection.execute(_BALANCE, {"account": account, "now": time.time()}):
+        (running if is_running else spent).append(amount)
+    return Amount(*map(sum, zip(*spent, strict=True))), Amount(*map(sum, zip(*running, strict=True)))
+
+
+def reserve(connection: sa.Connection, account: str, call: str, worst: Amount) -> None:
+    row = {"account": account, "call": call, "expires": time.time() + LEASE}
+    connection.execute(_reservations.insert(), row | worst._asdict())
+
+
+def release(connection: sa.Connection, account: str, call: str) -> bool:
+    return connection.execute(_RELEASE, {"account": account, "call": call}).rowcount > 0
+
+
+def settle(connection: sa.Connection, account: str, call: str, real: Amount) -> None:
+    """Swaps a reservation for the real cost. Settling again changes nothing."""
+    if release(connection, account, call):
+        connection.execute(_CHARGE, {"account": account} | real._asdict())
+
+
+class Heartbeat:
+    """Renews the leases of this process's calls, so that others can tell a slow call from a dead process."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._calls: set[str] = set()
+        self._is_beating = False
+        self._lock = threading.Lock()
+
+    def add(self, call: str) -> None:
+        with self._lock:
+            self._calls.add(call)
+            if not self._is_beating:
+                self._is_beating = True
+                threading.Thread(target=self._beat, name="brakes-ledger", daemon=True).start()
+
+    def discard(self, call: str) -> None:
+        with self._lock:
+            self._calls.discard(call)
+
+    def _beat(self) -> None:
+        while True:
+            time.sleep(LEASE / 3)
+            with self._lock:
+                calls = list(self._calls)
+                if not calls:
+                    self._is_beating = False
+                    return
+            renew = _reservations.update().where(_reservations.c.call.in_(calls)).values(expires=time.time() + LEASE)
+            with suppress(StorageError), open_database(LEDGER).write() as connection:
+                connection.execute(renew)
+
+
+heartbeat = Heartbeat()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=heartbeat.reset)

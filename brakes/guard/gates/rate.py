@@ -1,0 +1,60 @@
+"""A limit on requests in any stretch of time, across processes."""
+
+import json
+import time
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from brakes.guard.database import Component
+from brakes.guard.gates.shared import SharedLimit, in_turn
+
+if TYPE_CHECKING:
+    from brakes.guard.calls import Call, Charge
+
+_turns = sa.Table(
+    "brakes_rate_turns",
+    sa.MetaData(),
+    sa.Column("bucket", sa.Text, primary_key=True),
+    sa.Column("call", sa.Text, primary_key=True),
+    sa.Column("expires", sa.Double, nullable=False),
+    sa.Index("brakes_rate_turns_by_expiry", "bucket", "expires"),
+)
+RATES = Component("rate limit", [_turns.create])
+
+_in_bucket = _turns.c.bucket == sa.bindparam("bucket")
+_is_this_call = _turns.c.call == sa.bindparam("call")
+_release = _turns.delete().where(_in_bucket, _is_this_call)
+_expire = _turns.delete().where(_in_bucket, _turns.c.expires <= sa.bindparam("now"))
+_taken = sa.select(sa.func.count(), sa.func.min(_turns.c.expires)).where(_in_bucket)
+
+
+class RateLimit(SharedLimit):
+    """At most `calls` model requests start in any `seconds`. The others wait, inside their run's deadline."""
+
+    calls: int = Field(ge=1)
+    seconds: float = Field(default=60, gt=0)
+
+    def _admit(self, call: "Call") -> float | None:
+        turn = self._turn(call)
+
+        def take(connection: sa.Connection) -> float | None:
+            now = time.time()
+            connection.execute(_release, turn)
+            connection.execute(_expire, turn | {"now": now})
+            taken, first_expiry = connection.execute(_taken, turn).one()
+            if taken >= self.calls:
+                return float(first_expiry - now)
+            connection.execute(_turns.insert(), turn | {"expires": now + self.seconds})
+            return None
+
+        return in_turn(RATES, turn["bucket"], call, take)
+
+    def _settle(self, call: "Call", charge: "Charge") -> None:
+        if not charge.sent:
+            turn = self._turn(call)
+            in_turn(RATES, turn["bucket"], call, lambda connection: connection.execute(_release, turn))
+
+    def _turn(self, call: "Call") -> dict[str, str]:
+        return {"bucket": json.dumps([self.name, self._user(call), float(self.seconds)]), "call": call.id}
