@@ -27,7 +27,9 @@ _READING = (
         "--text-column", "text_columns", metavar="NAME", multiple=True, help="A column to read as a document."
     ),
     click.option("--columns", metavar="A,B,C", help="Name the columns of a table that has no header."),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds the cases."),
+    click.option(
+        "--sheet", "sheets", metavar="NAME", multiple=True, help="A sheet of a workbook that holds the cases."
+    ),
     click.option("--encoding", metavar="NAME", default="utf-8", show_default=True, help="The encoding of text files."),
     click.option("--skip-unreadable", is_flag=True, help="Review a case without its scans and unreadable files."),
 )

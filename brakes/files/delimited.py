@@ -9,7 +9,7 @@ from pathlib import Path
 from brakes.files.items import Source
 from brakes.files.layout import Names
 from brakes.files.tables import Header, Line, Table, find_header, table_source
-from brakes.files.text import MAX_LINE, count_lines, open_text
+from brakes.files.text import FENCE, MAX_LINE, count_lines, open_text
 
 _SEPARATORS = ",;\t|"
 
@@ -50,14 +50,14 @@ def _lines(path: Path, encoding: str, separator: str) -> Iterator[Line]:
             except StopIteration:
                 return
             except csv.Error:
-                # Spaces after a closing quote are harmless. Other text there shows that the quote did not belong.
+                # With its quotes in pairs, a line fails only for what follows one, as in `"Bob" Smith`.
                 cells = next(split([taken[0][:MAX_LINE]]))
                 if taken[0].count('"') % 2:
                     fault = 'a quote (") is opened and not closed; close it, or remove it'
                 again.extendleft(reversed(taken[1:]))
                 del taken[1:]
                 reader = split(feed(), strict=True)
-            if any(cells := list(map(str.strip, cells))):
+            if any(cells := list(map(str.strip, cells))) and not cells[0].startswith(FENCE):
                 yield line, cells, fault
             line += len(taken)
             taken.clear()

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 from brakes.errors import InputError
 from brakes.files.items import BadRow, Reading, Row, checked_row, printable
-from brakes.files.text import MEGABYTE, codec, not_text
+from brakes.files.text import HOLDS_NULS, MEGABYTE, codec, not_text
 from brakes.schemas.case import MAX_CHARACTERS, MAX_DOCUMENTS, Case
 
 DOCUMENT_TYPES = (".txt", ".md", ".eml", ".docx", ".pdf", ".html", ".htm")
@@ -91,6 +91,10 @@ class Papers:
         if self.unreadable and not self.reading.skip_unreadable:
             faults = ". ".join(self.unreadable[:5])
             return BadRow(case.id, place, f"{faults}. To go on without what is unread, pass --skip-unreadable")
+        if not (self.texts or case.documents or case.fields):
+            return BadRow(
+                case.id, place, ". ".join([*self.unreadable, *self.notes][:5]) or "has no fields or documents"
+            )
         documents = [*case.documents, *({"name": name, "text": text} for name, text in self.texts.items())]
         notes = (*(f"not read: {fault}" for fault in self.unreadable), *self.notes)
         return checked_row(dict(case) | {"documents": documents}, place, notes)
@@ -102,7 +106,7 @@ def _decode(content: bytes, encoding: str) -> str:
     except UnicodeError:
         raise InputError(not_text(encoding)) from None
     if "\0" in text:
-        raise InputError(not_text(encoding))
+        raise InputError(HOLDS_NULS)
     return text
 
 

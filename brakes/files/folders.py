@@ -65,7 +65,8 @@ def _with_documents(case: Case, place: str, paths: list[Path], base: Path, readi
 
 
 def document_case(path: Path, names: Names, label: str) -> Iterator[Item]:
-    yield _with_documents(Case(id=label), printable(path), [path], path.parent, names.reading)
+    row = _with_documents(Case(id=label), printable(path), [path], path.parent, names.reading)
+    yield row._replace(cause=row.cause.removeprefix(f"{path.name}: ")) if isinstance(row, BadRow) else row
 
 
 def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:

@@ -20,7 +20,7 @@ class Reading:
     id_column: str | None = None
     text_columns: tuple[str, ...] = ()
     documents: Path | None = None
-    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
     encoding: str = "utf-8"
     skip_unreadable: bool = False
 

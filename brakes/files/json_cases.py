@@ -1,6 +1,7 @@
 """Read JSON and JSON Lines. A case is `{"id", "fields", "documents"}`, or flat like a table's row."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,7 +11,7 @@ from typing import Any
 from brakes.errors import InputError
 from brakes.files.items import BadRow, Item, Notice, Row, Source, checked_row, printable
 from brakes.files.layout import Layout, Names
-from brakes.files.text import MEGABYTE, count_lines, open_text, os_errors
+from brakes.files.text import FENCE, MEGABYTE, count_lines, open_text, os_errors
 from brakes.wording import excerpt
 
 MAX_BYTES = 100 * MEGABYTE
@@ -71,7 +72,7 @@ def load_json(path: Path, encoding: str) -> object:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: a JSON file may have {MAX_BYTES // MEGABYTE} MB; JSON Lines has no such limit")
     with open_text(path, encoding) as file:
-        text = file.read()
+        text = re.sub(rf"\A\s*{FENCE}\w*|{FENCE}\s*\Z", "", file.read())
     if not text.strip():
         raise InputError(f"{path}: is empty")
     try:
@@ -110,7 +111,7 @@ def json_lines_source(path: Path, names: Names, label: str) -> Source:
     def read() -> Iterator[Item]:
         records = Records(names)
         with open_text(path, encoding) as file:
-            filled = ((line, text) for line, text in enumerate(file, 1) if not text.isspace())
+            filled = ((line, text) for line, text in enumerate(file, 1) if text.strip()[:3] not in ("", FENCE))
             for number, (line, text) in enumerate(filled, 1):
                 try:
                     # Files that were joined keep their byte-order marks.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from datetime import date
 from difflib import get_close_matches
 from typing import Any
 
@@ -23,8 +24,9 @@ _TEXT_KEYS = {
     for plural in ("", "s")
 }
 _AS_OF_KEYS = ("asof", "asofdate")
-_AS_OF = Fact(type="date", question="On which date is the policy applied?")
+_AS_OF = Fact(type="date", question="On which date is the policy applied?", min=date(1950, 1, 1))
 _WITH_UNIT = re.compile(r"(.+)[(\[](.+)[)\]]", re.DOTALL)
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 _PROSE_WORDS = 15
 
 
@@ -58,9 +60,13 @@ class Names:
         keys = {spelling: fact for spelling, fact in self.policy.fact_by_key.items() if fact in facts}
         if close := get_close_matches(key, keys, n=1, cutoff=0.75):
             return keys[close[0]]
-        words = _words(name)
-        within = (fact for fact in facts if words <= _words(fact) or _words(fact) <= words)
+        words = _words(name[:200])
+        within = (fact for fact in facts if _covers(words, _words(fact)) or _covers(_words(fact), words))
         return next(within, None) if len(key) > 2 else None
+
+
+def _covers(words: set[str], others: set[str]) -> bool:
+    return all(get_close_matches(word, words, n=1, cutoff=0.85) for word in others)
 
 
 def _words(name: str) -> set[str]:
@@ -130,6 +136,8 @@ class Layout:
         case_id = default_id if self.id_at is None else self.id_of(cells)
         if case_id is None:
             return BadRow(None, place, f"{self.header[self.id_at or 0]}: is empty; give the case an id")
+        if "E+" in case_id and _ROUNDED.fullmatch(case_id):
+            return BadRow(case_id, place, "a spreadsheet has rounded this id; format its column as text and save again")
         try:
             return checked_row(self.case(cells, case_id), place)
         except ValueError as error:
@@ -162,8 +170,12 @@ def _documents(name: str, given: object) -> list[object]:
     if isinstance(given, dict):
         given = [given] if "text" in given else [{"name": key, "text": text} for key, text in given.items()]
     if not isinstance(given, list):
-        return [] if is_missing(given) else [{"name": name, "text": as_text(given).replace("\r\n", "\n")}]
-    return [
-        {"name": f"{name} {number}"} | (each if isinstance(each, dict) else {"text": each})
-        for number, each in enumerate(given, 1)
-    ]
+        return [] if is_missing(given) else [{"name": name, "text": str(given).strip()}]
+    return [_document(f"{name} {number}", each) for number, each in enumerate(given, 1)]
+
+
+def _document(default_name: str, given: object) -> dict[str, object]:
+    if not isinstance(given, dict):
+        return {"name": default_name, "text": given}
+    # Without a text, the other keys are kept for the error to name.
+    return {"name": str(given.get("name") or default_name)} | ({"text": given["text"]} if "text" in given else given)

@@ -139,7 +139,8 @@ def _csv(file: BinaryIO, policy: Policy) -> Iterator[Write]:
 def _xlsx(file: BinaryIO, policy: Policy) -> Iterator[Write]:
     from brakes.files.workbook_out import sheets
 
-    with sheets(file, _header(policy)) as write_row:
+    header = _header(policy)
+    with sheets(file, header, number_column=header.index("cost_usd")) as write_row:
         yield lambda result: write_row(_cells(result, policy))
 
 

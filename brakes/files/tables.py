@@ -90,8 +90,8 @@ def _no_header(table: Table, header: Header, names: Names) -> str:
     for cell in cells[:MAX_COLUMNS]:
         if fact := names.nearest(str(cell), facts):
             return (
-                f"{table.place}:{line}: no column names a fact; if {excerpt(str(cell))!r} is {fact!r}, rename it or add "
-                "it to that fact's aliases, or if there is no header, name the columns with --columns"
+                f"{table.place}:{line}: no column names a fact; if {excerpt(str(cell))!r} is {fact!r}, rename it or "
+                "add it to that fact's aliases, or if there is no header, name the columns with --columns"
             )
     return (
         f"{table.place}:{line}: found no header that names a fact ({excerpt(', '.join(facts))}); "
@@ -131,10 +131,9 @@ def _rows(
         if cells == header:
             continue
         place = f"{table.place}:{line}"
-        if isinstance(first := cells[0] or cells[min(1, len(cells) - 1)], str) and first.casefold() in _TOTALS:
-            if layout.id_of(cells) in (None, first):
-                yield Notice(place, "this row is a total, so it is not read")
-                continue
+        if (first := str(cells[0])).casefold() in _TOTALS and layout.id_of(cells) in (None, first):
+            yield Notice(place, "this row is a total, so it is not read")
+            continue
         number += 1
         if len(cells) != width and table.cells_can_shift and not fault:
             if len(cells) < width:

@@ -10,6 +10,9 @@ from brakes.errors import InputError
 
 MEGABYTE = 1_000_000
 MAX_LINE = 20 * MEGABYTE
+HOLDS_NULS = "holds NUL characters, so it is not plain text; save it as UTF-8, or pass --encoding utf-16"
+# Text that was copied from a chat or a README comes with these lines around it.
+FENCE = "```"
 
 
 def codec(encoding: str) -> str:
@@ -48,7 +51,7 @@ def count_lines(path: Path, encoding: str) -> int:
     with open_text(path, encoding) as file:
         while block := file.read(MEGABYTE // 4):
             if "\0" in block:
-                raise UnicodeError
+                raise InputError(f"{path}: {HOLDS_NULS}")
             lines += block.count("\n")
             unended = len(block) - block.rfind("\n") - 1 + (0 if "\n" in block else unended)
             if unended > MAX_LINE:

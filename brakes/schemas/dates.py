@@ -18,6 +18,7 @@ _WRITTEN = re.compile(
     r"(?:[t,\s]+\d\d?:\d\d[\d:.,]*\s*(?:[ap]m)?\s*(?:z|utc|gmt)?(?:[-+][\d:]+)?)?"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d|(?:19|20)\d{6}")
+_SERIAL = re.compile(r"\d{5}(?:\.\d+)?")
 _NOT_A_DATE = "is not a date; write it as YYYY-MM-DD"
 
 
@@ -26,9 +27,11 @@ def read_date(text: str, fact: Fact, order: DateOrder | None) -> date:
     if _ISO.fullmatch(text):
         with suppress(ValueError):
             return date.fromisoformat(text)
+    if _SERIAL.fullmatch(text):
+        raise ValueError("is not a date; if it is a spreadsheet's number for one, format that column as dates")
     if len(text) > 100 or not (written := _WRITTEN.fullmatch(text.casefold())):
         raise ValueError(_NOT_A_DATE)
-    readings = _readings(*written.groups(), order)
+    readings = _readings(written[1], written[2], written[3], order)
     days = sorted({day for year, month, number in readings for day in _days(year, month, number, fact)})
     if len(days) == 1:
         return days[0]

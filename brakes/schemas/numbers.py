@@ -9,7 +9,7 @@ _PLAIN = re.compile(r"-?\d+(?:\.(?:\d{1,2}|\d{4,}))?")
 _WRITTEN = re.compile(
     r"(?P<before>[^\d.,]*)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>[eE][-+]?\d{1,9})?(?P<after>\D*)"
 )
-_SAME = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'", "−": "-", "–": "-"})
+_SAME = str.maketrans({"’": "'", "−": "-", "–": "-"})
 # Groups of three, or India's 12,34,567, and then the decimals.
 _DIGITS = {
     mark: re.compile(
@@ -88,7 +88,8 @@ def _in_unit(number: Decimal, words: list[str], fact: Fact) -> Decimal:
         if {"fraction", "ratio"} & set(unit):
             return number / 100
         raise ValueError(
-            f"is ambiguous: give the fact `unit: percent` to read it as {number}, or `unit: fraction` for {number / 100}"
+            f"is ambiguous: give the fact `unit: percent` to read it as {number}, "
+            f"or `unit: fraction` for {number / 100}"
         )
     named = [_CURRENCIES[word] for word in words if word in _CURRENCIES]
     expected = [_CURRENCIES[word] for word in unit if word in _CURRENCIES]

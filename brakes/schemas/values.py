@@ -14,11 +14,12 @@ from brakes.schemas.numbers import read_number
 from brakes.wording import excerpt, suggest
 
 MAX_DIGITS = 30
+UNCALCULATED = "#UNCALCULATED!"
 
 # fmt: off
 _MISSING = frozenset({
-    "", "?", "??", "???", "-", "--", "---", "–", "—", ".", "n/a", "n.a.", "na", "#n/a", "<na>", "nan", "nat", "null",
-    "(null)", "\\n", "none", "unknown", "not known", "not available", "not provided", "missing", "tbd", "tbc", "(blank)",
+    "", "?", "??", "???", "-", "--", "---", "–", "—", ".", "n/a", "n.a.", "na", "#n/a", "<na>", "nan", "null", "(null)",
+    "\\n", "none", "unknown", "not known", "not available", "not provided", "missing", "tbd", "tbc", "(blank)",
 })
 _TRUTH = (
     dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "on", "✓", "✔", "ja", "oui", "sí", "wahr", "vrai"), True)
@@ -26,8 +27,17 @@ _TRUTH = (
 )
 # fmt: on
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
+# NFKC would do this too, but it also turns 10² into 102.
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | dict.fromkeys((0xA0, 0x2009, 0x202F, 0x3000), 32)
+_PLAINLY = _INVISIBLE | _NARROW
 _SEPARATORS = re.compile(r"(?<=\w)[-–_\s]+(?=\w)")
-_SPREADSHEET_ERRORS = frozenset({"#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!", "#spill!", "#calc!"})
+_SPREADSHEET_ERRORS = {
+    UNCALCULATED: "has a formula that was never calculated; open the workbook and save it",
+    **{
+        error: f"has the error {error}; correct the formula"
+        for error in ("#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,8 @@ def parse_value(fact: Fact, raw: object, conventions: Conventions = UNSTATED) ->
         # Looked at last, so that a choice named "unknown" stays a choice and good values pay nothing.
         if is_missing(raw):
             return None
+        if isinstance(raw, str) and raw in _SPREADSHEET_ERRORS:
+            raise ValueError(_SPREADSHEET_ERRORS[raw]) from None
         shown = "a huge number" if isinstance(raw, int) and raw.bit_length() > 200 else excerpt(repr(_plain(raw)))
         raise ValueError(f"{shown} {error}") from None
     if value is None or (fact.min is None and fact.max is None) or fact.in_bounds(value):
@@ -69,8 +81,8 @@ def is_missing(raw: object) -> bool:
 
 
 def tidy(text: str) -> str:
-    """Without what nobody sees: outer spaces, invisible marks, and the two ways to encode an accent."""
-    return text.strip() if text.isascii() else normalize("NFC", text).translate(_INVISIBLE).strip()
+    """Without outer spaces or invisible marks, and with one form of each accent, space and full-width letter."""
+    return text.strip() if text.isascii() else normalize("NFC", text).translate(_PLAINLY).strip()
 
 
 def as_text(raw: object) -> str:
@@ -143,7 +155,7 @@ def _choice(fact: Fact, raw: object, conventions: Conventions) -> str:
 
 def _fold_separators(text: str) -> str:
     """`Self employed` is `self-employed`, but `-1` is not `1`."""
-    return _SEPARATORS.sub(" ", text.casefold())
+    return _SEPARATORS.sub(" ", text.casefold().removesuffix("."))
 
 
 def _fold_truth(text: str) -> str:
@@ -154,10 +166,8 @@ def _fold_truth(text: str) -> str:
 def _text(fact: Fact, raw: object, conventions: Conventions) -> str | None:
     text = as_text(raw)
     folded = text.casefold()
-    if folded in _SPREADSHEET_ERRORS:
-        raise ValueError("is a spreadsheet's error; correct the formula")
-    if not text.isascii() and text.encode(errors="replace").decode() != text:
-        raise ValueError("is not valid Unicode")
+    if text in _SPREADSHEET_ERRORS or (not text.isascii() and text.encode(errors="replace").decode() != text):
+        raise ValueError("is not valid text")
     # "None" answers a question such as "Which convictions?".
     return None if folded in _MISSING and folded != "none" else text
 
