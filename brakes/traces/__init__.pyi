@@ -1,0 +1,2 @@
+from .reviews import Review as Review
+from .reviews import load_review as load_review

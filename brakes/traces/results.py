@@ -1,0 +1,87 @@
+"""What a batch stores: rows that never entered the graph, and which run answers each case."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+import sqlalchemy as sa
+
+from brakes.schemas.context import Context
+from brakes.schemas.decision import Decision
+from brakes.schemas.policy import Policy
+from brakes.traces.redaction import Redactor
+from brakes.traces.reviews import GRAPH, setting_of
+from brakes.traces.saving import save, save_all
+from brakes.traces.settings import detail
+from brakes.traces.tables import RunRow, results, runs, store
+from brakes.wording import printable
+
+# run id, case id, outcome, stop reason, the case as JSON, the decision as JSON
+Decided = tuple[str, str, str, str | None, bytes, bytes]
+
+_KEYS_PER_QUERY = 5_000
+
+
+def record_rows(policy: Policy, context: Context, rows: Iterable[Decided]) -> None:
+    """Record cases that were decided without the graph, in one transaction. A run that is already there is kept."""
+    if (level := detail()) == "off":
+        return
+    setting, now, name, redact = setting_of(policy, context), time.time(), printable(policy.name), Redactor()
+    # Plain tuples in RunRow's order, as this runs once for every row of a table.
+    stored = [
+        (run_id, now, GRAPH, outcome, printable(case_id), name, setting.digest, stop_reason, None, 0, 0, 0, 0, "")
+        + ((redact(decision), redact(case)) if level == "full" else (None, None))
+        for run_id, case_id, outcome, stop_reason, case, decision in rows
+    ]
+
+    def write(connection: sa.Connection) -> None:
+        save(connection, [setting])
+        save_all(connection, RunRow, stored)
+
+    if stored:
+        store().transact(write)
+
+
+def keep_result(key: str, decision: Decision, *, required: bool = False) -> None:
+    """Make this decision the one result for `key`, unless there already is one.
+
+    Where payloads are not recorded, nothing is kept unless it is `required`, as a worker's result is.
+    """
+    if not required and detail() != "full":
+        return
+    database, stop, used = store(), decision.stop, decision.used
+    content = Redactor()(decision.model_dump_json().encode())
+    row = RunRow(
+        id=decision.run_id,
+        started=time.time() - used.seconds,
+        graph=GRAPH,
+        outcome=decision.outcome,
+        case_id=printable(decision.id),
+        policy=printable(decision.policy),
+        stop_reason=stop.reason if stop else None,
+        model=decision.model,
+        calls=used.calls,
+        tokens=used.tokens,
+        usd=None if used.usd is None else float(used.usd),
+        seconds=used.seconds,
+        decision=content,
+    )
+
+    def write(connection: sa.Connection) -> None:
+        # The recorder has normally stored the decision, and then only the key is new.
+        save(connection, [row])
+        connection.execute(runs.update().filter_by(id=row.id, decision=None).values(decision=content))
+        connection.execute(database.insert(results).on_conflict_do_nothing(), {"key": key, "run_id": row.id})
+
+    database.transact(write)
+
+
+def find_results(keys: Sequence[str]) -> dict[str, bytes]:
+    """The decision, as JSON, of each key that has one."""
+    query = sa.select(results.c.key, runs.c.decision).join(runs, runs.c.id == results.c.run_id)
+    query = query.where(runs.c.decision.is_not(None))
+    found: dict[str, bytes] = {}
+    with store().read() as connection:
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            some = results.c.key.in_(keys[start : start + _KEYS_PER_QUERY])
+            found.update(connection.execute(query.where(some)).all())
+    return found

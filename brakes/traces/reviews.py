@@ -1,0 +1,65 @@
+"""A recorded review, read back as the policy, case and decision that it was."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import orjson
+import sqlalchemy as sa
+
+from brakes.errors import InputError
+from brakes.schemas.case import Case
+from brakes.schemas.context import Context
+from brakes.schemas.decision import Decision
+from brakes.schemas.policy import Policy, name_key
+from brakes.traces.encoding import setting_row, to_json
+from brakes.traces.finding import find_run
+from brakes.traces.tables import RunRow, SettingRow, settings, store
+
+GRAPH = "brakes"
+
+
+@dataclass(frozen=True)
+class Review:
+    policy: Policy
+    case: Case
+    context: Context
+    decision: Decision
+
+
+def load_review(name: str) -> Review:
+    """The review with this run id, or unique start of one. `last` is the latest run."""
+    return read_review(find_run(name))
+
+
+def read_review(row: RunRow) -> Review:
+    if row.setting is None:
+        raise InputError(f"run {row.id}: is a run of the graph {row.graph!r}, not a review of a case")
+    if row.case_json is None:
+        raise InputError(f"run {row.id}: its case was not recorded (BRAKES_TRACES=no-payloads); review the case again")
+    if row.decision is None:
+        raise InputError(f"run {row.id}: reached no decision (it is {row.outcome}); review the case again")
+    return restore(*_load_setting(row.setting), orjson.loads(row.case_json), Decision.model_validate_json(row.decision))
+
+
+def restore(policy: Policy, context: Context, case: dict[str, Any], decision: Decision) -> Review:
+    """JSON holds 1.234 as text that could be read two ways, so the facts come from the decision, which has types."""
+    fields = {name: raw for name, raw in case.get("fields", {}).items() if _key(name) not in policy.fact_by_key}
+    fields |= {each.fact: each.value for each in decision.facts if each.source == "field"}
+    if decision.model:
+        context = context.model_copy(update={"model": decision.model})
+    return Review(policy, Case.model_validate(case | {"fields": fields}), context, decision)
+
+
+_key = lru_cache(maxsize=4096)(name_key)
+
+
+def setting_of(policy: object, context: Context) -> SettingRow:
+    return setting_row(to_json({"policy": policy, "context": context}))
+
+
+@lru_cache(maxsize=256)
+def _load_setting(digest: str) -> tuple[Policy, Context]:
+    with store().read() as connection:
+        content = orjson.loads(connection.execute(sa.select(settings.c.content).filter_by(digest=digest)).scalar_one())
+    return Policy.model_validate(content["policy"]), Context.model_validate(content["context"])

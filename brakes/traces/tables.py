@@ -1,0 +1,96 @@
+"""The stored format. To change it, append a migration to TRACES."""
+
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from brakes.guard.database import Component, Database, open_database
+
+UNFINISHED = "unfinished"  # still running, or its process died
+
+# Byte order, so that a range of ids finds a prefix on Postgres too.
+_Id = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+_metadata = sa.MetaData()
+
+runs = sa.Table(
+    "brakes_runs",
+    _metadata,
+    sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("id", _Id, nullable=False, unique=True),
+    sa.Column("started", sa.Double, nullable=False),
+    sa.Column("graph", sa.Text, nullable=False),
+    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("case_id", sa.Text),
+    sa.Column("policy", sa.Text),
+    sa.Column("setting", sa.Text),
+    sa.Column("stop_reason", sa.Text),
+    sa.Column("model", sa.Text),
+    sa.Column("calls", sa.Integer, nullable=False),
+    sa.Column("tokens", sa.BigInteger, nullable=False),
+    sa.Column("usd", sa.Double),
+    sa.Column("seconds", sa.Double, nullable=False),
+    sa.Column("replies", sa.Text, nullable=False),
+    sa.Column("decision", sa.LargeBinary),
+    sa.Column("case_json", sa.LargeBinary),
+)
+events = sa.Table(
+    "brakes_events",
+    _metadata,
+    sa.Column("run_id", _Id, primary_key=True),
+    sa.Column("at", sa.BigInteger, primary_key=True),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+    sa.Column("input", sa.LargeBinary),
+    sa.Column("output", sa.LargeBinary),
+)
+settings = sa.Table(
+    "brakes_settings",
+    _metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+results = sa.Table(
+    "brakes_results",
+    _metadata,
+    sa.Column("key", _Id, primary_key=True),
+    sa.Column("run_id", _Id, nullable=False),
+)
+
+TRACES = Component("traces", [_metadata.create_all])
+
+
+def store() -> Database:
+    return open_database(TRACES)
+
+
+class RunRow(NamedTuple):
+    id: str
+    started: float
+    graph: str
+    outcome: str = UNFINISHED
+    case_id: str | None = None
+    policy: str | None = None
+    setting: str | None = None
+    stop_reason: str | None = None
+    model: str | None = None
+    calls: int = 0
+    tokens: int = 0
+    usd: float | None = 0
+    seconds: float = 0
+    replies: str = ""  # a JSON line for each reply: [agent, model, violation, field]
+    decision: bytes | None = None
+    case_json: bytes | None = None
+
+
+class EventRow(NamedTuple):
+    run_id: str
+    at: int  # microseconds since 1970, and never the same twice in a run
+    data: bytes
+    input: bytes | None
+    output: bytes | None
+
+
+class SettingRow(NamedTuple):
+    """What many runs share: a policy and a context."""
+
+    digest: str
+    content: bytes
