@@ -28,3 +28,7 @@ from .stop import ProviderError as ProviderError
 from .stop import Stop as Stop
 from .stop import Stopped as Stopped
 from .stop import StoppedError as StoppedError
+from .tools.declare import effectful as effectful
+from .tools.declare import idempotent as idempotent
+from .tools.errors import NotDone as NotDone
+from .tools.errors import OutcomeUnknown as OutcomeUnknown

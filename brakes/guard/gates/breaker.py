@@ -10,7 +10,8 @@ from brakes.errors import SetupError
 from brakes.guard.stop import Stop
 
 if TYPE_CHECKING:
-    from brakes.guard.calls import Call, Charge
+    from brakes.guard.calls import Call
+    from brakes.guard.events import Charge
 
 _PROBE_POLL = 0.05
 

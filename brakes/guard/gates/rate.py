@@ -11,7 +11,8 @@ from brakes.guard.database import Component
 from brakes.guard.gates.shared import SharedLimit, in_turn
 
 if TYPE_CHECKING:
-    from brakes.guard.calls import Call, Charge
+    from brakes.guard.calls import Call
+    from brakes.guard.events import Charge
 
 _turns = sa.Table(
     "brakes_rate_turns",

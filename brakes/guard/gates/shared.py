@@ -13,7 +13,8 @@ from brakes.guard.database import PATIENCE, Component, StorageError, open_databa
 from brakes.guard.stop import Stop
 
 if TYPE_CHECKING:
-    from brakes.guard.calls import Call, Charge
+    from brakes.guard.calls import Call
+    from brakes.guard.events import Charge
 
 T = TypeVar("T")
 logger = logging.getLogger("brakes.ledger")

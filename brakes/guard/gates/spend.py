@@ -17,7 +17,8 @@ from brakes.guard.gates.shared import SharedLimit, in_turn
 from brakes.guard.stop import Stop
 
 if TYPE_CHECKING:
-    from brakes.guard.calls import Call, Charge
+    from brakes.guard.calls import Call
+    from brakes.guard.events import Charge
 
 _PERIOD_FORMATS = {"day": "%Y-%m-%d", "month": "%Y-%m", "total": "total"}
 

@@ -1,0 +1,1 @@
+"""Tools that are retried only when that is safe, and whose results stay small."""

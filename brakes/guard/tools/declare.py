@@ -1,0 +1,243 @@
+"""Declare what repeating a tool does: nothing (`idempotent`), or harm (`effectful`)."""
+
+import asyncio
+import functools
+import inspect
+import random
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast, overload
+
+from langchain_core.tools import BaseTool
+from langchain_core.tools.base import _get_runnable_config_param
+
+from brakes.errors import SetupError
+from brakes.guard.deadline import awithin_deadline, within_deadline
+from brakes.guard.meter import ToolCall, current_meter
+from brakes.guard.tools.effect import Effect, key_of
+from brakes.guard.tools.errors import is_transient
+from brakes.guard.tools.records import MemoryStore
+from brakes.guard.tools.results import MAX_CHARS, MIN_CHARS, shorten
+
+Tool = TypeVar("Tool", bound=Callable[..., Any] | BaseTool)
+Errors = type[Exception] | tuple[type[Exception], ...]
+FIRST_BACKOFF = 0.2
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A LangChain tool call in progress, which the guard has already counted."""
+
+    declaration: "Declaration"
+    tool: BaseTool
+    call_id: str | None
+
+
+invocation: ContextVar[Invocation | None] = ContextVar("brakes_invocation", default=None)
+
+
+@dataclass
+class Use:
+    """One use of a declared tool, over all its attempts."""
+
+    name: str
+    arguments: dict[str, Any]
+    call_id: str | None
+    counted: bool
+
+    def attempt(self, work: Callable[[], Any]) -> Any:
+        if self._was_counted():
+            return work()
+        with self._counting() as call:
+            call.result = within_deadline(work)
+        return call.result
+
+    async def aattempt(self, work: Callable[[], Awaitable[Any]]) -> Any:
+        if self._was_counted():
+            return await work()
+        with self._counting() as call:
+            call.result = await awithin_deadline(cast(Any, work()))
+        return call.result
+
+    def _was_counted(self) -> bool:
+        counted, self.counted = self.counted, False
+        return counted
+
+    @contextmanager
+    def _counting(self) -> Iterator[ToolCall]:
+        if meter := current_meter():
+            with meter.tool_call(self.name, self.arguments) as call:
+                yield call
+        else:
+            yield ToolCall()
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration(ABC):
+    max_chars: int
+
+    @abstractmethod
+    def run(self, use: Use, work: Callable[[], Any]) -> Any: ...
+
+    @abstractmethod
+    async def arun(self, use: Use, work: Callable[[], Awaitable[Any]]) -> Any: ...
+
+    def check(self, name: str, parameters: Sequence[str]) -> None:
+        if self.max_chars < MIN_CHARS:
+            raise SetupError(
+                f"{name}: max_chars={self.max_chars} leaves no room for a result. Use {MIN_CHARS} or more."
+            )
+
+    def __call__(self, tool: Tool) -> Tool:
+        if not isinstance(tool, BaseTool):
+            name = getattr(tool, "__name__", type(tool).__name__)
+            self.check(name, list(inspect.signature(tool).parameters))
+            return cast(Tool, self._wrap(tool, name, None))
+        self.check(tool.name, list(tool.args))
+        copy = tool.model_copy()
+        for method in ("_run", "_arun"):
+            vars(copy)[method] = self._wrap(getattr(tool, method), tool.name, tool)
+        return cast(Tool, copy)
+
+    def _wrap(self, function: Callable[..., Any], name: str, tool: BaseTool | None) -> Callable[..., Any]:
+        signature = inspect.signature(function)
+        not_arguments = {"self", _get_runnable_config_param(function)}
+
+        @contextmanager
+        def using(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[Use]:
+            bound = signature.bind(*args, **kwargs)
+            bound.apply_defaults()
+            arguments: dict[str, Any] = {}
+            for parameter, value in bound.arguments.items():
+                if signature.parameters[parameter].kind is inspect.Parameter.VAR_KEYWORD:
+                    arguments |= value
+                elif parameter not in not_arguments:
+                    arguments[parameter] = value
+            current = invocation.get()
+            if current is None or current.declaration is not self:
+                yield Use(name, tool._filter_injected_args(arguments) if tool else arguments, None, counted=False)
+                return
+            token = invocation.set(None)  # A tool that calls itself makes a new call.
+            try:
+                yield Use(current.tool.name, current.tool._filter_injected_args(arguments), current.call_id, True)
+            finally:
+                invocation.reset(token)
+
+        def run(*args: Any, **kwargs: Any) -> Any:
+            with using(args, kwargs) as use:
+                return self._shorten(self.run(use, lambda: function(*args, **kwargs)))
+
+        async def arun(*args: Any, **kwargs: Any) -> Any:
+            with using(args, kwargs) as use:
+                return self._shorten(await self.arun(use, lambda: function(*args, **kwargs)))
+
+        wrapper = functools.wraps(function)(arun if inspect.iscoroutinefunction(function) else run)
+        vars(wrapper)["brakes_declaration"] = self
+        return wrapper
+
+    def _shorten(self, result: Any) -> Any:
+        return shorten(result, self.max_chars) if isinstance(result, str) else result
+
+
+def declaration_of(tool: BaseTool) -> Declaration | None:
+    bodies = (getattr(tool, name, None) for name in ("_run", "_arun", "func", "coroutine"))
+    return next(filter(None, (getattr(body, "brakes_declaration", None) for body in bodies)), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Idempotent(Declaration):
+    attempts: int
+    retry_on: Errors
+
+    def run(self, use: Use, work: Callable[[], Any]) -> Any:
+        meter = current_meter()
+        for wait in self._backoff():
+            try:
+                return use.attempt(work)
+            except Exception as error:
+                if not self._retries(error):
+                    raise
+            (meter.sleep if meter else time.sleep)(wait)
+        return use.attempt(work)
+
+    async def arun(self, use: Use, work: Callable[[], Awaitable[Any]]) -> Any:
+        meter = current_meter()
+        for wait in self._backoff():
+            try:
+                return await use.aattempt(work)
+            except Exception as error:
+                if not self._retries(error):
+                    raise
+            await (meter.asleep(wait) if meter else asyncio.sleep(wait))
+        return await use.aattempt(work)
+
+    def check(self, name: str, parameters: Sequence[str]) -> None:
+        super().check(name, parameters)
+        if self.attempts < 1:
+            raise SetupError(f"{name}: attempts={self.attempts} would never run it. Use 1 or more.")
+
+    def _backoff(self) -> Iterator[float]:
+        return (FIRST_BACKOFF * 2 ** min(retry, 5) * random.uniform(0.5, 1) for retry in range(self.attempts - 1))
+
+    def _retries(self, error: Exception) -> bool:
+        return isinstance(error, self.retry_on) or is_transient(error)
+
+
+@dataclass(frozen=True, eq=False)
+class Effectful(Declaration):
+    key: Sequence[str] | None
+
+    def run(self, use: Use, work: Callable[[], Any]) -> Any:
+        return use.attempt(lambda: self._effect(use).run(work))
+
+    async def arun(self, use: Use, work: Callable[[], Awaitable[Any]]) -> Any:
+        return await use.aattempt(lambda: self._effect(use).arun(work))
+
+    def check(self, name: str, parameters: Sequence[str]) -> None:
+        super().check(name, parameters)
+        if self.key is not None and not (self.key and set(self.key) <= set(parameters)):
+            raise SetupError(f"{name}: key={self.key!r} must name some of its arguments: {', '.join(parameters)}.")
+
+    def _effect(self, use: Use) -> Effect:
+        if self.key is not None:
+            from brakes.guard.tools.stored import DatabaseStore
+
+            key = key_of(use.name, {name: use.arguments.get(name) for name in self.key})
+            return Effect(DatabaseStore(), key, use.name, use.call_id)
+        meter = current_meter()
+        if meter is None or meter.step.place is None:
+            return Effect(MemoryStore(), "", use.name, use.call_id)
+        records = meter.step.place.records
+        return Effect(records.store, key_of(records.run_id, use.name, use.arguments), use.name, use.call_id)
+
+
+@overload
+def idempotent(tool: Tool, /, *, attempts: int = ..., retry_on: Errors = ..., max_chars: int = ...) -> Tool: ...
+@overload
+def idempotent(*, attempts: int = ..., retry_on: Errors = ..., max_chars: int = ...) -> Declaration: ...
+def idempotent(tool: Any = None, /, *, attempts: int = 3, retry_on: Errors = (), max_chars: int = MAX_CHARS) -> Any:
+    """Declares a function or LangChain tool safe to repeat.
+
+    Timeouts, failed connections and the errors in `retry_on` are retried, up to `attempts` in all.
+    Each attempt is one tool call of the run's budget.
+    """
+    declaration = Idempotent(max_chars, attempts, retry_on)
+    return declaration if tool is None else declaration(tool)
+
+
+@overload
+def effectful(tool: Tool, /, *, key: str | Sequence[str] | None = ..., max_chars: int = ...) -> Tool: ...
+@overload
+def effectful(*, key: str | Sequence[str] | None = ..., max_chars: int = ...) -> Declaration: ...
+def effectful(tool: Any = None, /, *, key: str | Sequence[str] | None = None, max_chars: int = MAX_CHARS) -> Any:
+    """Declares that a function or LangChain tool must not be repeated. A repeat gets the first result.
+
+    It runs at most once for the same arguments in a run or, if `key` names some of its arguments, at most
+    once ever for their values. Any error but `NotDone` becomes `OutcomeUnknown`.
+    """
+    declaration = Effectful(max_chars, [key] if isinstance(key, str) else key)
+    return declaration if tool is None else declaration(tool)

@@ -1,0 +1,103 @@
+"""Run an action at most once for its key."""
+
+import asyncio
+import hashlib
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from langgraph.errors import GraphBubbleUp
+from pydantic_core import to_jsonable_python
+
+from brakes.errors import BrakesError
+from brakes.guard.tools.errors import NotDone, OutcomeUnknown, went_unanswered
+from brakes.guard.tools.records import Record, Store
+from brakes.guard.tools.results import map_answer
+
+T = TypeVar("T")
+logger = logging.getLogger("brakes.tools")
+
+
+def key_of(*parts: object) -> str:
+    plain = to_jsonable_python(parts, bytes_mode="hex", fallback=repr)
+    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
+
+
+@dataclass
+class Effect:
+    """The record is written before the action starts, so a crash leaves "unknown" and never a second run."""
+
+    store: Store
+    key: str
+    tool: str
+    call_id: str | None
+
+    def run(self, action: Callable[[], Any]) -> Any:
+        if earlier := self.claim():
+            return self._replay(earlier)
+        try:
+            result = action()
+        except BaseException as error:
+            self.fail(error)
+            raise
+        self._finish(result)
+        return result
+
+    async def arun(self, action: Callable[[], Awaitable[Any]]) -> Any:
+        if earlier := await self._off_loop(self.claim):
+            return self._replay(earlier)
+        try:
+            result = await action()
+        except (asyncio.CancelledError, GeneratorExit):
+            raise  # The record already says that the outcome is unknown.
+        except BaseException as error:
+            await self._off_loop(self.fail, error)
+            raise
+        await self._off_loop(self._finish, result)
+        return result
+
+    def claim(self) -> Record | None:
+        return self.store.claim(self.key)
+
+    def fail(self, error: BaseException) -> None:
+        """Records the error. May raise OutcomeUnknown in its place."""
+        # LangGraph resumes an interrupted tool from its top, so the effect must come after `interrupt()`.
+        if isinstance(error, NotDone | GraphBubbleUp):
+            self.store.release(self.key)
+        elif isinstance(error, Exception):
+            raise self._unknown(self._record(error)) from error
+
+    def forget(self) -> None:
+        self.store.release(self.key)
+
+    def _record(self, error: BaseException) -> Record:
+        record = Record(cause=f"failed with {type(error).__name__}", unanswered=went_unanswered(error))
+        self._save(self.key, record)
+        return record
+
+    def _finish(self, result: object) -> None:
+        self._save(self.key, Record(done=True, result=result, call_id=self.call_id))
+
+    def _save(self, key: str, record: Record) -> None:
+        try:
+            self.store.save(key, record)
+        except BrakesError as error:
+            # The action has run, so its caller must still hear how it went.
+            logger.warning("The outcome of %s was not stored. %s", self.tool, error)
+
+    def _replay(self, record: Record) -> Any:
+        if not record.done:
+            raise self._unknown(record)
+        if record.call_id == self.call_id:
+            return record.result
+        address = {"tool_call_id": self.call_id, "id": None}
+        return map_answer(record.result, record.call_id, lambda message: message.model_copy(update=address))
+
+    def _unknown(self, record: Record) -> OutcomeUnknown:
+        message = f"{self.tool}: outcome unknown. It {record.cause}, so it may have taken effect and was not run again."
+        return OutcomeUnknown(f"{message} Check whether it did.", self.forget)
+
+    async def _off_loop(self, work: Callable[..., T], *args: object) -> T:
+        return await asyncio.to_thread(work, *args) if self.store.blocks else work(*args)

@@ -1,0 +1,93 @@
+"""What the guard does around every LangChain tool call."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.messages import ToolMessage
+from langchain_core.tools import BaseTool
+from langgraph.errors import GraphBubbleUp
+from pydantic import ValidationError
+
+from brakes.guard.stop import Stopped
+from brakes.guard.tools.declare import Invocation, declaration_of, invocation
+from brakes.guard.tools.effect import Effect, key_of
+from brakes.guard.tools.errors import NotDone, OutcomeUnknown
+from brakes.guard.tools.records import Place, Record
+from brakes.guard.tools.results import MAX_CHARS, shorten_messages
+
+
+@dataclass
+class Undeclared(Effect):
+    """A tool that may be a read or a send. Its key is one request for it, at one place in the run.
+
+    So a retry or a resume never repeats it, while an agent that has seen the result may ask again.
+    After a call that went unanswered, the same `action` is refused for the rest of the run.
+    """
+
+    action: str
+    schema: str
+
+    def claim(self) -> Record | None:
+        if earlier := super().claim():
+            if not earlier.done and earlier.unanswered:
+                self._save(self.action, earlier)
+            return earlier
+        if unanswered := self.store.get(self.action):
+            self.store.release(self.key)
+        return unanswered
+
+    def fail(self, error: BaseException) -> None:
+        bad_arguments = isinstance(error, ValidationError) and error.title == self.schema
+        if bad_arguments or isinstance(error, NotDone | GraphBubbleUp | Stopped):
+            self.store.release(self.key)
+        elif isinstance(error, Exception) and (record := self._record(error)).unanswered:
+            self._save(self.action, record)
+            raise self._unknown(record) from error
+
+    def forget(self) -> None:
+        super().forget()
+        self.store.release(self.action)
+
+
+class ToolRun:
+    """One call of a LangChain tool. A model that asked for it is told of an unknown outcome; code gets the error."""
+
+    def __init__(self, place: Place, tool: BaseTool, tool_input: Any, call_id: str | None) -> None:
+        self._place, self._tool, self._input, self._call_id = place, tool, tool_input, call_id
+        self._declaration = declaration_of(tool)
+        self._result: Any = None
+
+    def run(self, work: Callable[[], Any]) -> Any:
+        with self._answering():
+            self._result = work() if self._declaration else self._undeclared().run(work)
+        return self._result
+
+    async def arun(self, work: Callable[[], Awaitable[Any]]) -> Any:
+        with self._answering():
+            self._result = await (work() if self._declaration else self._undeclared().arun(work))
+        return self._result
+
+    @contextmanager
+    def _answering(self) -> Iterator[None]:
+        tool, call_id, declaration = self._tool, self._call_id, self._declaration
+        token = invocation.set(declaration and Invocation(declaration, tool, call_id))
+        try:
+            yield
+        except OutcomeUnknown as error:
+            if call_id is None:
+                raise
+            self._result = ToolMessage(str(error), name=tool.name, tool_call_id=call_id, status="error")
+        finally:
+            invocation.reset(token)
+        if call_id is not None:
+            self._result = shorten_messages(self._result, call_id, declaration.max_chars if declaration else MAX_CHARS)
+
+    def _undeclared(self) -> Undeclared:
+        tool, place, records = self._tool, self._place, self._place.records
+        arguments = tool._filter_injected_args(self._input) if isinstance(self._input, dict) else self._input
+        action = key_of(records.run_id, "undeclared", tool.name, arguments)
+        key = key_of(action, place.path, place.turn(action, self._call_id))
+        schema = getattr(tool.args_schema, "__name__", "")
+        return Undeclared(records.store, key, tool.name, self._call_id, action, schema)

@@ -1,0 +1,80 @@
+"""Records of actions in the database, where they outlive the process."""
+
+import time
+import uuid
+from dataclasses import replace
+
+import sqlalchemy as sa
+from langgraph.checkpoint.serde.base import SerializerProtocol
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+
+from brakes.guard.database import Component, open_database
+from brakes.guard.tools.records import Record
+
+_effects = sa.Table(
+    "brakes_effects",
+    sa.MetaData(),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("run_id", sa.Text, index=True),  # NULL for an action with its own key, which is kept for ever
+    sa.Column("writer", sa.Text, nullable=False),
+    sa.Column("written", sa.Double, nullable=False),
+    sa.Column("encoding", sa.Text, nullable=False),
+    sa.Column("record", sa.LargeBinary, nullable=False),
+)
+EFFECTS = Component("tool effects", [_effects.create])
+
+_has_key = _effects.c.key == sa.bindparam("key")
+_get = sa.select(_effects.c.writer, _effects.c.encoding, _effects.c.record).where(_has_key)
+_release = _effects.delete().where(_has_key)
+_INSERT = "INSERT INTO brakes_effects VALUES (:key, :run_id, :writer, :written, :encoding, :record) ON CONFLICT (key) "
+_claim = sa.text(_INSERT + "DO NOTHING")
+_save = sa.text(_INSERT + "DO UPDATE SET written = :written, encoding = :encoding, record = :record")
+
+
+class DatabaseStore:
+    """Results are written as the run's checkpoints are, so encrypted if those are."""
+
+    blocks = True
+
+    def __init__(self, run_id: str | None = None, serializer: SerializerProtocol | None = None) -> None:
+        self._run_id = run_id
+        self._serializer = serializer or JsonPlusSerializer()
+
+    def claim(self, key: str) -> Record | None:
+        row = self._row(key, Record())
+
+        def claim(connection: sa.Connection) -> Record | None:
+            connection.execute(_claim, row)
+            found = connection.execute(_get, row).one()
+            return None if found.writer == row["writer"] else self._load(found.encoding, found.record)
+
+        return open_database(EFFECTS).transact(claim, lock=key)
+
+    def get(self, key: str) -> Record | None:
+        found = open_database(EFFECTS).transact(lambda connection: connection.execute(_get, {"key": key}).first())
+        return self._load(found.encoding, found.record) if found else None
+
+    def save(self, key: str, record: Record) -> None:
+        try:
+            row = self._row(key, record)
+        except (TypeError, ValueError):
+            row = self._row(key, Record(cause="finished, but its result could not be stored", unanswered=False))
+        open_database(EFFECTS).transact(lambda connection: connection.execute(_save, row))
+
+    def release(self, key: str) -> None:
+        open_database(EFFECTS).transact(lambda connection: connection.execute(_release, {"key": key}), lock=key)
+
+    def _row(self, key: str, record: Record) -> dict[str, object]:
+        # The serializer turns a tuple into a list, and LangChain needs (content, artifact) back as a tuple.
+        encoding, data = self._serializer.dumps_typed([vars(record), type(record.result) is tuple])
+        row = {"key": key, "run_id": self._run_id, "writer": uuid.uuid4().hex, "written": time.time()}
+        return row | {"encoding": encoding, "record": data}
+
+    def _load(self, encoding: str, data: bytes) -> Record:
+        fields, is_tuple = self._serializer.loads_typed((encoding, data))
+        record = Record(**fields)
+        return replace(record, result=tuple(record.result)) if is_tuple else record
+
+
+def discard_run(run_id: str) -> None:
+    open_database(EFFECTS).transact(lambda connection: connection.execute(_effects.delete().filter_by(run_id=run_id)))
