@@ -1,0 +1,5 @@
+"""Review many cases: in order, under one cap, and without paying twice."""
+
+from brakes.batch.run import review_cases
+
+__all__ = ["review_cases"]
