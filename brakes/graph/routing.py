@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from brakes.guard import current_meter
+from brakes.nodes.asking import running_meter
 from brakes.schemas.state import State
 from brakes.schemas.work import Status
 
@@ -17,8 +17,8 @@ ROUTES: dict[Node, dict[Status, Node]] = {
 
 
 def route(after: Node, state: State) -> Node:
-    following, meter = ROUTES[after].get(state["status"]), current_meter()
-    return following if following and meter and meter.may_step() else "finisher"
+    following = ROUTES[after].get(state["status"])
+    return following if following and running_meter().may_step() else "finisher"
 
 
 def destinations(after: Node) -> list[Node]:

@@ -7,7 +7,8 @@ from langchain_core.runnables.config import ContextThreadPoolExecutor, run_in_ex
 from langgraph.runtime import Runtime
 
 from brakes.graph.limits import read_context
-from brakes.guard import Meter, Stopped, current_meter
+from brakes.guard import Meter, Stopped
+from brakes.nodes.asking import running_meter
 from brakes.nodes.intake import take_in
 from brakes.nodes.setup import Setup
 from brakes.schemas.context import Context
@@ -21,11 +22,10 @@ _THREADS = ContextThreadPoolExecutor(max_workers=1024, thread_name_prefix="brake
 @dataclass(frozen=True)
 class Step:
     node: Callable[[Brief, Progress, Meter, Setup], Update]
-    setup: Setup
+    setup: Setup | None
 
     def run(self, state: State, runtime: Runtime[Context]) -> Update:
-        meter = current_meter()
-        assert meter, "build_graph always guards the graph"
+        meter = running_meter()
         update: Update = {}
         if _is_new_run(state, meter):
             brief, progress = take_in(state, read_context(runtime.context), meter.run_id)
@@ -33,7 +33,7 @@ class Step:
         else:
             brief, progress = state["brief"], state["progress"]
         try:
-            update |= self.node(brief, progress, meter, self.setup)
+            update |= self.node(brief, progress, meter, self.setup or Setup.from_settings())
         except Stopped as halt:
             update |= {"status": "stopped", "progress": progress.but(stop=halt.stop)}
         _note(meter, update, progress)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from langgraph._internal._runnable import RunnableCallable
 from langgraph.graph import END, START, StateGraph
@@ -12,7 +11,8 @@ from langgraph.types import Checkpointer
 from brakes.graph.limits import case_budget
 from brakes.graph.routing import ROUTES, destinations, route
 from brakes.graph.steps import Step
-from brakes.guard import guard
+from brakes.guard import Gate, guard
+from brakes.guard.events import Observer
 from brakes.nodes.finisher import finisher
 from brakes.nodes.research import research
 from brakes.nodes.rules import rules
@@ -25,12 +25,13 @@ ReviewGraph = CompiledStateGraph[State, Context, Input, Output]
 
 
 def build_graph(
-    setup: Setup = Setup(),
+    setup: Setup | None = None,
     *,
     checkpointer: Checkpointer = None,
-    gates: Sequence[Any] = (),
-    observers: Sequence[Any] = (),
+    gates: Sequence[Gate] = (),
+    observers: Sequence[Observer] = (),
 ) -> ReviewGraph:
+    """The review graph. With no `setup`, its lookups and webhook come from the environment."""
     builder = StateGraph(State, context_schema=Context, input_schema=Input, output_schema=Output)
     for node in (research, rules, validator, finisher):
         step = Step(node, setup)

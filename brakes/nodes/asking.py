@@ -1,14 +1,17 @@
 """Put a task to an agent, and check its reply against the contract."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
 from typing import Generic, TypeVar
 
-from brakes.guard.contracts import Contract, parse_reply
-from brakes.guard.meter import Meter
+from brakes.guard.contracts import Contract, ContractViolation, parse_reply
+from brakes.guard.gates.breaker import Breaker
+from brakes.guard.meter import Meter, current_meter
+from brakes.guard.stop import Stopped
 from brakes.models.base import Model, Request
 from brakes.schemas.handoffs import Question, Report
 from brakes.schemas.policy import Policy
@@ -23,10 +26,11 @@ OUTPUT_TOKENS_PER_ITEM = 200
 class Agent(Generic[R]):
     name: str
     report: type[R]
+    package: str = "brakes.nodes"  # holds prompts/NAME.md
 
     @cached_property
     def instructions(self) -> str:
-        return files("brakes.nodes").joinpath("prompts", f"{self.name}.md").read_text(encoding="utf-8")
+        return files(self.package).joinpath("prompts", f"{self.name}.md").read_text(encoding="utf-8")
 
     @cached_property
     def prompt_version(self) -> str:
@@ -38,6 +42,29 @@ class Agent(Generic[R]):
         output_tokens = BASE_OUTPUT_TOKENS + OUTPUT_TOKENS_PER_ITEM * items
         reply = model.answer(Request(self.name, self.instructions, task, self.report, output_tokens, correction))
         return parse_reply(self.report, reply, agent=self.name)
+
+    @contextmanager
+    def behind(self, breaker: Breaker | None, model: Model, meter: Meter) -> Iterator[None]:
+        """Count contract violations across cases, and stop a case at once while the agent's circuit is open."""
+        if breaker is None:
+            yield
+            return
+        circuit = f"The {self.name} agent on {model.name}"
+        if stop := breaker.check(circuit):
+            raise Stopped(meter.halt(stop.reason, stop.message))
+        try:
+            yield
+        except ContractViolation as violation:
+            if violation.kind != "refused":  # a refusal is about one case, not about the agent
+                breaker.record(circuit, ok=False)
+            raise
+        breaker.record(circuit, ok=True)
+
+
+def running_meter() -> Meter:
+    meter = current_meter()
+    assert meter, "agents run only inside a guarded graph"
+    return meter
 
 
 def questions_about(policy: Policy, facts: Iterable[str]) -> tuple[Question, ...]:

@@ -23,6 +23,11 @@ def finisher(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Up
         brief = answered
     if decision.stop and not meter.stop:
         meter.halt(decision.stop.reason, decision.stop.message, node=decision.stop.node, loop=decision.stop.loop)
+    if decision.stop and setup.webhook:
+        from brakes.nodes.webhook import post_escalation
+
+        note = post_escalation(setup.webhook, brief, decision)
+        decision = decision.model_copy(update={"notes": (*decision.notes, note)})
     meter.note(status=decision.outcome, policy_version=decision.policy_version)
     return {"decision": decision}
 

@@ -4,6 +4,7 @@ from brakes.guard.contracts import ContractViolation
 from brakes.guard.meter import Meter
 from brakes.guard.stop import Stopped
 from brakes.nodes.asking import Agent, questions_about
+from brakes.nodes.lookups import look_up
 from brakes.nodes.outcome import standing
 from brakes.nodes.setup import Setup
 from brakes.nodes.transitions import FEEDBACK_PER_FACT, escalated, violated
@@ -19,24 +20,31 @@ def research(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Up
     now = standing(brief, progress)
     if now.evaluation.eligible is not None:
         return {"status": "decided"}
-    if not now.wanted or not any(document.text.strip() for document in brief.documents):
-        return {"status": "needs_input"}
+    if progress.attempt == 0 and (results := look_up(setup.lookups, brief, now.wanted, meter)):
+        brief = brief.model_copy(update={"lookups": (*brief.lookups, *results)})
+        return {"brief": brief} | _read(brief, progress, now.wanted, meter, setup)
+    if now.wanted and any(document.text.strip() for document in brief.documents):
+        return _read(brief, progress, now.wanted, meter, setup)
+    return {"status": "needs_input"}
 
-    meter.check()
+
+def _read(brief: Brief, progress: Progress, wanted: tuple[str, ...], meter: Meter, setup: Setup) -> Update:
     model = setup.models(brief.model)
-    questions = questions_about(brief.policy, now.wanted)
+    questions = questions_about(brief.policy, wanted)
     passages = select_passages(brief.documents, questions, model.reading_limit)
     task = ResearchTask(
-        questions=questions, passages=passages, as_of=str(brief.as_of), rejected=_feedback(progress, now.wanted)
+        questions=questions, passages=passages, as_of=str(brief.as_of), rejected=_feedback(progress, wanted)
     )
-    progress = progress.but(attempt=progress.attempt + 1, wanted=now.wanted)
+    progress = progress.but(attempt=progress.attempt + 1, wanted=wanted)
     read, whole = (sum(len(each.text.strip()) for each in texts) for texts in (passages, brief.documents))
     if read < whole and progress.attempt == 1:
         note = f"Not all of the text was read: only the most relevant {read:,} of {whole:,} characters."
         progress = progress.but(notes=(*progress.notes, note))
 
     try:
-        report = RESEARCHER.ask(model, meter, task, len(questions), progress.correction)
+        meter.check()
+        with RESEARCHER.behind(setup.breaker, model, meter):
+            report = RESEARCHER.ask(model, meter, task, len(questions), progress.correction)
     except ContractViolation as violation:
         return violated(brief, progress, meter, violation)
     except Stopped as halt:

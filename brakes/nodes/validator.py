@@ -31,14 +31,15 @@ def validator(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> U
         ),
     )
     try:
-        report = VALIDATOR.ask(model, meter, task, len(claims), progress.correction)
-        if report.escalate:
-            return escalated(progress, meter, "validator", report.escalate)
-        reviews = sorted(report.reviews, key=lambda review: review.claim)
-        if [review.claim for review in reviews] != [claim.id for claim in task.claims]:
-            raise ContractViolation("validator", "schema_drift", "reviews", "each claim needs exactly one review")
+        with VALIDATOR.behind(setup.breaker, model, meter):
+            report = VALIDATOR.ask(model, meter, task, len(claims), progress.correction)
+            reviews = sorted(report.reviews, key=lambda review: review.claim)
+            if not report.escalate and [review.claim for review in reviews] != [claim.id for claim in task.claims]:
+                raise ContractViolation("validator", "schema_drift", "reviews", "each claim needs exactly one review")
     except ContractViolation as violation:
         return violated(brief, progress, meter, violation)
+    if report.escalate:
+        return escalated(progress, meter, "validator", report.escalate)
 
     progress = progress.but(claims=(), violations=0, correction=None)
     for question in questions:

@@ -1,6 +1,6 @@
 """Find out whether an open condition has the same result whatever its unknowns are, and which of them matter.
 
-The condition is expanded into a reduced decision diagram: an unknown whose every value leads to the same place is dropped.
+The condition is expanded into a reduced decision diagram, which drops an unknown whose values all lead to one place.
 """
 
 import math

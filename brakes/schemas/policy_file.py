@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from brakes.errors import InputError
-from brakes.schemas.base import Place, parse
+from brakes.schemas.base import Place, Schema, parse
 from brakes.schemas.policy import Policy
 
 MAX_BYTES = 1_000_000
@@ -17,6 +17,10 @@ MAX_NESTING = 10
 
 def load_policy(path: str | os.PathLike[str]) -> Policy:
     """Read and check a policy file. A fault is an InputError that names its line."""
+    return load_yaml(Policy, path)
+
+
+def load_yaml(schema: type[Schema], path: str | os.PathLike[str]) -> Schema:
     try:
         with Path(path).open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -25,7 +29,7 @@ def load_policy(path: str | os.PathLike[str]) -> Policy:
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: a policy file may have {MAX_BYTES:,} bytes")
     reader = _Reader(str(path))
-    return parse(Policy, reader.plain(_compose(content, str(path))), reader.where)
+    return parse(schema, reader.plain(_compose(content, str(path))), reader.where)
 
 
 def _compose(content: bytes, source: str) -> yaml.Node:

@@ -1,0 +1,57 @@
+"""Ask the person at the terminal for the facts that a case lacks."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from brakes.schemas.case import Case
+from brakes.schemas.decision import Decision, Missing
+from brakes.schemas.fact import Fact, Value
+from brakes.schemas.policy import Policy
+from brakes.schemas.values import UNSTATED, Conventions, parse_value
+from brakes.wording import excerpt, printable
+
+if TYPE_CHECKING:
+    from brakes.graph.wiring import ReviewGraph
+
+
+def ask_in_terminal(
+    graph: "ReviewGraph",
+    policy: Policy,
+    case: Case,
+    decision: Decision,
+    context: Any,
+    conventions: Conventions = UNSTATED,
+) -> Decision:
+    """One question at a time, since each answer can make the others needless. An empty answer skips one."""
+    skipped: set[str] = set()
+    while decision.outcome == "needs_input":
+        missing = next((each for each in decision.missing if each.fact not in skipped), None)
+        if missing is None:
+            break
+        value = _prompt(case.id, missing, policy.facts[missing.fact], conventions)
+        if value is None:
+            skipped.add(missing.fact)
+        else:
+            follow_up: Any = {"policy": policy, "case": case, "previous": decision, "answers": {missing.fact: value}}
+            decision = graph.invoke(follow_up, context=context)["decision"]
+    return decision
+
+
+def _prompt(case_id: str, missing: Missing, fact: Fact, conventions: Conventions) -> Value | None:
+    for quote in missing.conflict:
+        click.echo(printable(f'  {excerpt(quote.document)} says: "{excerpt(quote.quote, 300)}"'), err=True)
+    form = (
+        ", ".join(fact.choices)
+        or {"boolean": "yes or no", "date": "YYYY-MM-DD"}.get(fact.type)
+        or fact.unit
+        or fact.type
+    )
+    while True:
+        typed = click.prompt(
+            printable(f"{case_id}: {missing.question} ({form}; Enter skips)"), "", show_default=False, err=True
+        )
+        try:
+            return parse_value(fact, typed, conventions)
+        except ValueError as error:
+            click.echo(printable(f"  {error}"), err=True)

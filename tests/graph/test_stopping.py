@@ -1,0 +1,215 @@
+import itertools
+import json
+from decimal import Decimal
+
+import pytest
+
+from brakes import SetupError
+from brakes.graph import graph
+from brakes.guard import Budget, stop_of
+from brakes.testing import Reply
+from tests.agents import (
+    AGE,
+    BROTHERS_INCOME,
+    INCOME,
+    MODEL,
+    POLICY,
+    approve,
+    case,
+    finding,
+    found,
+    honest,
+    reject,
+    review,
+    reviewed,
+    task_of,
+)
+
+ALL_BUT_INCOME = {"age": 34, "missed_payment": False}
+
+
+def stopped_by(decision):
+    assert (decision.outcome, decision.partial) == ("escalated", True)
+    assert decision.stop.allowed == decision.allowed
+    return decision.stop.reason
+
+
+def test_default_limits_are_finite(server):
+    server(honest)
+    allowed = review(case()).allowed
+    assert (allowed.calls, allowed.seconds, allowed.steps, allowed.tokens, allowed.usd) == (
+        6,
+        60,
+        20,
+        60_000,
+        Decimal("0.5"),
+    )
+    assert review(case(), budget=Budget(calls=4)).allowed == allowed.model_copy(update={"calls": 4})
+
+
+def test_a_repeated_rejected_answer_costs_three_calls_and_keeps_what_was_verified(server):
+    again = BROTHERS_INCOME | {"confidence": 0.99, "quote": "my brother  earns $90,000."}
+    billing = server([found(AGE, BROTHERS_INCOME), reviewed(approve(1), reject(2)), found(AGE, again)])
+    decision = review(case())
+    assert (stopped_by(decision), billing.bill.requests) == ("loop", 3)
+    assert decision.stop.loop.shape.startswith("research -> rules")
+    assert "annual_income = 90000" in decision.stop.loop.repeated
+    assert [each.fact for each in decision.evidence] == ["age"]
+
+
+def test_a_repeated_invented_quote_costs_two_calls(server):
+    billing = server(found(INCOME | {"quote": "I am rich."}))
+    assert (stopped_by(review(case())), billing.bill.requests) == ("loop", 2)
+
+
+def test_ever_new_inventions_stop_for_lack_of_progress(server):
+    billing = server(lambda request: found(INCOME | {"quote": "I am " + "very " * request.number + "rich."}))
+    decision = review(case(), attempts=50, patience=4, budget={"calls": 50, "steps": 200})
+    assert (stopped_by(decision), billing.bill.requests) == ("no_progress", 4)
+
+
+def ever_new_real_quotes():
+    words = (
+        BROTHERS_INCOME | {"quote": quote}
+        for quote in itertools.cycle(("$90,000", "earns $90,000", "brother earns $90,000"))
+    )
+    return lambda request: reviewed(reject(1)) if "claims" in task_of(request) else found(next(words))
+
+
+def test_three_attempts_are_the_default(server):
+    billing = server(ever_new_real_quotes())
+    decision = review(case(ALL_BUT_INCOME))
+    assert (stopped_by(decision), decision.attempts, billing.bill.requests) == ("attempts", 3, 6)
+
+
+@pytest.mark.parametrize(
+    ("limit", "cap"), [("calls", 0), ("calls", 3), ("steps", 1), ("steps", 4), ("tokens", 2500), ("usd", "0.0002")]
+)
+def test_each_cap_ends_in_the_finisher_and_is_not_passed(server, limit, cap):
+    server(ever_new_real_quotes())
+    inputs, context = {"policy": POLICY, "case": case(ALL_BUT_INCOME)}, {"model": MODEL, "budget": {limit: cap}}
+    *_, last = graph.stream(inputs, context=context)
+    decision = last["finisher"]["decision"]
+    assert stopped_by(decision) == limit
+    assert getattr(decision.used, limit) <= Decimal(cap)
+
+
+def test_a_budget_that_just_suffices_gives_a_verdict(server):
+    server(honest)
+    assert review(case(), budget={"calls": 2, "steps": 3}).outcome == "eligible"
+
+
+def test_a_hung_server_is_an_escalation_with_the_facts_so_far(server):
+    server([found(AGE, BROTHERS_INCOME), reviewed(approve(1), reject(2)), Reply(hang=True)])
+    decision = review(case(), budget={"seconds": 3})
+    assert (stopped_by(decision), [each.fact for each in decision.evidence]) == ("seconds", ["age"])
+
+
+def test_a_low_recursion_limit_is_not_what_stops_a_run(server):
+    server(ever_new_real_quotes())
+    out = graph.invoke(
+        {"policy": POLICY, "case": case(ALL_BUT_INCOME)}, {"recursion_limit": 2}, context={"model": MODEL}
+    )
+    assert stopped_by(out["decision"]) == stop_of(out).reason == "attempts"
+
+
+def test_a_refusal_is_not_retried(server):
+    billing = server(Reply(refusal="I cannot help with that."))
+    assert (stopped_by(review(case())), billing.bill.requests) == ("refused", 1)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ("The applicant is eligible. Done!", "not JSON"),
+        ("", "empty"),
+        (Reply('{"escalate": null, "find', finish_reason="length"), "truncated"),
+        (found(AGE | {"confidence": "0.9"}), "schema drift at findings.0.confidence"),
+        (found(AGE) | {"outcome": "eligible"}, "schema drift at outcome"),
+        (found(AGE) | {"version": 2}, "version mismatch"),
+    ],
+)
+def test_three_violations_in_a_row_stop_the_run(server, reply, cause):
+    billing = server(reply)
+    decision = review(case(), attempts=10)
+    assert (stopped_by(decision), billing.bill.requests) == ("contract", 3)
+    assert f"research broke its contract: {cause}" in decision.stop.message
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        reviewed(reject(1, "V9")),
+        reviewed(reject(1, None)),
+        reviewed(),
+        reviewed(approve(1), approve(1)),
+        reviewed(approve(2)),
+    ],
+)
+def test_a_validator_off_its_contract_is_asked_again_without_repeating_research(server, bad):
+    billing = server([found(INCOME), bad, f"```json\n{json.dumps(reviewed(approve(1)))}\n```"])
+    decision = review(case(ALL_BUT_INCOME))
+    assert (decision.outcome, decision.attempts) == ("eligible", 1)
+    assert "validator broke its contract: schema drift at reviews" in billing.requests[2].text
+
+
+def test_claims_that_the_validator_never_approved_are_not_evidence(server):
+    server([found(INCOME), "approved", "approved", "approved"])
+    decision = review(case(ALL_BUT_INCOME))
+    assert (stopped_by(decision), decision.evidence) == ("contract", ())
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [[found(INCOME, escalate="It looks forged.")], [found(INCOME), reviewed(approve(1), escalate="It looks forged.")]],
+)
+def test_an_agent_can_hand_the_case_to_a_person(server, replies):
+    server(replies)
+    decision = review(case(ALL_BUT_INCOME))
+    assert stopped_by(decision) == "agent"
+    assert "It looks forged." in decision.notes[0]
+    assert "forged" not in decision.stop.message
+
+
+def test_an_outage_is_an_escalation_that_names_its_cause(server):
+    server(Reply(status=503, retry_after=0))
+    decision = review(case())
+    assert stopped_by(decision) == "provider"
+    assert "503" in decision.stop.message
+
+
+def test_a_bad_key_is_an_error(server):
+    billing = server(Reply(status=401))
+    with pytest.raises(SetupError, match="OPENAI_API_KEY"):
+        review(case())
+    assert billing.bill.requests == 1
+
+
+def test_an_unpriced_model_costs_an_unknown_amount_and_refuses_a_dollar_cap(server):
+    billing = server(honest)
+    with pytest.raises(SetupError, match="price"):
+        review(case(), model="openai:my-own", budget={"usd": "1"})
+    assert billing.bill.requests == 0
+    decision = review(case(), model="openai:my-own")
+    assert (decision.outcome, decision.used.usd, decision.allowed.usd) == ("eligible", None, None)
+
+
+def test_a_division_by_zero_is_escalated_not_decided():
+    facts = {name: {"type": "money", "question": "?"} for name in ("debt", "income")}
+    policy = {"name": "p", "facts": facts, "eligible_when": "debt / income < 0.4"}
+    decision = review({"fields": {"debt": 10, "income": 0}}, policy)
+    assert (stopped_by(decision), decision.stop.message) == (
+        "goal",
+        "The policy divides by zero on this case's values.",
+    )
+
+
+def test_a_value_in_other_units_is_not_in_its_quote(server):
+    policy = {
+        "name": "p",
+        "facts": {"tenure": {"type": "number", "unit": "years", "question": "?"}},
+        "eligible_when": "tenure > 2",
+    }
+    server(found(finding("tenure", 8, "I have worked here for 8")))
+    decision = review(case(text="I have worked here for 8 months."), policy)
+    assert "rejected under R4" in decision.stop.loop.repeated

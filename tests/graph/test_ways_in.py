@@ -1,0 +1,70 @@
+import asyncio
+import logging
+import threading
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+
+from brakes import Case, InputError, Policy
+from brakes.graph import build_graph, graph
+from tests.agents import MODEL, POLICY, case, honest
+
+CONTEXT = {"model": MODEL}
+INPUT = {"policy": POLICY, "case": case()}
+
+
+def test_invoke_ainvoke_and_batch_agree(server):
+    server(honest)
+    outs = [
+        graph.invoke({"policy": Policy(**POLICY), "case": Case(**case())}, context=CONTEXT),
+        asyncio.run(graph.ainvoke(INPUT, context=CONTEXT)),
+        *graph.batch([INPUT] * 2, context=CONTEXT),
+        *asyncio.run(graph.abatch([INPUT] * 2, context=CONTEXT)),
+    ]
+    decisions = [out["decision"] for out in outs]
+    assert {(each.outcome, each.evidence, each.used.calls) for each in decisions} == {
+        ("eligible", decisions[0].evidence, 2)
+    }
+    assert len({each.run_id for each in decisions}) == 6
+
+
+def test_stream_shows_each_node_and_its_status(server):
+    server(honest)
+    steps = [
+        (node, update.get("status")) for chunk in graph.stream(INPUT, context=CONTEXT) for node, update in chunk.items()
+    ]
+    assert steps == [("research", "found"), ("rules", "checked"), ("validator", "approved"), ("finisher", None)]
+
+
+def test_streamed_replies_give_the_same_decision(server):
+    billing = server(honest)
+    *_, (_, last) = graph.stream(INPUT, context=CONTEXT, stream_mode=["messages", "values"])
+    assert (last["decision"].outcome, last["decision"].used.tokens) == ("eligible", billing.bill.tokens)
+
+
+def test_many_async_cases_wait_for_their_models_together(server):
+    everyone = threading.Barrier(40, timeout=60)
+
+    def once_all_have_asked(request):
+        everyone.wait()
+        return honest(request)
+
+    async def all_at_once():
+        return await asyncio.gather(*(graph.ainvoke(INPUT, context=CONTEXT) for _ in range(40)))
+
+    server(once_all_have_asked)
+    assert {out["decision"].outcome for out in asyncio.run(all_at_once())} == {"eligible"}
+
+
+def test_nothing_carries_over_on_a_thread_not_even_from_bad_input(server, caplog):
+    server(honest)
+    app, thread = build_graph(checkpointer=InMemorySaver()), {"configurable": {"thread_id": "t"}}
+    first = app.invoke(INPUT, thread, context=CONTEXT)["decision"]
+    for bad in ({"policy": POLICY}, {}, {"policy": {"name": 1}, "case": {}, "answers": {"age": 50}}):
+        with pytest.raises(InputError):
+            app.invoke(bad, thread, context=CONTEXT)
+    second = app.invoke({"policy": POLICY, "case": {"id": "b2"}}, thread, context=CONTEXT)["decision"]
+    assert (first.outcome, second.outcome) == ("eligible", "needs_input")
+    assert (second.facts, second.evidence, second.used.calls, second.attempts) == ((), (), 0, 0)
+    assert app.get_state(thread).values["decision"] == second
+    assert [record.message for record in caplog.records if record.levelno >= logging.WARNING] == []
