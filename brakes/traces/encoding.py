@@ -5,13 +5,17 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from pathlib import PurePath
+from typing import Any
 
 import orjson
+import zstandard
 from pydantic import BaseModel
 
 from brakes.traces.tables import SettingRow
 
 _OPTIONS = orjson.OPT_NON_STR_KEYS
+_LARGE = 16_384
+_PACKED = b"\0"
 
 
 def plain(value: object) -> object:
@@ -55,3 +59,34 @@ def _salvage(value: object, depth: int = 8) -> object:
 
 def setting_row(content: bytes) -> SettingRow:
     return SettingRow(hashlib.sha256(content).hexdigest()[:20], content)
+
+
+class Packer:
+    """Passes a run's large payloads through one zstd stream, so that what repeats between them is stored once."""
+
+    def __init__(self) -> None:
+        self._stream: Any = None
+
+    def __call__(self, payload: bytes | None) -> bytes | None:
+        if payload is None or (len(payload) < _LARGE and not payload.startswith(_PACKED)):
+            return payload
+        if self._stream is None:
+            options = zstandard.ZstdCompressionParameters.from_level(1, window_log=25, enable_ldm=True, ldm_hash_log=16)
+            self._stream = zstandard.ZstdCompressor(compression_params=options).compressobj()
+        return b"".join(
+            (_PACKED, self._stream.compress(payload), self._stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK))
+        )
+
+
+class Unpacker:
+    """Reads what one Packer wrote, in the same order."""
+
+    def __init__(self) -> None:
+        self._stream: Any = None
+        self.broken = False  # Part of the stream was lost, so the rest of it cannot be read.
+
+    def __call__(self, stored: bytes | None) -> bytes | None:
+        if stored is None or not stored.startswith(_PACKED):
+            return stored
+        self._stream = self._stream or zstandard.ZstdDecompressor().decompressobj()
+        return None if self.broken else bytes(self._stream.decompress(stored[1:]))

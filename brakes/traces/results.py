@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
+from brakes.guard.database import PATIENCE
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
@@ -13,6 +14,7 @@ from brakes.traces.reviews import GRAPH, setting_of
 from brakes.traces.saving import save, save_all
 from brakes.traces.settings import detail
 from brakes.traces.tables import RunRow, results, runs, store
+from brakes.traces.writer import writer
 from brakes.wording import printable
 
 # run id, case id, outcome, stop reason, the case as JSON, the decision as JSON
@@ -72,6 +74,7 @@ def keep_result(key: str, decision: Decision, *, required: bool = False) -> None
         connection.execute(runs.update().filter_by(id=row.id, decision=None).values(decision=content))
         connection.execute(database.insert(results).on_conflict_do_nothing(), {"key": key, "run_id": row.id})
 
+    writer.flush(PATIENCE)
     database.transact(write)
 
 

@@ -17,7 +17,8 @@ def _insert(table: sa.Table, columns: Sequence[str], on_conflict: str = "DO NOTH
 
 # A run is written when it starts, when it ends, and again each time it is resumed. Each statement is safe to repeat.
 _UPDATE_RUN = f"""(id) DO UPDATE SET
-    outcome = excluded.outcome, stop_reason = excluded.stop_reason, decision = excluded.decision,
+    outcome = excluded.outcome, stop_reason = excluded.stop_reason,
+    decision = coalesce(excluded.decision, {runs.name}.decision),
     model = coalesce(excluded.model, {runs.name}.model),
     calls = excluded.calls, tokens = excluded.tokens, usd = excluded.usd, seconds = excluded.seconds,
     replies = {runs.name}.replies || excluded.replies

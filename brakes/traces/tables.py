@@ -39,6 +39,7 @@ events = sa.Table(
     sa.Column("run_id", _Id, primary_key=True),
     sa.Column("at", sa.BigInteger, primary_key=True),
     sa.Column("data", sa.LargeBinary, nullable=False),
+    sa.Column("private", sa.LargeBinary),
     sa.Column("input", sa.LargeBinary),
     sa.Column("output", sa.LargeBinary),
 )
@@ -84,7 +85,8 @@ class RunRow(NamedTuple):
 class EventRow(NamedTuple):
     run_id: str
     at: int  # microseconds since 1970, and never the same twice in a run
-    data: bytes
+    data: bytes  # JSON that never quotes the case
+    private: bytes | None  # JSON that may
     input: bytes | None
     output: bytes | None
 
