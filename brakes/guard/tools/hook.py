@@ -72,7 +72,7 @@ class ToolRun:
     @contextmanager
     def _answering(self) -> Iterator[None]:
         tool, call_id, declaration = self._tool, self._call_id, self._declaration
-        token = invocation.set(declaration and Invocation(declaration, tool, call_id))
+        token = invocation.set(Invocation(declaration, tool, call_id) if declaration else None)
         try:
             yield
         except OutcomeUnknown as error:
