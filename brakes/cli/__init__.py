@@ -13,6 +13,9 @@ from brakes.wording import printable
 COMMANDS = (
     "init",
     "review",
+    "answer",
+    "eval",
+    "draft",
 )
 
 

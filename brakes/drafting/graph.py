@@ -1,6 +1,5 @@
 """A drafter whose proposals code checks, under the same guard and contracts as a review."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
@@ -9,10 +8,11 @@ from langgraph.graph import START, StateGraph
 from brakes.drafting.proposal import Draft, DraftTask, Proposal, check_proposal
 from brakes.errors import InputError, SetupError
 from brakes.graph.limits import case_budget
-from brakes.guard import ContractViolation, Observer, Stop, Usage, guard, stop_of, usage_of
+from brakes.guard import ContractViolation, Stop, Usage, guard, stop_of, usage_of
 from brakes.models.names import is_hosted, model_name, open_model
 from brakes.nodes.asking import Agent, running_meter
 from brakes.schemas.context import Context
+from brakes.traces import Recorder
 
 MAX_CHARACTERS = 30_000
 # A draft is one long reply, so it gets more room than a case.
@@ -60,17 +60,19 @@ class Drafted:
     used: Usage
 
 
-def draft_policy(text: str, context: Context, observers: Sequence[Observer] = ()) -> Drafted:
+def draft_policy(text: str, context: Context, source: str = "text") -> Drafted:
     model = model_name(context.model)
     if not is_hosted(model):
         raise SetupError("the embedded model cannot write a policy; name another with --model openai:NAME")
     if not text.strip() or len(text) > MAX_CHARACTERS:
-        raise InputError(f"a policy to draft needs 1 to {MAX_CHARACTERS:,} characters, not {len(text.strip()):,}")
+        raise InputError(
+            f"{source}: a policy to draft needs 1 to {MAX_CHARACTERS:,} characters, not {len(text.strip()):,}"
+        )
     budget = case_budget({"model": model, "budget": LIMITS | context.budget.model_dump(exclude_unset=True)})
     builder = (
         StateGraph(DraftState).add_node(drafter).add_edge(START, "drafter").add_conditional_edges("drafter", route)
     )
-    out = guard(builder.compile(name="draft"), budget, observers=observers).invoke(
+    out = guard(builder.compile(name="draft"), budget, observers=[Recorder()]).invoke(
         {"text": text, "model": model, "attempts_left": context.attempts}
     )
     return Drafted(out.get("draft"), stop_of(out), out.get("problem"), usage_of(out))

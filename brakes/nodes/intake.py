@@ -8,13 +8,12 @@ from brakes.errors import InputError
 from brakes.models.names import model_name
 from brakes.rules.evidence import still_holds
 from brakes.schemas.base import parse
-from brakes.schemas.case import Case, read_facts
+from brakes.schemas.case import Case, read_answers, read_facts
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision, Known
 from brakes.schemas.fact import Value
-from brakes.schemas.policy import Policy, name_key
+from brakes.schemas.policy import Policy
 from brakes.schemas.work import Brief, Progress
-from brakes.wording import suggest
 
 
 def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Brief, Progress]:
@@ -43,14 +42,7 @@ def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Br
 def with_answers(brief: Brief, answers: object) -> Brief:
     """The brief with a person's answers on record. They may correct a document or an earlier answer, not a field."""
     policy = brief.policy
-    if not isinstance(answers, Mapping):
-        raise InputError("answers: should map each fact to its value")
-    for spelling in answers:
-        if name_key(str(spelling)) not in policy.fact_by_key:
-            raise InputError(
-                f"answers: {spelling!r} is not a fact of this policy" + suggest(str(spelling), policy.facts)
-            )
-    values = read_facts(policy, answers, "answers")
+    values = read_answers(policy, answers)
     fields = {each.fact: each.value for each in brief.given if each.source == "field"}
     for fact, value in fields.items():
         if values.pop(fact, value) != value:

@@ -44,7 +44,7 @@ def sqlite_lookup(name: str, database: str | os.PathLike[str], query: str, facts
             connection.execute(f"EXPLAIN {query}", defaultdict(lambda: None))
     except sqlite3.Error as error:
         raise SetupError(f"lookup {name}: {database}: {error}") from None
-    return Lookup(name, fetch, tuple(facts), version=f"{query} {path} {path.stat().st_mtime_ns}")
+    return Lookup(name, fetch, tuple(facts), version=f"{path.name}: {query}")
 
 
 class _Parameters(dict[str, object]):

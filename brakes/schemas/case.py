@@ -14,6 +14,7 @@ from brakes.schemas.base import Frozen, PlacedError
 from brakes.schemas.fact import Value
 from brakes.schemas.policy import Policy, name_key
 from brakes.schemas.values import UNSTATED, Conventions, parse_value
+from brakes.wording import suggest
 
 MAX_DOCUMENTS = 1_000
 MAX_CHARACTERS = 10_000_000
@@ -68,3 +69,13 @@ def read_facts(
         if value is not None and values.setdefault(name, value) != value:
             raise InputError(f"{source}: {spelling}: {name} is given twice, as {values[name]} and as {value}")
     return values
+
+
+def read_answers(policy: Policy, answers: object, conventions: Conventions = UNSTATED) -> dict[str, Value]:
+    """A person's answers by fact. Unlike a spare column, a name that matches no fact is an error."""
+    if not isinstance(answers, Mapping):
+        raise InputError("answers: should map each fact to its value")
+    for spelling in answers:
+        if not isinstance(spelling, str) or name_key(spelling) not in policy.fact_by_key:
+            raise InputError(f"answers: {spelling!r} is not a fact" + suggest(str(spelling), policy.facts))
+    return read_facts(policy, answers, "answers", conventions)

@@ -57,7 +57,7 @@ def test_wrapping_is_removed_and_the_strings_inside_are_untouched(wrapped):
     ],
 )
 def test_a_violation_names_agent_field_and_kind(reply, kind, field):
-    with pytest.raises(ContractViolation, match="^writer broke its contract") as raised:
+    with pytest.raises(ContractViolation, match=r"^writer broke its contract") as raised:
         parse_reply(Note, reply, agent="writer")
     assert (raised.value.agent, raised.value.kind, raised.value.field) == ("writer", kind, field)
 

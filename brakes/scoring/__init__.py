@@ -1,0 +1,1 @@
+"""Measure a model's decisions against labelled cases."""

@@ -1,0 +1,76 @@
+from pathlib import Path
+
+import pytest
+
+from brakes import load_policy
+from brakes.testing import Reply
+from tests.agents import MODEL, task_of
+
+TEXT = "Members must be 18 or\nolder. They must have lived here for one year.\nThe board may waive any rule."
+
+
+def fact(name):
+    return {"name": name, "type": "integer", "question": f"What is the {name}?", "unit": None, "choices": []}
+
+
+def proposal(when="age >= 18", source="Members must be 18 or older."):
+    resident = {"when": "months >= 12", "source": "They must have lived here for one year."}
+    return {
+        "escalate": None,
+        "name": "club",
+        "facts": [fact("age"), fact("months")],
+        "criteria": [
+            {"name": "adult", "when": when, "description": "Of age: yes\n# no", "source": source},
+            {"name": "resident", "description": "Local"} | resident,
+        ],
+        "eligible_when": None,
+        "left_out": ["The board may waive any rule."],
+    }
+
+
+@pytest.fixture
+def draft(brakes):
+    Path("rules.txt").write_text(TEXT)
+    return lambda *arguments: brakes("draft", "rules.txt", *arguments)
+
+
+def test_a_draft_loads_quotes_its_sources_and_flags_what_to_check(draft, server):
+    billing = server([proposal(when="agee >= 18"), proposal(source="Members are adults."), proposal()])
+    assert draft("-m", MODEL, "--out", "new.yaml").exit_code == 0
+    policy, written = load_policy("new.yaml"), Path("new.yaml").read_text()
+    assert (policy.criteria["adult"].when, policy.criteria["adult"].source) == (
+        "age >= 18",
+        "Members must be 18 or older.",
+    )
+    assert (
+        "# Not encoded: The board may waive any rule.\n# Check resident: its source does not have the figure 12."
+        in written
+    )
+    assert "did you mean 'age'" in task_of(billing.requests[1])["problem"]
+    assert "not in the text" in task_of(billing.requests[2])["problem"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "calls", "cause"),
+    [
+        (proposal(source="Invented."), 3, "not in the text"),
+        ("Sure! Here is your YAML", 3, "not JSON"),
+        (Reply(refusal="No."), 1, "refused"),
+        (proposal() | {"escalate": "It is a recipe."}, 1, "It is a recipe."),
+    ],
+)
+def test_a_drafter_that_fails_is_stopped_and_nothing_is_written(draft, server, reply, calls, cause):
+    billing = server(reply)
+    result = draft("-m", MODEL, "--out", "new.yaml")
+    assert (result.exit_code, billing.bill.requests, Path("new.yaml").exists()) == (3, calls, False)
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"), [((), "--model openai:NAME"), (("-m", MODEL, "--out", "policy.yaml"), "already exists")]
+)
+def test_a_draft_that_cannot_work_is_refused_before_any_spend(draft, server, arguments, message):
+    billing = server([])
+    result = draft(*arguments)
+    assert (result.exit_code, billing.bill.requests) == (2, 0)
+    assert message in result.stderr
