@@ -99,7 +99,8 @@ class Declaration(ABC):
             return cast(Tool, self._wrap(tool, name, None))
         self.check(tool.name, list(tool.args))
         copy = tool.model_copy()
-        for method in ("_run", "_arun"):
+        # The inherited `_arun` only calls `_run`.
+        for method in ("_run",) if type(tool)._arun is BaseTool._arun else ("_run", "_arun"):
             vars(copy)[method] = self._wrap(getattr(tool, method), tool.name, tool)
         return cast(Tool, copy)
 

@@ -77,38 +77,40 @@ class RunRecords:
 
 
 class Place:
-    """Where one node runs. `path` is the same when that node is retried or resumed, and for no other.
+    """One attempt at one node. `path` is the same when that node is retried or resumed, and for no other.
 
     LangGraph's task ids cannot serve: they change when a crash loses the newest checkpoint, and
     inside any subgraph whose parent node is retried.
     """
 
-    __slots__ = ("_first_graph", "_next_graph", "_turns", "_twins", "path", "records")
+    __slots__ = ("_children", "_first_graph", "_next_graph", "_turns", "_twins", "path", "records")
 
-    def __init__(self, records: RunRecords, path: tuple[object, ...] = ()) -> None:
+    def __init__(self, records: RunRecords, path: tuple[object, ...] = (), first_graph: int = 0) -> None:
         self.records = records
         self.path = path
-        self._next_graph = 0
-        self.restart()
-
-    def restart(self) -> None:
-        """Begins another attempt at the node."""
-        self._first_graph = self._next_graph
+        self._first_graph = self._next_graph = first_graph
+        self._children: dict[str, Place] = {}
         self._twins: dict[object, int] = {}
         self._turns: dict[str, list[str | None]] = {}
 
     def enter(self, config: Mapping[str, Any]) -> "Place":
-        """The place of a node that starts inside this one."""
+        """The place of a node that is starting, or starting again, inside this one."""
         metadata, records = config["metadata"], self.records
+        namespace = metadata["langgraph_checkpoint_ns"]
         # LangGraph numbers the graphs that one node runs, and goes on counting through the node's retries.
-        number = metadata["langgraph_checkpoint_ns"].rpartition("|")[0].rpartition("|")[2]
+        number = namespace.rpartition("|")[0].rpartition("|")[2]
         graph = int(number) if number.isdigit() else 0
-        name = (graph - self._first_graph, metadata["langgraph_step"], metadata["langgraph_path"])
         with records.lock:
             records.checkpointer = records.checkpointer or config["configurable"].get("__pregel_checkpointer")
             self._next_graph = max(self._next_graph, graph + 1)
-            twin = self._twins[name] = self._twins.get(name, 0) + 1
-        return Place(records, (*self.path, name, twin))
+            if earlier := self._children.get(namespace):
+                place = Place(records, earlier.path, earlier._next_graph)
+            else:
+                name = (graph - self._first_graph, metadata["langgraph_step"], metadata["langgraph_path"])
+                self._twins[name] = self._twins.get(name, 0) + 1
+                place = Place(records, (*self.path, name, self._twins[name]))
+            self._children[namespace] = place
+        return place
 
     def turn(self, action: str, call_id: str | None) -> int:
         """How many times this attempt has already asked for the action. A retry of one tool call is not another."""

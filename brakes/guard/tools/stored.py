@@ -1,5 +1,6 @@
 """Records of actions in the database, where they outlive the process."""
 
+import logging
 import time
 import uuid
 from dataclasses import replace
@@ -8,7 +9,7 @@ import sqlalchemy as sa
 from langgraph.checkpoint.serde.base import SerializerProtocol
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
-from brakes.guard.database import Component, open_database
+from brakes.guard.database import Component, StorageError, open_database
 from brakes.guard.tools.records import Record
 
 _effects = sa.Table(
@@ -77,4 +78,8 @@ class DatabaseStore:
 
 
 def discard_run(run_id: str) -> None:
-    open_database(EFFECTS).transact(lambda connection: connection.execute(_effects.delete().filter_by(run_id=run_id)))
+    try:
+        with open_database(EFFECTS).write() as connection:
+            connection.execute(_effects.delete().filter_by(run_id=run_id))
+    except StorageError as error:
+        logging.getLogger("brakes.tools").warning("A finished run's tool results are still stored. %s", error)
