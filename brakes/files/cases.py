@@ -11,7 +11,7 @@ from pathlib import Path
 from brakes.errors import InputError
 from brakes.files.delimited import delimited_source
 from brakes.files.documents import DOCUMENT_TYPES
-from brakes.files.folders import CASE_FILE, DocumentFolder, document_case, entries, folder_case, is_case_file
+from brakes.files.folders import CASE_FILE, DocumentFolder, document_case, entries, folder_case, is_case_file, is_junk
 from brakes.files.items import BadRow, Item, Notice, Reading, Row, Source, printable
 from brakes.files.json_cases import json_lines_source, json_source
 from brakes.files.layout import Names
@@ -51,7 +51,10 @@ class Cases:
         self.estimate = sum(source.estimate for source in sources)
 
     def __iter__(self) -> Iterator[Item]:
-        folder = self._reading.documents and DocumentFolder(self._reading.documents, self._reading)
+        folder = None
+        if self._reading.documents:
+            folder = DocumentFolder(self._reading.documents, self._reading, self._ids())
+            yield from folder.leftovers()
         # The empty name is a temporary file with a small cache, so a million ids take no more memory than a few.
         with closing(sqlite3.connect("", check_same_thread=False)) as seen:
             seen.execute("create table ids (id text primary key, place text) without rowid")
@@ -62,13 +65,15 @@ class Cases:
                         yield item
                     else:
                         item = _unless_repeated(item, cursor)
-                        yield folder.join(item) if folder else item
-        if folder:
-            yield from folder.leftovers()
+                        yield folder.join(item) if folder and isinstance(item, Row) else item
+
+    def _ids(self) -> Iterator[str]:
+        items = (item for source in self._sources for item in source.read() if not isinstance(item, Notice))
+        return (item.id for item in items if item.id)
 
 
 def _unless_repeated(item: Row | BadRow, seen: sqlite3.Cursor) -> Row | BadRow:
-    case_id = item.case.id if isinstance(item, Row) else item.id
+    case_id = item.id
     if case_id is None or seen.execute("insert or ignore into ids values (?, ?)", (case_id, item.place)).rowcount:
         return item
     [first] = seen.execute("select place from ids where id = ?", (case_id,)).fetchone()
@@ -86,7 +91,10 @@ def read_cases(paths: Iterable[str | os.PathLike[str]], policy: Policy, reading:
     if reading.documents and not entries(reading.documents):
         raise InputError(f"{reading.documents}: the folder is empty")
     names = Names(policy, reading)
-    found = [each for path in map(Path, paths) if not path.name.startswith("~$") for each in _expand(path)]
+    given = [Path(path) for path in paths]
+    # A pattern such as `letters/*` takes in lock files and thumbnails too.
+    wanted = [path for path in given if not (is_junk(path) and path.is_file())] or given
+    found = [each for path in wanted for each in _expand(path)]
     labels = [path.resolve().name if opener is _FOLDER else path.stem for path, opener in found]
     uses = Counter(labels)
     sources = [
@@ -105,13 +113,15 @@ def _expand(path: Path) -> list[tuple[Path, Opener]]:
         raise InputError(f"{path}: the folder is empty")
     folders = {each for each in inside if each.is_dir()}
     loose = [each for each in inside if each not in folders and each.suffix.lower() not in _DATA]
-    if any(map(is_case_file, inside)) or (loose and not folders):
+    if any(map(is_case_file, inside)) or loose == inside:
         return [(path, _FOLDER)]
     if loose:
+        other = next(each for each in inside if each not in loose)
+        pattern = f"{path / '*'}{os.sep if folders else other.suffix}"
         # Guessing would merge several people into one case, or split one person into several.
         raise InputError(
-            f"{path}: holds both folders and files such as {loose[0].name!r}; if it is one case, "
-            f"add a {CASE_FILE} holding {{}}, and if each folder is a case, pass {path / '*'}{os.sep}"
+            f"{path}: holds both {loose[0].name!r} and {other.name!r}, so it could be one case or several; "
+            f"for one, add a {CASE_FILE} holding {{}}, and for several, name them, as in {pattern}"
         )
     return [(each, _FOLDER if each in folders else _opener(each)) for each in inside]
 

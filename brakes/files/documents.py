@@ -55,7 +55,7 @@ class Papers:
 
     def _extract(self, name: str, content: bytes, encoding: str, depth: int) -> str:
         match suffix := PurePath(name).suffix.lower():
-            case ".txt" | ".md":
+            case ".txt" | ".md" | ".csv" | ".tsv":
                 return _decode(content, encoding)
             case ".html" | ".htm":
                 from brakes.files.mail import html_text

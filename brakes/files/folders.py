@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -66,7 +66,18 @@ def _with_documents(case: Case, place: str, paths: list[Path], base: Path, readi
 
 def document_case(path: Path, names: Names, label: str) -> Iterator[Item]:
     row = _with_documents(Case(id=label), printable(path), [path], path.parent, names.reading)
-    yield row._replace(cause=row.cause.removeprefix(f"{path.name}: ")) if isinstance(row, BadRow) else row
+    if isinstance(row, BadRow):
+        yield row._replace(cause=row.cause.removeprefix(f"{path.name}: "))
+    elif path.suffix.lower() == ".txt" and _is_table(row.case.documents[0].text, names):
+        yield BadRow(label, row.place, "looks like a table of cases, not one document; rename it to end in .csv")
+    else:
+        yield row
+
+
+def _is_table(text: str, names: Names) -> bool:
+    """Excel saves tab-separated tables as .txt."""
+    header, *rows = (re.split(r"[\t,;]", line) for line in text[:10_000].split("\n", 2)[:2])
+    return bool(rows) and len(rows[0]) >= len(header) and names.count_known(header) > 1
 
 
 def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
@@ -86,28 +97,37 @@ def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
 
 
 class DocumentFolder:
-    """The folder given as `--documents`, where `ID/` and `ID.pdf` belong to the case with that id."""
+    """The folder given as `--documents`, where `A17/`, `A17.pdf` and `A17 payslip.pdf` belong to the case A17."""
 
-    def __init__(self, folder: Path, reading: Reading) -> None:
+    def __init__(self, folder: Path, reading: Reading, ids: Iterable[str]) -> None:
         self.folder = folder
         self.reading = reading
-        self.unclaimed: dict[str, list[str]] = defaultdict(list)
-        for path in entries(folder):
-            self.unclaimed[_key(path.name if path.is_dir() else path.stem)].append(path.name)
+        candidates = {path.name: _possible_ids(path) for path in entries(folder)}
+        spellings: dict[str, set[str]] = {each.casefold(): set() for some in candidates.values() for each in some}
+        for case_id in ids:
+            spellings.get(case_id.casefold(), set()).add(case_id)
+        self.by_id: dict[str | None, list[str]] = defaultdict(list)
+        for name, possible in candidates.items():
+            # Letter case matters only where it tells two cases apart.
+            alike = ((each, spellings[each.casefold()]) for each in possible)
+            owners = (each if each in ids else min(ids) for each, ids in alike if each in ids or len(ids) == 1)
+            self.by_id[next(owners, None)].append(name)
 
-    def join(self, item: Row | BadRow) -> Row | BadRow:
-        case_id = item.case.id if isinstance(item, Row) else item.id
-        names = self.unclaimed.pop(_key(case_id or ""), None)
-        if not names or isinstance(item, BadRow):
-            return item
-        return _with_documents(item.case, item.place, [self.folder / name for name in names], self.folder, self.reading)
+    def join(self, row: Row) -> Row | BadRow:
+        if not (paths := [self.folder / name for name in self.by_id.get(row.id, ())]):
+            return row
+        joined = _with_documents(row.case, row.place, paths, self.folder, self.reading)
+        return joined._replace(notes=row.notes + joined.notes) if isinstance(joined, Row) else joined
 
     def leftovers(self) -> Iterator[Notice]:
-        if names := [name for names in self.unclaimed.values() for name in names]:
+        if names := self.by_id.get(None):
             listed = excerpt(printable(", ".join(names[:40])), 160)
-            message = f"{len(names):,} not read, as no case has that id: {listed}; name each ID/ or ID.pdf"
+            message = f"{len(names):,} not read, as no case has their id: {listed}; name each ID/ or ID.pdf"
             yield Notice(str(self.folder), message)
 
 
-def _key(name: str) -> str:
-    return tidy(name).casefold()
+def _possible_ids(path: Path) -> list[str]:
+    """Longest first. Only a word may follow an id, and only one with a digit: `A1-2` and `Ann Lee` are other cases."""
+    name = tidy(path.name if path.is_dir() else path.stem)
+    starts = [name[: gap.start()] for gap in re.finditer(r"[-_ .]+(?=[^\W\d_]{2,}(?![^\W_]))", name)]
+    return [name, *(start for start in reversed(starts) if re.search(r"\d", start))]

@@ -32,6 +32,10 @@ class Row(NamedTuple):
     place: str
     notes: tuple[str, ...] = ()
 
+    @property
+    def id(self) -> str:
+        return self.case.id
+
 
 class BadRow(NamedTuple):
     """A case that cannot be reviewed as it stands."""
@@ -72,5 +76,5 @@ def checked_row(case: dict[str, Any], place: str, notes: tuple[str, ...] = ()) -
 
 
 def printable(name: object) -> str:
-    """File names and JSON can hold halves of characters, which no output can encode."""
+    """File names and PDFs can hold halves of characters, which no output can encode."""
     return str(name).encode(errors="replace").decode()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from brakes.errors import InputError
-from brakes.files.items import BadRow, Item, Notice, Row, Source, checked_row, printable
+from brakes.files.items import BadRow, Item, Notice, Row, Source, checked_row
 from brakes.files.layout import Layout, Names
 from brakes.files.text import FENCE, MEGABYTE, count_lines, open_text, os_errors
 from brakes.wording import excerpt
@@ -17,6 +17,8 @@ from brakes.wording import excerpt
 MAX_BYTES = 100 * MEGABYTE
 MAX_NESTING = 32
 _MAX_HINTED = 200
+# Half of an emoji, as left by a program that cut a text short, cannot be stored or sent.
+_SURROGATES = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
 _TOO_DEEP = f"a case may nest {MAX_NESTING} levels deep"
 
 
@@ -40,7 +42,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)
 
 def _decode(text: str) -> object:
     try:
-        return _DECODER.decode(text)
+        return _DECODER.decode(_SURROGATES.sub(lambda found: found[1] or "\ufffd", text) if "\\u" in text else text)
     except RecursionError:
         raise json.JSONDecodeError(_TOO_DEEP, text, 0) from None
     except json.JSONDecodeError:
@@ -83,8 +85,8 @@ def load_json(path: Path, encoding: str) -> object:
 
 def json_source(path: Path, names: Names, label: str) -> Source:
     data = load_json(path, names.reading.encoding)
-    if isinstance(data, dict) and isinstance(data.get("cases"), list) and not isinstance(data, _Repeats):
-        data = data["cases"]
+    if type(data) is dict:
+        data = _unwrapped(data, names)
     if not isinstance(data, list):
         return Source(1, lambda: Records(names).read(data, str(path), label))
     if not data:
@@ -96,6 +98,14 @@ def json_source(path: Path, names: Names, label: str) -> Source:
             yield from records.read(record, f"{path}: case {number}", f"{label}-{number}")
 
     return Source(len(data), read)
+
+
+def _unwrapped(data: dict[str, Any], names: Names) -> object:
+    """The list in `{"cases": [...]}`, or under any other name in an object that is not a case itself."""
+    if isinstance(data.get("cases"), list):
+        return data["cases"]
+    lists = [value for value in data.values() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    return lists[0] if len(lists) == 1 and "fields" not in data and not names.count_known(list(data)) else data
 
 
 def json_lines_source(path: Path, names: Names, label: str) -> Source:
@@ -151,11 +161,12 @@ class Records:
                 layout, cells = self.layout(tuple(inner), True), list(inner.values())
                 yield from self._hints(layout, cells, place)
                 for name, value in layout.fields(cells).items():
-                    if case["fields"].setdefault(name, value) not in (value,):
+                    if name in case["fields"] and case["fields"][name] != value:
                         raise ValueError(f"{excerpt(name)} is given twice, inside `fields` and beside it")
+                    case["fields"][name] = value
             row = checked_row(case, place)
         except ValueError as error:
-            row = BadRow(case_id, place, printable(error))
+            row = BadRow(case_id, place, str(error))
         yield row
 
     def _hints(self, layout: Layout, cells: list[object], place: str) -> list[Notice]:

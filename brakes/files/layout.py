@@ -6,7 +6,7 @@ from datetime import date
 from difflib import get_close_matches
 from typing import Any
 
-from brakes.files.items import BadRow, Reading, Row, checked_row, printable
+from brakes.files.items import BadRow, Reading, Row, checked_row
 from brakes.schemas.fact import Fact
 from brakes.schemas.policy import Policy, name_key
 from brakes.schemas.values import as_text, is_missing, parse_value, tidy
@@ -27,7 +27,7 @@ _AS_OF_KEYS = ("asof", "asofdate")
 _AS_OF = Fact(type="date", question="On which date is the policy applied?", min=date(1950, 1, 1))
 _WITH_UNIT = re.compile(r"(.+)[(\[](.+)[)\]]", re.DOTALL)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
-_PROSE_WORDS = 15
+_PROSE_WORDS = 8
 
 
 class Names:
@@ -78,7 +78,8 @@ class Layout:
 
     def __init__(self, header: Sequence[str], names: Names, *, fields_only: bool = False) -> None:
         self.names = names
-        self.header = [tidy(printable(name)) for name in header]
+        self.fields_only = fields_only
+        self.header = [tidy(name) for name in header]
         keys = ["" if fields_only else name_key(name) for name in self.header]
         self.id_at = next((keys.index(key) for key in names.id_keys if key in keys), None)
         self.facts: list[tuple[int, str, Fact]] = []
@@ -102,7 +103,7 @@ class Layout:
         if self.id_at is None or self.id_at >= len(cells):
             return None
         cell = cells[self.id_at]
-        return None if cell is None or isinstance(cell, list | dict) else printable(as_text(cell)) or None
+        return None if cell is None or isinstance(cell, list | dict) else as_text(cell) or None
 
     def fields(self, cells: Sequence[object]) -> dict[str, object]:
         """Raises ValueError naming every bad cell, so that one round of corrections is enough."""
@@ -159,10 +160,16 @@ class Layout:
                 yield f"what is inside {shown} is not read; if it holds the facts, name it 'fields'"
             elif fact := self.names.nearest(name, absent):
                 yield f"{shown} is not read; if it is the fact {fact!r}, rename it or add it to that fact's aliases"
-            elif any(isinstance(cell, str) and cell.count(" ") >= _PROSE_WORDS for cell in cells):
+            elif not self.fields_only and any(map(_is_prose, cells)):
                 yield f"{shown} is not read; to use its text as a document, pass --text-column {shown}"
-            elif self.id_at is None and name.casefold().endswith((" id", "_id")):
+            elif self.id_at is None and not self.fields_only and name.casefold().endswith((" id", "_id")):
                 yield f"cases are numbered; to name them by {shown}, pass --id-column {shown}"
+
+
+def _is_prose(cell: object) -> bool:
+    if isinstance(cell, list):
+        return any(isinstance(each, dict) and "text" in each for each in cell)
+    return isinstance(cell, str) and cell.count(" ") >= _PROSE_WORDS
 
 
 def _documents(name: str, given: object) -> list[object]:

@@ -1,5 +1,7 @@
 """The text and attachments of an email."""
 
+from __future__ import annotations
+
 import email
 import email.policy
 import mimetypes

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -23,7 +24,8 @@ Write = Callable[[Result], object]
 _BEFORE = ("id", "outcome")
 _AFTER = ("questions", "evidence", "stop", "notes", "error", "cost_usd", "run_id")
 _MET = {True: "met", False: "not met", None: "unknown"}
-_FORMULA_STARTS = frozenset("=+-@\t\r\n \uff1d\uff0b\uff0d\uff20")
+# Where the list separator is a semicolon, Excel starts a new cell at each one, and a new row at each line break.
+_FORMULA_START = re.compile(r'(^|[;\t\r\n])(?=[ "]*[-=+@\uff1d\uff0b\uff0d\uff20])')
 
 
 def json_line(result: Result) -> bytes:
@@ -57,6 +59,8 @@ def open_results(
         draft.unlink()
         raise
     try:
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
         draft.replace(target)
     except OSError as error:
         raise InputError(f"{shown}: cannot be replaced: {error.strerror}; the results are in {draft}") from None
@@ -66,7 +70,7 @@ def _check_target(shown: Path, target: Path, inputs: list[Path]) -> None:
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise InputError(f"{shown}: is not a file that may be written; choose another name")
     around = [
-        path for path in (target, *target.parents, *shown.parent.resolve().joinpath("_").parents) if path.exists()
+        path for path in (target, *target.parents, *(shown.parent.resolve() / shown.name).parents) if path.exists()
     ]
     identities = {_identity(path) for path in around}
     for given in filter(Path.exists, inputs):
@@ -130,9 +134,13 @@ def _csv(file: BinaryIO, policy: Policy) -> Iterator[Write]:
     with io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace", newline="") as text:
         write_row = csv.writer(text).writerow
         write_row(_header(policy))
-        yield lambda result: write_row(
-            ["'" + cell if cell[:1] in _FORMULA_STARTS else cell for cell in _cells(result, policy)]
-        )
+        yield lambda result: write_row(_without_formulas(_cells(result, policy)))
+
+
+def _without_formulas(cells: list[str]) -> list[str]:
+    if not _FORMULA_START.search("\n".join(cells)):
+        return cells
+    return [_FORMULA_START.sub(r"\1'", cell) for cell in cells]
 
 
 @contextmanager

@@ -1,12 +1,10 @@
 """Read the sheets of an xlsx workbook as tables."""
 
-import zipfile
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from brakes.errors import InputError
 from brakes.files.items import Item, Notice, Source
@@ -28,7 +26,7 @@ def workbook_source(path: Path, names: Names, label: str) -> Source:
                 tables = _tables(path, workbook, SheetScanner(archive), names.reading.sheets)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        except (CalamineError, KeyError, ParseError, zipfile.BadZipFile):
+        except Exception:  # Three libraries read it, and each has its own many ways to fail.
             raise InputError(f"{path}: is damaged, or is not a workbook; open it and save it again") from None
     headers = {name: find_header(table, names) for name, table in tables.items()}
     chosen = list(tables)

@@ -7,7 +7,7 @@ from brakes.schemas.fact import Fact
 
 _PLAIN = re.compile(r"-?\d+(?:\.(?:\d{1,2}|\d{4,}))?")
 _WRITTEN = re.compile(
-    r"(?P<before>[^\d.,]*)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>[eE][-+]?\d{1,9})?(?P<after>\D*)"
+    r"(?P<before>[^\d.,]*)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>[eE][-+]?\d{1,5})?(?P<after>\D*)"
 )
 _SAME = str.maketrans({"’": "'", "−": "-", "–": "-"})
 # Groups of three, or India's 12,34,567, and then the decimals.

@@ -1,8 +1,10 @@
 """Read a policy from YAML, keeping each key's line for error messages."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import normalize
 
 import yaml
 
@@ -13,6 +15,11 @@ from brakes.schemas.policy import Policy
 MAX_BYTES = 1_000_000
 MAX_VALUES = 50_000
 MAX_NESTING = 10
+
+# What a policy picks up when it is copied from a chat, a web page or a word processor.
+_FENCE = re.compile(r"^```\w* *(?=\r?$)", re.MULTILINE)
+_NO_BREAK_SPACE = re.compile("[\u00a0\u202f]")
+_CURLY_QUOTED = re.compile("“([^“”]*)”|‘([^‘’]*)’")
 
 
 def load_policy(path: str | os.PathLike[str]) -> Policy:
@@ -34,18 +41,23 @@ def load_yaml(schema: type[Schema], path: str | os.PathLike[str]) -> Schema:
 
 def _compose(content: bytes, source: str) -> yaml.Node:
     try:
-        root: yaml.Node | None = yaml.compose(content, yaml.SafeLoader)
+        # YAML's own reader decodes the bytes, and marks their end with a NUL.
+        text = yaml.reader.Reader(content).buffer.removeprefix("\ufeff").removesuffix("\0")
+        text = normalize("NFC", _NO_BREAK_SPACE.sub(" ", _FENCE.sub("", text)))
+        root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = str(error.problem)
         hint = "indent with spaces" if "\\t" in problem else "check the indentation, and quote text that holds : or ?"
         raise InputError(f"{source}:{line}: not valid YAML ({problem}); {hint}") from None
     except yaml.YAMLError:
-        raise InputError(f"{source}: not UTF-8 text; save it as UTF-8") from None
+        raise InputError(f"{source}: not plain UTF-8 text; save it as that") from None
     except RecursionError:
         raise InputError(f"{source}: a policy may nest {MAX_NESTING} levels deep") from None
     if root is None:
         raise InputError(f"{source}: the file is empty; `brakes init DIR` writes an example")
+    if isinstance(root, yaml.ScalarNode):
+        raise InputError(f"{source}: is prose, not a policy in YAML; `brakes draft` proposes one from it")
     return root
 
 
@@ -71,7 +83,9 @@ class _Reader:
             return [self.plain(item, (*place, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
             return self.mapping(node, place)
-        return None if node.tag.endswith(":null") else node.value
+        if node.tag.endswith(":null"):
+            return None
+        return node.value[1:-1] if _CURLY_QUOTED.fullmatch(node.value) else node.value
 
     def mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, object]:
         mapping = {}
@@ -79,6 +93,8 @@ class _Reader:
             line = key.start_mark.line + 1
             if not isinstance(key, yaml.ScalarNode):
                 raise InputError(f"{self.source}:{line}: a key must be a plain name")
+            if key.tag.endswith(":merge"):
+                raise InputError(f"{self.source}:{line}: a policy cannot merge with <<; write the keys out")
             if first := self.lines.get(inner := (*place, key.value)):
                 raise InputError(
                     f"{self.source}:{line}: duplicate key {key.value!r}, first on line {first}; rename one"

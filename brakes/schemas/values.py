@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 from unicodedata import normalize
 
@@ -12,6 +13,8 @@ from brakes.schemas.dates import DateOrder, read_date
 from brakes.schemas.fact import Fact, Value
 from brakes.schemas.numbers import read_number
 from brakes.wording import excerpt, suggest
+
+Fold = Callable[[str], str]
 
 MAX_DIGITS = 30
 UNCALCULATED = "#UNCALCULATED!"
@@ -27,9 +30,9 @@ _TRUTH = (
 )
 # fmt: on
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
+_SPACES = dict.fromkeys(map(ord, "\u00a0\u2009\u202f"), " ")
 # NFKC would do this too, but it also turns 10² into 102.
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | dict.fromkeys((0xA0, 0x2009, 0x202F, 0x3000), 32)
-_PLAINLY = _INVISIBLE | _NARROW
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _SEPARATORS = re.compile(r"(?<=\w)[-–_\s]+(?=\w)")
 _SPREADSHEET_ERRORS = {
     UNCALCULATED: "has a formula that was never calculated; open the workbook and save it",
@@ -81,8 +84,8 @@ def is_missing(raw: object) -> bool:
 
 
 def tidy(text: str) -> str:
-    """Without outer spaces or invisible marks, and with one form of each accent, space and full-width letter."""
-    return text.strip() if text.isascii() else normalize("NFC", text).translate(_PLAINLY).strip()
+    """Without outer spaces or invisible marks, and with one form of each accent and space."""
+    return text.strip() if text.isascii() else normalize("NFC", text).translate(_INVISIBLE).translate(_SPACES).strip()
 
 
 def as_text(raw: object) -> str:
@@ -94,6 +97,12 @@ def as_text(raw: object) -> str:
     return str(raw).removesuffix(".0")
 
 
+def _narrow(raw: object) -> str:
+    """With full-width letters and digits as ordinary ones."""
+    text = raw.strip() if type(raw) is str else as_text(raw)
+    return text if text.isascii() else tidy(text).translate(_NARROW)
+
+
 def _plain(raw: object) -> object:
     return str(raw) if isinstance(raw, date | Decimal) else raw
 
@@ -101,7 +110,7 @@ def _plain(raw: object) -> object:
 def _boolean(fact: Fact, raw: object, conventions: Conventions) -> bool:
     if raw is True or raw is False:
         return raw
-    if (truth := _TRUTH.get(as_text(raw).casefold().removesuffix("."))) is None:
+    if (truth := _TRUTH.get(_narrow(raw).casefold().removesuffix("."))) is None:
         raise ValueError("is not yes or no")
     return truth
 
@@ -110,7 +119,7 @@ def _number(fact: Fact, raw: object, conventions: Conventions) -> Decimal:
     if type(raw) is Decimal:
         number = raw
     elif isinstance(raw, str):
-        number = read_number(tidy(raw), fact, conventions.decimal_mark)
+        number = read_number(_narrow(raw), fact, conventions.decimal_mark)
     elif type(raw) is int:
         number = Decimal(raw)
     elif hasattr(raw, "__float__") and str(raw) not in ("True", "False"):
@@ -139,18 +148,30 @@ def _integer(fact: Fact, raw: object, conventions: Conventions) -> int:
 def _date(fact: Fact, raw: object, conventions: Conventions) -> date:
     if type(raw) is date:
         return raw
-    return read_date(as_text(raw), fact, conventions.date_order)
+    return read_date(_narrow(raw), fact, conventions.date_order)
 
 
 def _choice(fact: Fact, raw: object, conventions: Conventions) -> str:
     if type(raw) is str and raw in fact.choices:
         return raw
-    text = as_text(raw)
+    text = _narrow(raw)
+    for fold, choices in _folded_choices(fact.choices):
+        if (choice := choices.get(fold(text))) is not None:
+            return choice
+    raise ValueError("is not a choice" + ("" if is_missing(raw) else suggest(excerpt(text), fact.choices)))
+
+
+@lru_cache(maxsize=1024)
+def _folded_choices(choices: tuple[str, ...]) -> list[tuple[Fold, dict[str, str | None]]]:
+    """Ever looser ways to compare. A spelling that two choices share stands for neither."""
+    ways: list[tuple[Fold, dict[str, str | None]]] = []
     for fold in (str.casefold, _fold_separators, _fold_truth):
-        folded = fold(text)
-        if len(alike := [choice for choice in fact.choices if fold(tidy(choice)) == folded]) == 1:
-            return alike[0]
-    raise ValueError("is not a choice" + suggest(excerpt(text), fact.choices))
+        by_spelling: dict[str, str | None] = {}
+        for choice in choices:
+            spelling = fold(_narrow(choice))
+            by_spelling[spelling] = None if spelling in by_spelling else choice
+        ways.append((fold, by_spelling))
+    return ways
 
 
 def _fold_separators(text: str) -> str:

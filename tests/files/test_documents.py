@@ -1,0 +1,203 @@
+import io
+import zipfile
+from email.message import EmailMessage
+from pathlib import Path
+
+import docx
+import pytest
+from docx.oxml import parse_xml
+from pypdf import PdfWriter
+from pypdf.generic import DictionaryObject, NameObject, NumberObject, StreamObject, TextStringObject
+
+from brakes import InputError
+from brakes.files import read_text
+
+SCAN = object()
+
+
+def entry(kind=DictionaryObject, **keys):
+    made = kind()
+    for key, value in keys.items():
+        wrap = NumberObject if type(value) is int else NameObject if type(value) is str else lambda same: same
+        made[NameObject(f"/{key}")] = wrap(value)
+    return made
+
+
+def pdf(*pages, password=None, typed=None):
+    """Each page is its text, SCAN, or both."""
+    writer = PdfWriter()
+    for content in pages:
+        parts = content if isinstance(content, tuple) else (content,)
+        page = writer.add_blank_page(600, 800)
+        resources = entry(Font=entry(F=entry(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")))
+        if SCAN in parts:
+            image = entry(StreamObject, Subtype="/Image", Width=800, Height=1000, BitsPerComponent=1)
+            image.set_data(bytes(100_000))
+            resources[NameObject("/XObject")] = entry(I=writer._add_object(image))
+        drawing = StreamObject()
+        drawing.set_data(" ".join("/I Do" if it is SCAN else f"BT /F 9 Tf ({it}) Tj ET" for it in parts).encode())
+        page.update(entry(Resources=resources, Contents=writer._add_object(drawing)))
+    if typed:
+        writer.add_annotation(0, entry(Subtype="/Widget", T=TextStringObject("Age"), V=TextStringObject(typed)))
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm="AES-128")
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def mail(body, subtype="plain", **options):
+    message = EmailMessage()
+    message["Subject"] = "Prêt"
+    message.set_content(body, subtype=subtype, **options)
+    return message
+
+
+def test_a_lone_document_is_a_case(read, save):
+    assert read(save("ann.TXT", "\ufeffI am 34.\r\nAnn\r\n")).texts == {"ann": {"ann.TXT": "I am 34.\nAnn"}}
+
+
+def test_a_pdf_gives_its_pages_and_what_was_typed_into_its_form(save):
+    assert read_text(save("a.pdf", pdf("One", "", "Two", typed="34", password=""))) == "One\n\nTwo\n\nAge: 34"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.pdf", lambda: pdf(SCAN, SCAN), "is a scanned PDF with no text"),
+        ("a.pdf", lambda: pdf((SCAN, "Scanned with an app")), "is a scanned PDF with no text"),
+        ("a.pdf", lambda: pdf("One", SCAN, "Three", SCAN), "pages 2, 4 are scanned"),
+        ("a.pdf", lambda: pdf("One", password="secret"), "needs a password"),
+        ("a.pdf", lambda: pdf(*[""] * 2001), "a PDF may have 2,000 pages"),
+        ("a.pdf", lambda: pdf("One")[:200], "is damaged"),
+        ("a.docx", lambda: b"plain text", "is damaged, or is not a real .docx"),
+        ("a.txt", lambda: "José".encode("cp1252"), "not UTF-8 text"),
+        ("a.txt", lambda: b" \n", "is empty"),
+        ("a.txt", lambda: b"x" * 10_000_001, "documents: a case may have 10,000,000 characters"),
+        ("a.txt", lambda: b"id\tage\na1\t34\n", "looks like a table of cases"),
+    ],
+)
+def test_a_document_that_cannot_be_read_is_named_while_the_others_go_on(read, save, name, content, cause):
+    result = read(save(name, content()), save("b.md", "Fine"))
+    assert list(result.texts) == ["b"]
+    [bad] = result.bad
+    assert bad.startswith(f"{name}: {cause}")
+
+
+def test_a_word_file_gives_its_tables_headers_and_tracked_changes_as_they_stand():
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "Acme Ltd"
+    document.sections[0].footer.paragraphs[0].text = "Confidential"
+    namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    paragraph = document.add_paragraph("Ann is ")._p
+    for markup in (
+        f"<w:del {namespace}><w:r><w:delText>19</w:delText></w:r></w:del>",
+        f"<w:ins {namespace}><w:r><w:t>34</w:t><w:br/></w:r></w:ins>",
+        f'<w:r {namespace}><w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox><w:t>Employed</w:t></w:r>',
+    ):
+        paragraph.append(parse_xml(markup))
+    label, value = document.add_table(1, 2).rows[0].cells
+    label.text, value.text = "Salary", "$52,000"
+    document.save("a.docx")
+    assert read_text("a.docx") == "Acme Ltd\n\nAnn is 34\n☒ Employed\nSalary | $52,000\n\nConfidential"
+
+
+def test_a_word_zip_bomb_is_refused_unopened():
+    docx.Document().save("a.docx")
+    with zipfile.ZipFile("a.docx", "a") as archive:
+        archive.writestr("word/filler.xml", "")
+        archive.getinfo("word/filler.xml").file_size = 200_000_000
+    with pytest.raises(InputError, match="may unpack to 100 MB"):
+        read_text("a.docx")
+
+
+def test_an_email_gives_its_body_and_each_attachment(read, save):
+    message = mail("<style>p {}</style><p>I&rsquo;m <b>34</b>.</p><p>José</p>", "html", charset="iso-8859-1")
+    message.add_related(b"logo", "image", "png", cid="<logo>", disposition="inline")
+    message.add_attachment(pdf("Payslip"), maintype="application", subtype="pdf", filename="pay.pdf")
+    message.add_attachment(pdf("Another"), maintype="application", subtype="pdf", filename="pay.pdf")
+    message.add_attachment(mail("Forwarded"))
+    result = read(save("a.eml", message.as_bytes()))
+    assert result.texts["a"] == {
+        "a.eml": "Subject: Prêt\n\nI’m 34.\n\nJosé",
+        "a.eml/pay.pdf": "Payslip",
+        "a.eml/pay.pdf (2)": "Another",
+        "a.eml/attachment 3.eml": "Subject: Prêt\n\nForwarded",
+    }
+    assert result.rows[0].notes == ("a.eml: its pictures were not read",)
+
+
+def test_an_email_in_two_forms_is_read_once_and_its_scan_is_not_dropped(read, save):
+    message = mail("Please view this in HTML")
+    message.add_alternative("<p>I am 34.</p>", subtype="html")
+    assert read_text(save("a.eml", message.as_bytes())) == "Subject: Prêt\n\nI am 34."
+    message.add_attachment(b"photo", maintype="image", subtype="jpeg", filename="pay.jpg")
+    assert read(save("a.eml", message.as_bytes())).bad[0].startswith("a.eml: a.eml/pay.jpg: is a picture")
+
+
+def test_a_folder_is_one_case_and_a_folder_of_them_is_many(read, save):
+    save("all/10/letter.txt", "Ten")
+    save("all/2/bank/may.md", "May")
+    save("all/2/Case.json", '{"id": "ann", "age": 34}')
+    for junk in ("all/.DS_Store", "all/2/~$letter.docx", "all/10/Thumbs.db", "all/__MACOSX/x"):
+        save(junk, b"\xff")
+    Path("all/11").mkdir()
+    result = read("all")
+    assert list(result.texts.items()) == [("ann", {"bank/may.md": "May"}), ("10", {"letter.txt": "Ten"})]
+    assert (result.fields["ann"], result.bad) == ({"age": 34}, [f"{Path('all/11')}: the folder is empty"])
+    assert read("all/2").texts == {"ann": {"bank/may.md": "May"}}
+    assert list(read("all/10/letter.txt", "all/10/Thumbs.db").texts) == ["letter"]
+
+
+def test_a_folder_of_case_files_is_read_file_by_file(read, save):
+    save("all/a.json", '{"age": 1}')
+    save("all/b.csv", "age\n2")
+    assert read("all").fields == {"a": {"age": 1}, "b-1": {"age": 2}}
+
+
+@pytest.mark.parametrize("other", ["all/ann/letter.txt", "all/people.csv"])
+def test_a_folder_that_could_be_one_case_or_several_is_refused(read, save, other):
+    save("all/README.txt", "About")
+    save(other, "age\n34")
+    with pytest.raises(InputError, match="could be one case or several"):
+        read("all")
+
+
+def test_a_case_is_not_reviewed_on_part_of_its_papers_unless_asked(read, save):
+    save("ann/letter.pdf", pdf("One", SCAN))
+    save("ann/old.doc", "x")
+    [bad] = read("ann").bad
+    assert all(part in bad for part in ("letter.pdf: page 2 is scanned", "old.doc: cannot be", "--skip-unreadable"))
+    result = read("ann", skip_unreadable=True)
+    assert result.texts == {"ann": {"letter.pdf": "One"}}
+    assert [note.split(": ")[:2] for note in result.rows[0].notes] == [
+        ["not read", "letter.pdf"],
+        ["not read", "old.doc"],
+    ]
+
+
+def test_links_that_loop_or_lead_nowhere_are_bad_rows(read, save):
+    save("all/a/letter.txt", "One")
+    save("all/b/letter.txt", "Two")
+    Path("all/a/back").symlink_to(".")
+    Path("all/b/gone.txt").symlink_to("nowhere")
+    looped, gone = read("all").bad
+    assert "may nest 10 deep" in looped
+    assert "gone.txt: No such file" in gone
+
+
+def test_documents_are_joined_to_rows_by_id(read, save):
+    table = save("people.csv", "id,age,notes\nA1,34,Called\nA10,35,\nb2,36,\nB2,37,\nAnn,38,\n")
+    for name in ("A1/letter.txt", "a1_payslip.txt", "A10.txt", "B2.txt", "A1-2.txt", "Ann Lee.txt"):
+        save(f"letters/{name}", "Text")
+    result = read(table, documents=Path("letters"))
+    assert {case: list(texts) for case, texts in result.texts.items()} == {
+        "A1": ["notes", "A1/letter.txt", "a1_payslip.txt"],
+        "A10": ["A10.txt"],
+        "b2": [],
+        "B2": ["B2.txt"],
+        "Ann": [],
+    }
+    assert result.fields["A1"] == {"age": 34}
+    assert str(result.items[0]).startswith("letters: 2 not read, as no case has their id: A1-2.txt, Ann Lee.txt")
+    with pytest.raises(InputError, match="--id-column"):
+        read(save("unnamed.csv", "age\n34"), documents=Path("letters"))
