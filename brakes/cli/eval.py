@@ -121,7 +121,8 @@ def _compare(first: "Score", second: "Score") -> Iterator[str]:
         if a.outcome != b.outcome
     ]
     firsts, seconds = sum(a.outcome == label for label, a, _ in pairs), sum(b.outcome == label for label, _, b in pairs)
-    yield f"They differ on {counted(len(pairs), 'case')}: {first.model} is right on {firsts}, {second.model} on {seconds}."
+    tally = f"{first.model} is right on {firsts}, {second.model} on {seconds}"
+    yield f"They differ on {counted(len(pairs), 'case')}: {tally}."
     lines = [f"{excerpt(a.id)}: {a.outcome} against {b.outcome}, labelled {label}" for label, a, b in pairs]
     yield from _listed("  Differences:", lines)
 
