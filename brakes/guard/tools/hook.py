@@ -10,7 +10,7 @@ from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp
 from pydantic import ValidationError
 
-from brakes.guard.stop import Stopped
+from brakes.guard.stop import ProviderError, Stopped
 from brakes.guard.tools.declare import Invocation, declaration_of, invocation
 from brakes.guard.tools.effect import Effect, key_of
 from brakes.guard.tools.errors import NotDone, OutcomeUnknown
@@ -40,7 +40,8 @@ class Undeclared(Effect):
 
     def fail(self, error: BaseException) -> None:
         bad_arguments = isinstance(error, ValidationError) and error.title == self.schema
-        if bad_arguments or isinstance(error, NotDone | GraphBubbleUp | Stopped):
+        # A tool that runs a model, or an agent, must start again when its stopped run is continued.
+        if bad_arguments or isinstance(error, NotDone | GraphBubbleUp | Stopped | ProviderError):
             self.store.release(self.key)
         elif isinstance(error, Exception) and (record := self._record(error)).unanswered:
             self._save(self.action, record)

@@ -24,7 +24,9 @@ class State(TypedDict, total=False):
 
 
 def agent(replies, tools, budget=None, *, polling=(), **options):
-    return guard(create_agent(ScriptedModel(replies), tools, **options), budget or Budget(), loops=Loops(polling=polling))
+    return guard(
+        create_agent(ScriptedModel(replies), tools, **options), budget or Budget(), loops=Loops(polling=polling)
+    )
 
 
 def one_node(work, budget=None, *, checkpointer=None, **options):

@@ -149,7 +149,7 @@ def test_an_error_is_unknown_until_forgotten_but_not_done_may_be_tried_again(eac
     with pytest.raises(NotDone):
         pay("7")
     for _ in range(2):
-        with pytest.raises(OutcomeUnknown, match="pay: outcome unknown. It failed with ValueError") as unknown:
+        with pytest.raises(OutcomeUnknown, match=r"pay: outcome unknown\. It failed with ValueError") as unknown:
             pay("7")
     unknown.value.forget()
     assert pay("7") == pay("7") == ("paid", {"order": "7"})
