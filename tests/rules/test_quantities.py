@@ -1,0 +1,126 @@
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from brakes.rules.quantities import values_in
+from brakes.schemas.fact import Fact
+
+FACTS = {
+    "annual_income": Fact(type="money", question="What is the applicant's current annual income?"),
+    "income": Fact(type="money", question="What does the applicant earn?", unit="USD per year"),
+    "rent": Fact(type="money", question="What is the monthly rent?"),
+    "balance": Fact(type="money", question="What is the balance?"),
+    "age": Fact(type="integer", question="How old is the applicant?"),
+    "years_employed": Fact(type="number", question="How long has the applicant been employed?"),
+    "tenure": Fact(type="integer", question="How many months has the tenant lived there?"),
+    "children": Fact(type="integer", question="How many children does the applicant have?"),
+    "hours": Fact(type="number", question="How long does the applicant work?", unit="hours per week"),
+    "worked": Fact(type="number", question="How many hours did the employee work in the last 12 months?"),
+    "share": Fact(type="number", question="What share is owned?", unit="percent"),
+    "score": Fact(type="integer", question="What is the credit score?"),
+    "built": Fact(type="integer", question="In what year was the house built?"),
+    "start": Fact(type="date", question="When did the job start?"),
+}
+
+
+def values(name, text):
+    return values_in(name, FACTS[name], text, 0, len(text))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("annual_income", "I earn $48k.", [48000]),
+        ("annual_income", "I earn $48,000.50 a year", [Decimal("48000.50")]),
+        ("annual_income", "1.2 million dollars", [1_200_000]),
+        ("annual_income", "£1.2m", [1_200_000]),
+        ("annual_income", "48.000 €", [48000]),
+        ("annual_income", "48 000,50 EUR", [Decimal("48000.50")]),
+        ("annual_income", "Rs. 12,34,567", [1234567]),
+        ("annual_income", "forty-eight thousand five hundred dollars", [48500]),
+        ("annual_income", "a hundred and twenty thousand", [120000]),
+        ("annual_income", "I make $4,000 a month", [48000]),
+        ("annual_income", "$4,000/mo", [48000]),
+        ("annual_income", "$4,000 before tax each month", [48000]),
+        ("annual_income", "Monthly salary: 4000", [48000]),
+        ("annual_income", "My monthly pay rose from $3,000 to $4,000", [36000, 48000]),
+        ("annual_income", "$2,000 every two weeks", [52000]),
+        ("annual_income", "My salary is $48,000, paid monthly", [48000]),
+        ("annual_income", "I am paid monthly and my salary is $48,000", [48000]),
+        ("annual_income", "Annual salary - $48,000", [48000]),
+        ("annual_income", "$25 an hour", []),
+        ("annual_income", "a rise of 5% in 2025", []),
+        ("annual_income", "Ref: 48000, case AB-48000, #48000, 555-48000", []),
+        ("annual_income", "On 3 March 2022 I was 34 years old", []),
+        ("annual_income", "I have no income", [0]),
+        ("income", "USD48000", [48000]),
+        ("income", "€48,000", []),
+        ("income", "48,000 euros", []),
+        ("income", "CAD $48,000", []),
+        ("rent", "$50,000 per annum", [Decimal("4166.67")]),
+        ("balance", "Balance: -$300", [-300]),
+        ("balance", "Balance: $-300", [-300]),
+        ("balance", "overdrawn by $300", [300, -300]),
+        ("age", "I am thirty-four", [34]),
+        ("age", "a 34-year-old nurse", [34]),
+        ("age", "Age: 34\nPay: $900", [34]),
+        ("age", "Ann,34,48000", [34, 48000]),
+        ("age", "My son is 8 months old", [0]),
+        ("years_employed", "for 18 months", [Decimal("1.5")]),
+        ("years_employed", "two and a half years", [Decimal("2.5")]),
+        ("years_employed", "for a year", [1]),
+        ("tenure", "2 years", [24]),
+        ("tenure", "2 years and 6 months", [30]),
+        ("children", "I have no children", [0]),
+        ("children", "I have a daughter", [1]),
+        ("children", "two children, 8 years apart", [2]),
+        ("hours", "37.5 hrs/week", [Decimal("37.5")]),
+        ("hours", "8 hours a day", []),
+        ("worked", "1,720 hours in the last 12 months", [1720]),
+        ("share", "I own 35% of it, worth $9,000", [35]),
+        ("score", "720/850", [720]),
+        ("built", "It was built in March 1987", [1987]),
+        ("start", "on 3rd March 2022.", [date(2022, 3, 3)]),
+        ("start", "March 4, 2022 or 2022-03-05", [date(2022, 3, 4), date(2022, 3, 5)]),
+        ("start", "the 4th of Sept. 2022", [date(2022, 9, 4)]),
+        ("start", "25/04/2026", [date(2026, 4, 25)]),
+        ("start", "03/04/2026", []),
+        ("start", "March 2022 or 31 February 2022", []),
+    ],
+)
+def test_a_text_states_values_in_the_facts_own_unit(name, text, expected):
+    assert values(name, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "quote", "wrong"),
+    [
+        ("annual_income", "I earn $48,000.", "$48", 48),
+        ("annual_income", "I earn $148,000.", "48,000", 48000),
+        ("annual_income", "I earn $4,000 a month.", "$4,000", 4000),
+        ("annual_income", "I earn 1.2 million.", "1.2", Decimal("1.2")),
+        ("years_employed", "for 8 months", "8", 8),
+        ("age", "I am thirty-four", "thirty", 30),
+        ("start", "on 13 March 2022", "3 March 2022", date(2022, 3, 3)),
+    ],
+)
+def test_a_quote_cut_short_does_not_change_the_value(name, text, quote, wrong):
+    start = text.index(quote)
+    assert wrong not in values_in(name, FACTS[name], text, start, start + len(quote))
+
+
+@given(st.integers(0, 10**12), st.sampled_from(["${:,}", "{} dollars", "USD {:,}.00", "${}"]))
+def test_any_amount_is_read_back(amount, form):
+    assert values("income", f"My salary is {form.format(amount)}.") == [amount]
+
+
+PIECES = [*"0159.,-/$€%( \nkm½٣İ\u017f", "000", "one ", "a ", "year", " hundred", "May ", " per month", "no ", "and "]
+
+
+@given(st.sampled_from(list(FACTS)), st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_any_text_gives_values_of_the_facts_type(name, text):
+    kind = {"integer": int, "date": date}.get(FACTS[name].type, Decimal)
+    assert all(type(value) is kind for value in values(name, text))
