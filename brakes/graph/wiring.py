@@ -20,6 +20,8 @@ from brakes.nodes.setup import Setup
 from brakes.nodes.validator import validator
 from brakes.schemas.context import Context
 from brakes.schemas.state import Input, Output, State
+from brakes.traces.recorder import Recorder
+from brakes.traces.review_recording import ReviewRecording
 
 ReviewGraph = CompiledStateGraph[State, Context, Input, Output]
 
@@ -30,6 +32,7 @@ def build_graph(
     checkpointer: Checkpointer = None,
     gates: Sequence[Gate] = (),
     observers: Sequence[Observer] = (),
+    record: bool = True,
 ) -> ReviewGraph:
     """The review graph. With no `setup`, its lookups and webhook come from the environment."""
     builder = StateGraph(State, context_schema=Context, input_schema=Input, output_schema=Output)
@@ -42,6 +45,8 @@ def build_graph(
             after, RunnableCallable(partial(route, after), name="route", trace=False), destinations(after)
         )
     builder.add_edge("finisher", END)
+    if record:
+        observers = [Recorder(ReviewRecording), *observers]
     compiled = builder.compile(checkpointer, name="brakes")
     # The nodes hash their own state, which catches a repeated answer a round before the general watcher would.
     return guard(compiled, case_budget, finisher="finisher", loops=False, gates=gates, observers=observers)

@@ -39,9 +39,13 @@ class Agent(Generic[R]):
     def ask(self, model: Model, meter: Meter, task: Contract, items: int, correction: str | None) -> R:
         """The agent's report on a task of `items` questions or claims. Raises ContractViolation or Stopped."""
         meter.note(prompt_version=self.prompt_version, schema_version=self.report.model_fields["version"].default)
+        meter.note(task=task)
         output_tokens = BASE_OUTPUT_TOKENS + OUTPUT_TOKENS_PER_ITEM * items
         reply = model.answer(Request(self.name, self.instructions, task, self.report, output_tokens, correction))
-        return parse_reply(self.report, reply, agent=self.name)
+        meter.note(reply=reply)
+        report = parse_reply(self.report, reply, agent=self.name)
+        meter.note(parsed=report)
+        return report
 
     @contextmanager
     def behind(self, breaker: Breaker | None, model: Model, meter: Meter) -> Iterator[None]:

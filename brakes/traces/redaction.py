@@ -1,17 +1,14 @@
-"""Keeps keys out of the store."""
+"""Keeps keys out of the store. A mask is as long as its key, so the offsets of evidence still hold."""
 
 import os
 import re
 
 import orjson
 
-MASK = b"[redacted]"
 _SECRET_NAMES = ("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")
-# Local servers take placeholders such as "x" or "ollama", and masking those would mangle ordinary words.
-_SHORTEST_KEY = 8
 # Each pattern starts with a literal, which makes it many times faster than one that starts with \b.
 _KEY_SHAPES = (
-    re.compile(rb"sk-(?:(?<!\wsk-)|(?<=\\[nrt]sk-))[\w*-]{20,}"),
+    re.compile(rb"sk-(?:(?<!\wsk-)|(?<=\\[nrt]sk-))[\w-]{0,100}?[A-Za-z0-9]{20}[\w-]*"),
     re.compile(rb"Bearer [\w.~+/-]{20,}=*"),
 )
 
@@ -20,13 +17,26 @@ class Redactor:
     """Masks the keys in this process's environment, and any text that is shaped like a key."""
 
     def __init__(self) -> None:
-        values = (os.environ.get(name, "").strip() for name in list(os.environ) if name.endswith(_SECRET_NAMES))
-        keys = [each for each in values if len(each) >= _SHORTEST_KEY and each.isascii() and not each.isdigit()]
-        self._keys = [orjson.dumps(key)[1:-1] for key in sorted(keys, key=len, reverse=True)]
+        named = {name: os.environ.get(name, "").strip() for name in os.environ if name.endswith(_SECRET_NAMES)}
+        keys = sorted((value for name, value in named.items() if _is_key(name, value)), key=len, reverse=True)
+        self._keys = [orjson.dumps(key)[1:-1] for key in keys]
 
     def __call__(self, data: bytes) -> bytes:
         for key in self._keys:
-            data = data.replace(key, MASK)
+            data = data.replace(key, b"*" * len(key))
         for shape in _KEY_SHAPES:
-            data = shape.sub(MASK, data)
+            data = shape.sub(_mask, data)
         return data
+
+
+def _mask(found: re.Match[bytes]) -> bytes:
+    return b"*" * len(found[0])
+
+
+def _is_key(name: str, value: str) -> bool:
+    """Masking a placeholder such as "anything", or SORT_KEY=annual_income, would damage what is recorded."""
+    if not value.isascii() or value.isdigit():
+        return False
+    if name.endswith("API_KEY"):
+        return len(value) >= (16 if value.isalpha() and value.islower() else 8)
+    return len(value) >= 16 and any(map(str.isdigit, value))

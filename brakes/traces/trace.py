@@ -1,0 +1,192 @@
+"""One recorded run, read back as its steps."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+import orjson
+import sqlalchemy as sa
+
+from brakes.guard.budget import Budget, Usage
+from brakes.guard.events import Charge
+from brakes.guard.meter import Tally
+from brakes.guard.stop import Stop
+from brakes.traces.encoding import Unpacker
+from brakes.traces.entries import SAFE_NOTES
+from brakes.traces.replies import reply_text
+from brakes.traces.tables import UNFINISHED, EventRow, RunRow, events, store
+
+
+@dataclass
+class ModelCall:
+    began: float  # seconds into the run
+    seconds: float
+    endpoint: str
+    model: str
+    answered_by: str | None
+    provider: str | None
+    http_status: int | None
+    streamed: bool
+    cut: bool
+    charge: Charge
+    error: str | None
+    request: str | None
+    reply: str | None
+    text: str | None  # what the model said, with a stream's pieces joined
+
+
+@dataclass
+class ToolCall:
+    began: float
+    seconds: float
+    tool: str
+    args: Any
+    result: Any
+    error: str | None
+
+
+@dataclass
+class Step:
+    number: int
+    node: str
+    parent: int | None = None
+    began: float = 0
+    seconds: float | None = None
+    input_bytes: int = 0
+    status: str = UNFINISHED
+    error: str | None = None
+    notes: dict[str, Any] = field(default_factory=dict)
+    update: Any = None
+    calls: list[ModelCall] = field(default_factory=list)
+    tools: list[ToolCall] = field(default_factory=list)
+
+    @property
+    def used(self) -> Usage:
+        return _usage([self], self.seconds or 0)
+
+    @property
+    def said(self) -> str | None:
+        """The reply that the step worked from, before it was parsed."""
+        if isinstance(reply := self.notes.get("reply"), dict) and "text" in reply:
+            return str(reply["text"] or reply.get("refusal") or "")
+        return self.calls[-1].text if self.calls else None
+
+
+@dataclass
+class Trace:
+    row: RunRow
+    steps: list[Step] = field(default_factory=list)
+    allowed: Budget | None = None
+    used: Usage = field(default_factory=Usage)
+    stop: Stop | None = None
+    error: str | None = None
+    warnings: list[Stop] = field(default_factory=list)
+    input: Any = None
+    output: Any = None
+    resumed: bool = False
+    lost: bool = False  # some events could not be written
+
+
+def read_trace(row: RunRow) -> Trace:
+    with store().read() as connection:
+        stored = connection.execute(sa.select(events).filter_by(run_id=row.id).order_by(events.c.at)).all()
+    reader = _Reader(Trace(row))
+    for each in stored:
+        reader.read(EventRow(*each))
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.steps: dict[int, Step] = {}
+        self.unpack = Unpacker()
+        self.count = 0
+        self.origin = trace.row.started
+        self.now = 0.0
+        self.ended = True
+
+    def read(self, row: EventRow) -> None:
+        trace, data = self.trace, orjson.loads(row.data)
+        if data["event"] == "run_started":
+            # Time spent waiting for a person is left out.
+            self.unpack, self.count, self.origin = Unpacker(), 0, row.at / 1e6 - self.now
+        self.count += 1
+        if data["n"] != self.count:
+            trace.lost = self.unpack.broken = True
+        private, given, returned = map(self.unpack, row[3:])
+        data |= _parsed(private) or {}
+        self.now, self.ended = row.at / 1e6 - self.origin, data["event"] == "run_finished"
+        error = ": ".join(filter(None, (data.get("error"), data.get("error_message")))) or None
+        match data["event"]:
+            case "run_started":
+                trace.allowed, trace.stop, trace.error = Budget(**data["budget"]), None, None
+                trace.resumed = data["resumed"]
+                if not trace.resumed:  # The caller may have given an earlier run the same id.
+                    trace.input, trace.steps, self.steps = _parsed(given), [], {}
+            case "run_finished":
+                trace.used, trace.stop = Usage(**data["used"]), data["stop"] and Stop(**data["stop"])
+                trace.error, trace.output = error, _parsed(returned)
+            case "step_started":
+                step = Step(data["step"], data["node"], data["parent_step"], self.now, input_bytes=data["input_bytes"])
+                self.steps[step.number] = step
+                trace.steps.append(step)
+            case "step_finished":
+                step = self._step(data)
+                step.seconds, step.status, step.error = data["seconds"], str(data["status"]), error
+                step.notes = {name: data[name] for name in SAFE_NOTES if name in data} | data.get("notes", {})
+                step.update = _parsed(returned)
+            case "call":
+                self._step(data).calls.append(self._call(data, error, _text(given), _text(returned)))
+            case "tool":
+                args, result = (_parsed(given) or {}).get("args"), (_parsed(returned) or {}).get("result")
+                call = ToolCall(self.now - data["seconds"], data["seconds"], data["tool"], args, result, error)
+                self._step(data).tools.append(call)
+            case "loop_warning":
+                trace.warnings.append(Stop(**data["stop"]))
+
+    def finish(self) -> Trace:
+        trace = self.trace
+        if not self.ended or trace.row.outcome == UNFINISHED:
+            trace.used = _usage(trace.steps, self.now)
+            trace.lost |= trace.row.outcome != UNFINISHED and not self.ended
+        return trace
+
+    def _step(self, data: dict[str, Any]) -> Step:
+        """A call can be made outside any node, and the start of a step can be lost."""
+        if (number := data["step"]) not in self.steps:
+            self.steps[number] = Step(number, data["node"] or "(no node)", began=self.now - data["seconds"])
+            self.trace.steps.append(self.steps[number])
+        return self.steps[number]
+
+    def _call(self, data: dict[str, Any], error: str | None, request: str | None, reply: str | None) -> ModelCall:
+        names = ("seconds", "endpoint", "model", "answered_by", "provider", "http_status", "streamed", "cut")
+        usd = data["charge"]["usd"]
+        return ModelCall(
+            began=self.now - data["seconds"],
+            charge=Charge(**data["charge"] | {"usd": usd and Decimal(usd)}),
+            error=error,
+            request=request,
+            reply=reply,
+            text=reply and reply_text(reply, data["streamed"]),
+            **{name: data[name] for name in names},
+        )
+
+
+def _usage(steps: list[Step], seconds: float) -> Usage:
+    tally = Tally(steps=len(steps), tool_calls=sum(len(step.tools) for step in steps))
+    for call in (call for step in steps for call in step.calls):
+        tally.calls += 1
+        tally.add(call.charge)
+    return tally.usage(seconds)
+
+
+def _text(payload: bytes | None) -> str | None:
+    return None if payload is None else payload.decode(errors="replace")
+
+
+def _parsed(payload: bytes | None) -> Any:
+    try:
+        return payload and orjson.loads(payload)
+    except orjson.JSONDecodeError:  # A graph's state can be plain bytes.
+        return _text(payload)
