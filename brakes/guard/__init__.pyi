@@ -2,7 +2,6 @@ from .budget import Budget as Budget
 from .budget import Usage as Usage
 from .calls import Call as Call
 from .calls import Gate as Gate
-from .calls import local_call as local_call
 from .contracts import Contract as Contract
 from .contracts import ContractViolation as ContractViolation
 from .contracts import Reply as Reply
@@ -12,6 +11,7 @@ from .contracts import response_format as response_format
 from .deadline import awithin_deadline as awithin_deadline
 from .deadline import within_deadline as within_deadline
 from .events import Charge as Charge
+from .events import Observer as Observer
 from .gates.breaker import Breaker as Breaker
 from .gates.rate import RateLimit as RateLimit
 from .gates.spend import SpendCap as SpendCap
@@ -21,8 +21,15 @@ from .loops.tracker import ProgressTracker as ProgressTracker
 from .loops.watcher import Loops as Loops
 from .meter import Meter as Meter
 from .meter import current_meter as current_meter
+from .models.chat import chat_model as chat_model
+from .models.local import local_call as local_call
 from .prices import Price as Price
 from .prices import has_price as has_price
+from .result import run_id_of as run_id_of
+from .result import stop_of as stop_of
+from .result import usage_of as usage_of
+from .running.guarded import guard as guard
+from .running.run import loop_warning as loop_warning
 from .stop import Loop as Loop
 from .stop import ProviderError as ProviderError
 from .stop import Stop as Stop

@@ -5,24 +5,20 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from contextvars import Context, copy_context
+from contextlib import ExitStack, suppress
 from decimal import Decimal
 from functools import cached_property, partial
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from brakes.errors import SetupError
-from brakes.guard.budget import Budget
+from brakes.guard.deadline import off_loop
 from brakes.guard.events import CallFinished, Charge, Exchange
-from brakes.guard.meter import Meter, current_meter
+from brakes.guard.meter import Meter
 from brakes.guard.prices import MILLION, Price, Tariff
 from brakes.guard.stop import Stop, Stopped, StopReason
 
-T = TypeVar("T")
-
 # A call that sets no output limit waits for this much room, and gets this much if its model's own limit is unknown.
 USUAL_OUTPUT = 4096
-FREE = Price(input=0, output=0)
 
 
 class Gate(Protocol):
@@ -43,6 +39,21 @@ class Tokens(NamedTuple):
     cached: int = 0
     reasoning: int = 0
     cache_written: int = 0
+
+
+class Outcome(NamedTuple):
+    """What came of a call."""
+
+    tokens: Tokens | None = None
+    exchange: Exchange | None = None
+    failed: bool = False
+    truncated: bool = False
+    received: int = 0
+    """Stands in for the output of a call that had no limit and reported no usage."""
+
+
+UNKNOWN = Outcome()
+UNBILLED = Tokens(0, 0)
 
 
 class Call:
@@ -69,6 +80,7 @@ class Call:
         self._min_output = min_output if output_tokens is None else min(min_output, output_tokens)
         self._max_output = max_output
         self._unbounded = unbounded  # Why the worst case is unknown, and the fix.
+        self.request = b""
         self._capped = False
         self._squeezed_by: tuple[Meter, StopReason] | None = None
         self._gates: list[Gate] = []
@@ -143,7 +155,7 @@ class Call:
                 await asyncio.wait_for(turn.wait(), self.meter.seconds_left())
             turn.clear()
         try:
-            while self.meter.gates and (wait := await _off_loop(self._pass_gates)) is not None:
+            while self.meter.gates and (wait := await off_loop(self._pass_gates)) is not None:
                 await self.meter.asleep(wait)
             self._leave()
         except BaseException:
@@ -193,6 +205,8 @@ class Call:
             if isinstance(answer, Stop):
                 raise Stopped(self.meter.halt(answer.reason, answer.message))
             if answer is not None:
+                # Waiting at one gate while holding another could deadlock with a process that has them in reverse.
+                self._tell_gates(Charge(sent=False))
                 return answer
             with self.meter.lock:
                 if self in self.meter.open_calls:
@@ -208,61 +222,60 @@ class Call:
                 raise Stopped(stop)
             self._sent_at = time.monotonic()
 
-    def settle(
-        self,
-        tokens: Tokens | None = None,
-        exchange: Exchange | None = None,
-        *,
-        failed: bool = False,
-        truncated: bool = False,
-    ) -> None:
+    def settle(self, outcome: Outcome = UNKNOWN) -> None:
         """Charge what was reported, or the worst case if nothing was. Only the first settlement counts."""
-        if charge := self._book(tokens, exchange or Exchange(), failed, truncated):
+        if charge := self._book(outcome):
             self._tell_gates(charge)
 
-    async def asettle(
-        self,
-        tokens: Tokens | None = None,
-        exchange: Exchange | None = None,
-        *,
-        failed: bool = False,
-        truncated: bool = False,
-    ) -> None:
-        if (charge := self._book(tokens, exchange or Exchange(), failed, truncated)) and self._gates:
-            await _off_loop(partial(self._tell_gates, charge))
+    async def asettle(self, outcome: Outcome = UNKNOWN) -> None:
+        if (charge := self._book(outcome)) and self._gates:
+            await off_loop(partial(self._tell_gates, charge))
+
+    def withdraw(self) -> None:
+        """Give the reservation back, because the model only passed the work on to another, which is metered."""
+        self._sent_at = None
+        self.settle()
+
+    async def awithdraw(self) -> None:
+        self._sent_at = None
+        await self.asettle()
 
     def _tell_gates(self, charge: Charge) -> None:
+        with self.meter.lock:
+            gates, self._gates = self._gates, []
         with ExitStack() as stack:  # Every gate is told, even if one of them raises.
-            for gate in self._gates:
+            for gate in gates:
                 stack.callback(gate.settle, self, charge)
 
-    def _book(self, tokens: Tokens | None, exchange: Exchange, failed: bool, truncated: bool) -> Charge | None:
+    def _book(self, outcome: Outcome) -> Charge | None:
         meter = self.meter
         with meter.lock:
             if self not in meter.open_calls:
                 return None
-            charge = self._charge(tokens, len(exchange.reply), failed)
+            charge = self._charge(outcome)
             for each in meter.chain:
                 each.open_calls.remove(self)
             for tally in meter.tallies(self.step):
                 tally.add(charge)
                 tally.calls -= not charge.sent
             if self._capped and charge.sent:
-                self._judge(charge, truncated)
+                self._judge(charge, outcome.truncated)
             meter.wake()
         if meter.observers and self._sent_at is not None:
             where = (self.run_id, self.step.number, self.node, self.endpoint, self.model)
+            exchange = outcome.exchange or Exchange(self.request, cut=True, error="abandoned")
             meter.emit(CallFinished(*where, time.monotonic() - self._sent_at, charge, exchange))
         return charge
 
-    def _charge(self, tokens: Tokens | None, reply_bytes: int, failed: bool) -> Charge:
+    def _charge(self, outcome: Outcome) -> Charge:
+        tokens, failed = outcome.tokens, outcome.failed
         if self._sent_at is None:
             return Charge(sent=False)
         if tokens is None:
-            output = self.output_tokens or reply_bytes
+            output = self.output_tokens or outcome.received
             usd = self._price.worst(self.input_tokens, output) if self._price else None
             return Charge(self.input_tokens, output, usd=usd, estimated=True, failed=failed)
-        if not any(tokens):
+        if tokens == UNBILLED:
             return Charge(failed=failed)
         price = self._tariff(tokens.input) if self._tariff else None
         usd = price.cost(tokens.input, tokens.output, tokens.cached, tokens.cache_written) if price else None
@@ -290,40 +303,3 @@ def _no_room(meter: Meter, limit: StopReason, cause: str) -> str:
         return f"Stopped at a spend cap: {cause}."
     cap, used = getattr(meter.budget, limit), getattr(meter.tally, limit)
     return f"Stopped at the limit of {limit}={cap}, with {Decimal(used).normalize():f} used: {cause}."
-
-
-async def _off_loop(work: Callable[[], T]) -> T:
-    """Run a gate on a thread. It finishes even if the caller is cancelled, so that no reservation is left open."""
-    context = copy_context()
-    return await asyncio.shield(Context().run(asyncio.get_running_loop().run_in_executor, None, context.run, work))
-
-
-class LocalCall:
-    """A call to a model in this process, which costs nothing."""
-
-    def __init__(self, call: Call) -> None:
-        self._call = call
-        self.output_tokens = call.output_tokens or 0
-
-    def report(self, input_tokens: int, output_tokens: int, *, request: bytes = b"", reply: bytes = b"") -> None:
-        exchange = Exchange(request, reply, model=self._call.model)
-        self._call.settle(Tokens(input_tokens, output_tokens), exchange)
-
-
-@contextmanager
-def local_call(model: str, input_tokens: int, max_output_tokens: int, *, min_output: int = 1) -> Iterator[LocalCall]:
-    """Meter one call to a local model. Generate at most `.output_tokens`, then `.report()` what was used."""
-    call = Call(
-        current_meter() or Meter(Budget()),
-        endpoint="local",
-        model=model,
-        input_tokens=input_tokens,
-        output_tokens=max_output_tokens,
-        min_output=min_output,
-        price=FREE,
-    )
-    call.reserve(gated=False)
-    try:
-        yield LocalCall(call)
-    finally:
-        call.settle()

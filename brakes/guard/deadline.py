@@ -4,7 +4,7 @@ import asyncio
 import os
 import threading
 from collections.abc import Callable, Coroutine
-from contextvars import copy_context
+from contextvars import Context, copy_context
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
@@ -106,3 +106,9 @@ async def _cancel(task: asyncio.Task[Any], patience: float) -> None:
     task.cancel()
     task.add_done_callback(lambda _: task.cancelled() or task.exception())  # Or asyncio logs it as never retrieved.
     await asyncio.wait([task], timeout=patience)
+
+
+async def off_loop(work: Callable[[], T]) -> T:
+    """Run the guard's own blocking work on a thread. Neither cancellation nor the deadline cuts it short."""
+    context = copy_context()
+    return await asyncio.shield(Context().run(asyncio.get_running_loop().run_in_executor, None, context.run, work))

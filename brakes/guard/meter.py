@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.events import Charge, Event, Observer, ToolFinished
@@ -18,6 +18,10 @@ from brakes.guard.stop import Loop, Stop, Stopped, StopReason
 if TYPE_CHECKING:
     from brakes.guard.calls import Call, Gate
     from brakes.guard.prices import Price
+    from brakes.guard.tools.records import Place
+
+T = TypeVar("T")
+NOTHING = Usage()
 
 
 @dataclass(slots=True)
@@ -62,6 +66,7 @@ class Step:
     finishing: bool = False
     tally: Tally = field(default_factory=Tally)
     notes: dict[str, Any] = field(default_factory=dict)
+    place: "Place | None" = None
 
 
 current_step: ContextVar[Step | None] = ContextVar("brakes_step", default=None)
@@ -71,6 +76,15 @@ def current_meter() -> "Meter | None":
     """The meter of the guarded run that this code is part of, if any."""
     step = current_step.get()
     return step.meter if step else None
+
+
+@contextmanager
+def using(variable: ContextVar[T], value: T) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
 
 
 @dataclass(slots=True)
@@ -87,7 +101,6 @@ class Meter:
         *,
         run_id: str = "",
         parent: "Meter | None" = None,
-        spent: Usage | None = None,
         context: Any = None,
         cooperative: bool = False,
         gates: Sequence["Gate"] = (),
@@ -110,11 +123,13 @@ class Meter:
         self.lock: threading.RLock = parent.lock if parent else threading.RLock()
         self.waiters: list[Callable[[], object]] = parent.waiters if parent else []
         """Wake the calls that wait for others to settle."""
-        self.tally = Tally(**spent.model_dump(exclude={"tokens", "seconds"})) if spent else Tally()
+        self.tally = Tally()
         self.open_calls: set[Call] = set()
         self.open_steps: dict[int, str] = {}
+        self.last_step = 0
         self.own_stop: Stop | None = None
-        self._began = time.monotonic() - (spent.seconds if spent else 0)
+        self._began = time.monotonic()
+        self._restored = NOTHING
         self._pauses = 0
         self._paused_at = 0.0
 
@@ -142,7 +157,19 @@ class Meter:
 
     def used(self) -> Usage:
         with self.lock:
-            return self.tally.usage(self._seconds())
+            return self.tally.usage(self.seconds_used())
+
+    def restore(self, spent: Usage) -> None:
+        """Take on what the run had used before it was resumed. Of several accounts of that, the largest stands."""
+        with self.lock:
+            if (spent.steps, spent.seconds) <= (self._restored.steps, self._restored.seconds):
+                return
+            tally, known, self._restored = self.tally, self._restored, spent
+            for name in ("steps", "calls", "tool_calls", "input_tokens", "output_tokens"):
+                setattr(tally, name, getattr(tally, name) + getattr(spent, name) - getattr(known, name))
+            tally.add(Charge(usd=spent.usd and spent.usd - (known.usd or 0), estimated=spent.estimated))
+            tally.depth = max(tally.depth, spent.depth)
+            self._began -= spent.seconds - known.seconds
 
     def note(self, **fields: Any) -> None:
         """Attach fields to the current step, for observers."""
@@ -190,17 +217,17 @@ class Meter:
         return None
 
     def seconds_left(self) -> float:
-        left = max(self.budget.seconds - self._seconds(), 0)
+        left = max(self.budget.seconds - self.seconds_used(), 0)
         return min(left, self.parent.seconds_left()) if self.parent else left
 
     def overdue(self, node: str | None = None) -> Stop | None:
         """Stop the run if its time is up."""
         for meter in self.chain:
-            if meter._seconds() >= (cap := meter.budget.seconds):
+            if meter.seconds_used() >= (cap := meter.budget.seconds):
                 return meter.halt("seconds", f"Stopped at the limit of seconds={cap:g}.", node=node)
         return None
 
-    def _seconds(self) -> float:
+    def seconds_used(self) -> float:
         with self.lock:
             return (self._paused_at if self._pauses else time.monotonic()) - self._began
 

@@ -16,13 +16,14 @@ class Prompts:
         self._reported: defaultdict[str, deque[tuple[bytes, int]]] = defaultdict(lambda: deque(maxlen=8))
         self._surplus: dict[str, int] = {}
 
-    def bound(self, model: str, prompt: bytes, extra: int = 0) -> int:
-        bound = len(prompt) + TEMPLATE_TOKENS + extra + self._surplus.get(model, 0)
+    def bound(self, model: str, prompt: bytes, preamble: int = 0) -> int:
+        """`preamble` is what the template may add for this kind of request, over its usual."""
+        bound = len(prompt) + TEMPLATE_TOKENS + preamble + self._surplus.get(model, 0)
         for earlier, tokens in reversed(tuple(self._reported[model])):
             if earlier == prompt:
-                return tokens + extra
+                return tokens
             if tokens < bound:
-                bound = min(bound, tokens + len(prompt) - _shared(earlier, prompt) + SEAM_TOKENS + extra)
+                bound = min(bound, tokens + len(prompt) - _shared(earlier, prompt) + SEAM_TOKENS + preamble)
         return bound
 
     def learn(self, model: str, prompt: bytes, tokens: int) -> None:

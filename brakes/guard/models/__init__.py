@@ -1,0 +1,1 @@
+"""Meter model calls: over HTTP, through other LangChain models, and in this process."""

@@ -1,0 +1,159 @@
+"""One HTTP request to a model: its worst case, the request to send in its place, and what came of it."""
+
+from typing import Any
+
+import orjson
+from httpx2 import Request, Response
+
+from brakes.guard.calls import UNBILLED, Call, Outcome, Tokens
+from brakes.guard.events import Exchange
+from brakes.guard.meter import Meter
+from brakes.guard.models import wire
+from brakes.guard.prices import tariff_of
+
+RUN_ID_HEADER = "X-Brakes-Run-Id"
+OPENAI_HOSTS = ("api.openai.com", ".openai.azure.com")
+# Matched by name, because httpx and httpx2 each have their own classes.
+NEVER_SENT = (
+    "ConnectError",
+    "ConnectTimeout",
+    "PoolTimeout",
+    "ProxyError",
+    "UnsupportedProtocol",
+    "LocalProtocolError",
+)
+# The gateway gave up waiting, so the model behind it may have answered and billed.
+GATEWAY_TIMEOUTS = (504, 524)
+SHORTEST_KEY = 8
+
+_rejected_limits: dict[tuple[str, str], str] = {}
+
+
+def is_transient(status: int) -> bool:
+    return status in (408, 429) or status >= 500
+
+
+def endpoint_of(request: Request) -> str:
+    """The base URL, without credentials or query."""
+    url = request.url
+    base = url.path.rpartition("/")[0].removesuffix("/chat")
+    return f"{url.scheme}://{url.netloc.decode()}{base}"
+
+
+def model_body(request: Request) -> dict[str, Any] | None:
+    """The body, if this is a request to an OpenAI-style model."""
+    if not request.url.path.endswith(wire.PATHS) or not hasattr(request, "_content"):
+        return None
+    body = wire.parse(request.content)
+    return body if "model" in body or "messages" in body else None
+
+
+class Attempt:
+    def __init__(self, meter: Meter, request: Request, body: dict[str, Any]) -> None:
+        self.meter, self.request, self.body = meter, request, body
+        self._limit_names: list[str] = []
+        path = request.url.path
+        self._responses, self._chat = path.endswith("/responses"), path.endswith("/chat/completions")
+        self._choices = body.get("n") or 1
+        self._prompt, self._unseen = wire.prompt_of(body)
+        self.adds_usage = bool(
+            body.get("stream") and not self._responses and not (body.get("stream_options") or {}).get("include_usage")
+        )
+        endpoint, model, limit = endpoint_of(request), str(body.get("model", "")), wire.output_limit(body)
+        preamble = wire.TOOL_PREAMBLE_TOKENS if body.get("tools") else 0
+        bound = meter.prompts.bound(model, self._prompt, preamble) + ((self._unseen and meter.hidden_tokens) or 0)
+        self.call = Call(
+            meter,
+            endpoint=endpoint,
+            model=model,
+            input_tokens=bound,
+            output_tokens=limit and limit * self._choices,
+            price=tariff_of(model, meter.prices, endpoint, body.get("service_tier")),
+            min_output=wire.MIN_RESPONSES_OUTPUT if self._responses else self._choices,
+            max_output=wire.model_limit(model, bound) * self._choices,
+            unbounded=wire.UNSEEN if self._unseen and meter.hidden_tokens is None else None,
+        )
+
+    def outgoing(self) -> Request:
+        """The request with the reserved output limit, a timeout inside the deadline, and the run's id."""
+        request, body = self.request, self.body
+        if self.call.output_tokens:
+            self._limit_names = self._names_for_limit()
+            body = {name: value for name, value in body.items() if name not in wire.CHAT_LIMITS}
+            body.update(dict.fromkeys(self._limit_names, self.call.output_tokens // self._choices))
+        if self.adds_usage:
+            body = {**body, "stream_options": {**(body.get("stream_options") or {}), "include_usage": True}}
+        if body is not self.body:
+            headers = [(name, value) for name, value in request.headers.raw if name.lower() != b"content-length"]
+            request = type(request)(
+                "POST", request.url, headers=headers, content=orjson.dumps(body), extensions=request.extensions
+            )
+        left, timeouts = max(self.meter.seconds_left(), 0.001), request.extensions.get("timeout", {})
+        timeouts = {phase: min(timeouts.get(phase) or left, left) for phase in ("connect", "read", "write", "pool")}
+        request.extensions = {**request.extensions, "timeout": timeouts}
+        request.headers[RUN_ID_HEADER] = self.meter.run_id
+        if "x-stainless-read-timeout" in request.headers:
+            request.headers["x-stainless-read-timeout"] = str(timeouts["read"])
+        self.call.request = request.content
+        return request
+
+    def _names_for_limit(self) -> list[str]:
+        if not self._chat:
+            return ["max_output_tokens" if self._responses else "max_tokens"]
+        if self.request.url.host.endswith(OPENAI_HOSTS):
+            return ["max_completion_tokens"]
+        # Many servers silently ignore one of the two names, so both are sent until one is rejected.
+        rejected = _rejected_limits.get((self.call.endpoint, self.call.model))
+        return [name for name in wire.CHAT_LIMITS if name != rejected]
+
+    def learns_from(self, response: Response) -> bool:
+        """Whether the server only rejected one name for the output limit, so that the request can go again."""
+        if response.status_code not in (400, 422) or len(self._limit_names) < 2:
+            return False
+        if name := wire.rejected_limit(response.content):
+            _rejected_limits[self.call.endpoint, self.call.model] = name
+        return bool(name)
+
+    def answered(self, response: Response) -> Outcome:
+        status, content = response.status_code, response.content
+        if not response.is_success:
+            key = self.request.headers.get("authorization", "").removeprefix("Bearer ").encode()
+            content = content.replace(key, b"[redacted]") if len(key) >= SHORTEST_KEY else content
+            exchange = Exchange(self.call.request, content, status, error=f"HTTP {status}")
+            return Outcome(None if status in GATEWAY_TIMEOUTS else UNBILLED, exchange, failed=is_transient(status))
+        reply = wire.parse(content)
+        usable = isinstance(reply.get("output"), list) if self._responses else bool(reply.get("choices"))
+        error = None if usable else "a reply with no choices"
+        exchange = Exchange(
+            self.call.request, content, status, False, False, reply.get("model"), reply.get("provider"), error
+        )
+        return Outcome(self._tokens(reply), exchange, not usable, wire.is_truncated(reply), len(content))
+
+    def streamed(self, reader: wire.EventReader, content: bytes, error: BaseException | None) -> Outcome:
+        """`error` is what ended the stream early, which is `GeneratorExit` if its reader walked away."""
+        summary, cause = reader.summary, error and type(error).__name__
+        whole = reader.ended or (error is None and "usage" in summary)
+        exchange = Exchange(
+            self.call.request,
+            content,
+            200,
+            True,
+            not whole,
+            summary.get("model"),
+            summary.get("provider"),
+            None if whole else cause,
+        )
+        failed = not whole and (error is None or isinstance(error, Exception))
+        return Outcome(self._tokens(summary) if whole else None, exchange, failed, reader.truncated, reader.events)
+
+    def broken(self, error: BaseException) -> Outcome:
+        cause = type(error).__name__
+        never_sent = cause in NEVER_SENT
+        exchange = Exchange(self.call.request, cut=not never_sent, error=cause)
+        return Outcome(UNBILLED if never_sent else None, exchange, failed=isinstance(error, Exception))
+
+    def _tokens(self, reply: dict[str, Any]) -> Tokens | None:
+        tokens = wire.tokens_of(reply)
+        if tokens and not self._unseen:
+            self.meter.prompts.learn(self.call.model, self._prompt, tokens.input)
+        return tokens

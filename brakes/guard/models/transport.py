@@ -1,0 +1,194 @@
+"""Meter each HTTP request to a model, whichever client sends it. A client's own retries pass through here too."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextvars import ContextVar
+from typing import Any
+
+from httpx2 import Request, Response
+
+from brakes.guard.calls import Call, Outcome
+from brakes.guard.meter import Meter, current_meter
+from brakes.guard.models.attempt import Attempt, model_body
+from brakes.guard.models.others import open_generation
+from brakes.guard.models.wire import EventReader
+from brakes.guard.stop import ProviderError, Stopped
+
+# Set while a thread waits on a model's socket. Timeouts are per read, so a dripping reply would never trip one.
+_waiting: ContextVar[Meter | None] = ContextVar("brakes_waiting", default=None)
+
+
+def provider_failure(model: str, endpoint: str, cause: str) -> BaseException:
+    """What to raise when a model gives no usable reply."""
+    meter = current_meter()
+    where = f" in node {meter.node!r}" if meter and meter.node else ""
+    message = f"Model {model!r} at {endpoint} failed{where}: {cause}."
+    if meter is None:
+        return ProviderError(message)
+    if stop := meter.overdue() or (meter.cooperative and meter.halt("provider", message)):
+        return Stopped(stop)
+    return ProviderError(message)
+
+
+def read_socket(original: Callable[..., bytes], stream: Any, max_bytes: int, timeout: float | None = None) -> bytes:
+    if meter := _waiting.get():
+        if stop := meter.overdue():
+            raise Stopped(stop)
+        timeout = min(timeout or float("inf"), meter.seconds_left() + 0.001)
+    return original(stream, max_bytes, timeout)
+
+
+def send(original: Callable[[Any, Request], Response], client: Any, request: Request) -> Response:
+    meter = current_meter()
+    if meter is None or request.method != "POST":
+        return original(client, request)
+    body, generation = model_body(request), open_generation.get()
+    if body is None:
+        return generation.send(lambda: original(client, request)) if generation else original(client, request)
+    if generation:
+        generation.call.withdraw()
+    attempt = Attempt(meter, request, body)
+    attempt.call.reserve()
+    waiting, response = _waiting.set(meter), None
+    try:
+        response = original(client, attempt.outgoing())
+        if _is_stream(response):
+            return _Tap(attempt, response).response
+        response.read()
+    except BaseException as error:
+        if response:
+            response.close()
+        attempt.call.settle(attempt.broken(error))
+        _raise_if_overdue(meter, error)
+        raise
+    finally:
+        _waiting.reset(waiting)
+    attempt.call.settle(outcome := attempt.answered(response))
+    _raise_if_unusable(attempt.call, response, outcome)
+    return send(original, client, request) if attempt.learns_from(response) else response
+
+
+async def asend(original: Callable[[Any, Request], Awaitable[Response]], client: Any, request: Request) -> Response:
+    meter = current_meter()
+    if meter is None or request.method != "POST":
+        return await original(client, request)
+    body, generation = model_body(request), open_generation.get()
+    if body is None:
+        return await (generation.asend(lambda: original(client, request)) if generation else original(client, request))
+    if generation:
+        await generation.call.awithdraw()
+    attempt = Attempt(meter, request, body)
+    await attempt.call.areserve()
+    response = None
+    try:
+        async with asyncio.timeout(meter.seconds_left() + 0.001):
+            response = await original(client, attempt.outgoing())
+            if _is_stream(response):
+                return _Tap(attempt, response).response
+            await response.aread()
+    except BaseException as error:
+        await attempt.call.asettle(attempt.broken(error))
+        if response:
+            await response.aclose()
+        _raise_if_overdue(meter, error)
+        raise
+    await attempt.call.asettle(outcome := attempt.answered(response))
+    _raise_if_unusable(attempt.call, response, outcome)
+    return await asend(original, client, request) if attempt.learns_from(response) else response
+
+
+def _is_stream(response: Response) -> bool:
+    return response.is_success and "event-stream" in response.headers.get("content-type", "")
+
+
+def _raise_if_overdue(meter: Meter, error: BaseException) -> None:
+    if isinstance(error, Exception) and (stop := meter.overdue()):
+        raise Stopped(stop) from None
+
+
+def _raise_if_unusable(call: Call, response: Response, outcome: Outcome) -> None:
+    if response.is_success and outcome.exchange and outcome.exchange.error:
+        raise provider_failure(call.model, call.endpoint, outcome.exchange.error)
+
+
+class _Tap:
+    """Hands a streamed reply on line by line, and settles its call when it ends or is closed."""
+
+    def __init__(self, attempt: Attempt, response: Any) -> None:
+        self.response: Response = response
+        self._attempt, self._call, self._meter = attempt, attempt.call, attempt.meter
+        self._reader = EventReader(hide_usage=attempt.adds_usage)
+        self._kept: list[bytes] = []
+        self._reading = False
+        self._bytes, response.iter_bytes = response.iter_bytes, self._iterate
+        self._abytes, response.aiter_bytes = response.aiter_bytes, self._aiterate
+        self._close, response.close = response.close, self._closing
+        self._aclose, response.aclose = response.aclose, self._aclosing
+
+    def _pass(self, data: bytes) -> bytes:
+        if self._meter.observers:
+            self._kept.append(data)
+        return self._reader.feed(data)
+
+    def _outcome(self, error: BaseException | None) -> Outcome:
+        return self._attempt.streamed(self._reader, b"".join(self._kept), error)
+
+    def _cut(self, error: BaseException) -> BaseException:
+        if not isinstance(error, Exception):
+            return error
+        return provider_failure(self._call.model, self._call.endpoint, f"its stream was cut ({type(error).__name__})")
+
+    def _iterate(self, chunk_size: int | None = None) -> Iterator[bytes]:
+        chunks = self._bytes(chunk_size)
+        try:
+            while True:
+                waiting, self._reading = _waiting.set(self._meter), True
+                try:
+                    data = next(chunks, None)
+                finally:
+                    self._reading = False
+                    _waiting.reset(waiting)
+                if data is None:
+                    break
+                lines = self._pass(data)
+                if self._reader.ended:
+                    self._call.settle(self._outcome(None))
+                yield lines
+        except BaseException as error:
+            self._call.settle(self._outcome(error))
+            raise self._cut(error) from None
+        self._call.settle(self._outcome(None))
+        yield self._reader.rest
+
+    async def _aiterate(self, chunk_size: int | None = None) -> AsyncIterator[bytes]:
+        chunks = self._abytes(chunk_size)
+        try:
+            while True:
+                self._reading = True
+                try:
+                    async with asyncio.timeout(self._meter.seconds_left() + 0.001):
+                        data = await anext(chunks, None)
+                finally:
+                    self._reading = False
+                if data is None:
+                    break
+                lines = self._pass(data)
+                if self._reader.ended:
+                    await self._call.asettle(self._outcome(None))
+                yield lines
+        except BaseException as error:
+            await self._call.asettle(self._outcome(error))
+            raise self._cut(error) from None
+        await self._call.asettle(self._outcome(None))
+        yield self._reader.rest
+
+    # A response also closes itself in the middle of a read, which then knows better how it ended.
+    def _closing(self) -> None:
+        if not self._reading:
+            self._call.settle(self._outcome(GeneratorExit()))
+        self._close()
+
+    async def _aclosing(self) -> None:
+        if not self._reading:
+            await self._call.asettle(self._outcome(GeneratorExit()))
+        await self._aclose()

@@ -1,0 +1,77 @@
+"""What a guarded run returns: the graph's own state, which also knows how the run went."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from brakes.guard.budget import Usage
+from brakes.guard.stop import Stop
+
+STOP = "__stop__"
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    run_id: str
+    usage: Usage
+    stop: Stop | None
+
+
+class State(dict[str, Any]):
+    """Equal to the graph's state, with the key `__stop__` added if the run was stopped."""
+
+    receipt: Receipt
+
+
+class Items(list[Any]):
+    """The state of a graph whose state is a list, or the chunks that `invoke` collects in another stream mode."""
+
+    receipt: Receipt
+
+
+def with_receipt(output: Any, receipt: Receipt) -> Any:
+    result: State | Items
+    if type(output) is list:
+        result = Items(output)
+    elif type(output) is dict:
+        result = State(output)
+    elif receipt.stop:
+        result = State()
+    else:
+        return output
+    if receipt.stop and isinstance(result, State):
+        result[STOP] = receipt.stop
+    result.receipt = receipt
+    return result
+
+
+def stop_of(out: Any) -> Stop | None:
+    """Why the run was stopped, or None. Takes what `invoke` returned, or any chunk of a stream."""
+    if isinstance(receipt := getattr(out, "receipt", None), Receipt):
+        return receipt.stop
+    if isinstance(out, tuple):
+        return stop_of(out[-1]) if out else None
+    if not isinstance(out, dict):
+        return None
+    if STOP in out:
+        return Stop.model_validate(out[STOP])
+    if "ns" in out and "data" in out:
+        return stop_of(out["data"])
+    # A guard that is a node of an unguarded graph can only interrupt that graph.
+    values = (getattr(interrupt, "value", None) for interrupt in out.get("__interrupt__", ()))
+    return next(filter(None, map(stop_of, values)), None)
+
+
+def usage_of(out: Any) -> Usage:
+    """What the run used, whether it finished, stopped or waits for a person."""
+    stop = None if hasattr(out, "receipt") else stop_of(out)
+    return stop.used if stop else _receipt(out).usage
+
+
+def run_id_of(out: Any) -> str:
+    return _receipt(out).run_id
+
+
+def _receipt(out: Any) -> Receipt:
+    if isinstance(receipt := getattr(out, "receipt", None), Receipt):
+        return receipt
+    raise TypeError("expected the very dict or list that a guarded graph's invoke() returned, not a copy or a part")

@@ -1,0 +1,1 @@
+"""Run a LangGraph graph under a meter."""

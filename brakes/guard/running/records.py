@@ -1,0 +1,73 @@
+"""Keep what a run has spent in its checkpoints, so that resuming it, in any process, does not refill its budget."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
+from langgraph.pregel._utils import is_xxh3_128_hexdigest
+from langgraph.types import Command
+from pydantic import BaseModel, Field
+
+from brakes.guard.budget import Usage
+
+# Names the record both in a checkpoint's metadata and among its pending writes.
+RECORD = "brakes"
+ANSWERS = "brakes_answers"
+
+
+class Record(BaseModel):
+    version: Literal[1] = 1
+    at: int = Field(default_factory=time.time_ns)
+    run_id: str
+    used: Usage
+    last_step: int
+    status: Literal["open", "stopped", "ended"]
+
+
+def records_in(metadata: Mapping[str, Any], writes: Iterable[tuple[str, str, Any]] | None) -> list[Record]:
+    texts = [metadata.get(RECORD), *(value for _, channel, value in writes or () if channel == RECORD)]
+    return [Record.model_validate_json(text) for text in texts if text]
+
+
+def records_behind_edits(saver: BaseCheckpointSaver[Any], config: RunnableConfig) -> list[Record]:
+    """`update_state` adds checkpoints that hold no record, so look behind them."""
+    saved = saver.get_tuple(config)
+    while parent := _edited_from(saved):
+        saved = saver.get_tuple(parent)
+    return records_in(saved.metadata, saved.pending_writes) if saved else []
+
+
+async def arecords_behind_edits(saver: BaseCheckpointSaver[Any], config: RunnableConfig) -> list[Record]:
+    saved = await saver.aget_tuple(config)
+    while parent := _edited_from(saved):
+        saved = await saver.aget_tuple(parent)
+    return records_in(saved.metadata, saved.pending_writes) if saved else []
+
+
+def _edited_from(saved: CheckpointTuple | None) -> RunnableConfig | None:
+    if saved and saved.metadata.get("source") in ("update", "fork") and not records_in({}, saved.pending_writes):
+        return saved.parent_config
+    return None
+
+
+def address_answers(input: Any, pending: set[str], kept: Mapping[str, Any], *, stopped: bool) -> Any:
+    """Tie each answer to the question that was asked.
+
+    LangGraph gives a bare `Command(resume=x)` to whichever `interrupt()` comes next, and keeps it until the step ends.
+    After a stop, that could be an approval which nobody has seen. `kept` are answers that a stop got in the way of.
+    """
+    command = input if isinstance(input, Command) else Command()
+    answer = command.resume
+    if answer is None:
+        answers = {id: value for id, value in kept.items() if id in pending}
+        return replace(command, resume=answers) if answers else input
+    if isinstance(answer, dict) and answer and all(map(is_xxh3_128_hexdigest, answer)):
+        return input
+    if len(pending) == 1 and all(map(is_xxh3_128_hexdigest, pending)):
+        return replace(command, resume=dict.fromkeys(pending, answer))
+    if stopped and not pending:
+        return replace(command, resume=None) if command.update or command.goto else None
+    return input

@@ -1,0 +1,219 @@
+"""One invocation of a guarded graph, from its input to its result."""
+
+from collections.abc import Callable
+from contextvars import copy_context
+from copy import copy
+from typing import Any, Literal
+
+from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
+from langchain_core.tracers import LangChainTracer
+from langchain_core.utils.uuid import uuid7
+from langgraph._internal._config import ensure_config
+from langgraph._internal._constants import CONF, CONFIG_KEY_CALL, CONFIG_KEY_RUNTIME, CONFIG_KEY_TASK_ID
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.errors import GraphBubbleUp, GraphInterrupt
+from langgraph.pregel import Pregel
+from langgraph.pregel._io import read_channels
+from langgraph.pregel._loop import PregelLoop
+from langgraph.types import Command, Interrupt
+from pydantic import BaseModel
+
+from brakes.guard.events import Charge, LoopWarning, RunFinished, RunStarted
+from brakes.guard.loops.watcher import LoopWatcher
+from brakes.guard.meter import Meter, Step, current_meter, current_step
+from brakes.guard.result import STOP, Receipt, with_receipt
+from brakes.guard.running.frame import Frame, node_of
+from brakes.guard.running.options import Options
+from brakes.guard.running.records import Record
+from brakes.guard.stop import Stop, Stopped
+from brakes.guard.tools.records import Place, RunRecords
+
+
+class RunMeter(Meter):
+    """Leads from the current step back to its run."""
+
+    run: "Run"
+
+
+def loop_warning() -> Stop | None:
+    """The loop that will stop this run if it goes round once more, so that a node or router can change course."""
+    meter = current_meter()
+    return meter.run.watcher.warning if isinstance(meter, RunMeter) and meter.run.watcher else None
+
+
+def enter_graph(original: Callable[..., Any], loop: PregelLoop, **kwargs: Any) -> Any:
+    """Called as any graph starts, once its checkpoint is loaded."""
+    step = current_step.get()
+    if step and isinstance(step.meter, RunMeter):
+        step.meter.run.enter(loop, step)
+    return original(loop, **kwargs)
+
+
+class Run:
+    def __init__(
+        self,
+        graph: Pregel[Any, Any, Any, Any],
+        options: Options,
+        input: Any,
+        config: RunnableConfig | None,
+        context: Any,
+    ) -> None:
+        self.graph, self.options, self.input = graph, options, input
+        self.config = config = ensure_config(graph.config, config)
+        if context is None and (runtime := config[CONF].get(CONFIG_KEY_RUNTIME)):
+            context = runtime.context
+        caller = current_step.get()
+        given = None if CONFIG_KEY_TASK_ID in config[CONF] else config.get("run_id") or config["metadata"].get("run_id")
+        self.meter = meter = RunMeter(
+            options.budget(context),
+            run_id=str(given or uuid7()),
+            parent=caller.meter if caller else None,
+            context=context,
+            cooperative=options.finisher is not None,
+            gates=options.gates,
+            observers=options.observers,
+            prices=options.prices,
+            hidden_tokens=options.hidden_tokens,
+        )
+        meter.run = self
+        self.step = Step(meter, config, number=caller.number if caller else 0, depth=caller.depth if caller else 0)
+        self.step.place = caller.place if caller else None
+        self.watcher = LoopWatcher(options.loops, self._warn) if options.loops else None
+        self.step_config = config
+        """That of the node which is about to start."""
+        schema = getattr(getattr(graph, "builder", None), "state_schema", None)
+        self.schema = schema if isinstance(schema, type) and issubclass(schema, BaseModel) else None
+        self.saver = graph._resolve_checkpointer(config)
+        self.earlier: list[Record] = []
+        self.top: Frame | None = None
+        self.watched = False
+        """Whether the deadline is held around the whole run, so that each node need not hold it."""
+        self.steps_since_stop = 0
+        self._resumed = False
+        self._ended = False
+
+    @property
+    def saver_to_resume_from(self) -> BaseCheckpointSaver[Any] | None:
+        conf = self.config[CONF]
+        resumes = self.input is None or isinstance(self.input, Command)
+        return self.saver if resumes and "thread_id" in conf and CONFIG_KEY_TASK_ID not in conf else None
+
+    def enter(self, loop: PregelLoop, caller: Step) -> None:
+        frame, meter = Frame(self, loop, caller), self.meter
+        if frame.is_top:
+            self.top = frame
+            caller.place = caller.place or Place(RunRecords(meter.run_id))
+            if meter.observers:
+                parent = meter.parent and meter.parent.run_id
+                name = self.graph.get_name()
+                meter.emit(
+                    RunStarted(meter.run_id, parent, name, self.input, meter.context, meter.budget, self._resumed)
+                )
+        for each in meter.chain:
+            depth = frame.depth - (each.run.step.depth if isinstance(each, RunMeter) else 0)
+            if depth > each.budget.depth:
+                each.halt("depth", f"Stopped at the limit of depth={each.budget.depth}.", node=caller.node)
+                break
+            each.tally.depth = max(each.tally.depth, depth)
+
+    def restore(self, record: Record) -> None:
+        meter, self._resumed = self.meter, True
+        meter.run_id = record.run_id
+        meter.restore(record.used)
+        meter.last_step = max(meter.last_step, record.last_step)
+
+    def record(self, status: Literal["open", "stopped", "ended"], *, last: bool = False) -> str:
+        meter = self.meter
+        with meter.lock:
+            tally = copy(meter.tally)
+            for call in meter.open_calls if last else ():
+                tally.add(Charge(call.input_tokens, call.output_tokens or 0, usd=call.usd, estimated=True))
+            used = tally.usage(meter.seconds_used())
+        return Record(run_id=meter.run_id, used=used, last_step=meter.last_step, status=status).model_dump_json()
+
+    def _warn(self, warning: Stop) -> None:
+        self.meter.emit(LoopWarning(self.meter.run_id, warning))
+        # The writer finds its namespace in the node's config, which LangGraph has not yet made current.
+        context = copy_context()
+        context.run(var_child_runnable_config.set, self.step_config)
+        context.run(self.step_config[CONF][CONFIG_KEY_RUNTIME].stream_writer, {"loop_warning": warning})
+
+    def leaving(self, *, ended: bool) -> None:
+        """Judge the run as its graph exits, which is while its trace is still open."""
+        assert self.top
+        meter, loop, self._ended = self.meter, self.top.loop, ended
+        if ended and not meter.cooperative:
+            meter.overdue()
+        goal = self.options.done
+        if ended and goal and not meter.stop and not goal(read_channels(loop.channels, loop.stream_keys)):
+            meter.halt("goal", "The graph ended without meeting its goal.")
+        if loop.manager and loop.manager.handlers:
+            self._tell_callbacks(loop.manager)
+
+    def _tell_callbacks(self, manager: Any) -> None:
+        """Put the stop in the output that `astream_events` and LangSmith see, and the usage in the trace."""
+        meter, stop, end = self.meter, self.meter.stop, manager.on_chain_end
+        if stop:
+            manager.on_chain_end = lambda output: end(with_receipt(output, Receipt(meter.run_id, stop.used, stop)))
+        for handler in manager.handlers:
+            if isinstance(handler, LangChainTracer) and (trace := handler.run_map.get(str(manager.run_id))):
+                usage, reason = meter.used().model_dump(mode="json"), stop and stop.reason
+                trace.add_metadata({"brakes_run_id": meter.run_id, "brakes_stop": reason, "brakes_usage": usage})
+
+    def unless_stop(self, error: BaseException) -> BaseException | None:
+        """The error, unless it is only this run's stop on its way out."""
+        if self.meter.stop and (
+            isinstance(error, Stopped) or (isinstance(error, GraphInterrupt) and not error.args[0])
+        ):
+            return None
+        if not isinstance(error, Exception):  # Nodes may still be running, and are to start nothing more.
+            self.meter.halt("cancelled", "The caller stopped waiting for the run.")
+        return error
+
+    def fail(self, error: BaseException) -> None:
+        meter, paused = self.meter, isinstance(error, GraphInterrupt)
+        if meter.observers and self.top:
+            fault = None if isinstance(error, GraphBubbleUp) else error
+            meter.emit(RunFinished(meter.run_id, self.top.state(), meter.stop, meter.used(), fault, paused))
+
+    @property
+    def may_block(self) -> bool:
+        """Whether ending the run may do I/O, which an event loop must not."""
+        return bool(self.meter.observers or (self.saver and self.meter.tally.tool_calls))
+
+    def finish(self) -> tuple[Receipt, Any]:
+        """The receipt and the state. Raises if the stop is not this run's alone to report."""
+        meter, stop = self.meter, self.meter.stop
+        used = meter.used()
+        state = self.top.state() if self.top and (stop or meter.observers) else None
+        if stop:
+            # Calls that were in flight at the stop have settled since.
+            stop = stop.model_copy(update={"used": used}) if stop is meter.own_stop else stop
+            state = _detached(state) if meter.seconds_left() == 0 else state
+        if meter.observers and self.top:
+            meter.emit(RunFinished(meter.run_id, state, stop, used, None, not (self._ended or stop)))
+        if self._ended and not meter.parent and used.tool_calls and self.step.place:
+            self.step.place.records.discard()
+        if meter.parent and meter.parent.stop:
+            raise Stopped(meter.parent.stop)
+        # As a node of another graph, nobody looks at the result, so the stop has to end that graph too.
+        if stop and not meter.cooperative and self._is_a_node():
+            if meter.parent:
+                raise Stopped(stop)
+            raise GraphInterrupt([Interrupt({STOP: stop.model_dump(mode="json")}, id=meter.run_id.replace("-", ""))])
+        return Receipt(meter.run_id, used, stop), state
+
+    def _is_a_node(self) -> bool:
+        call = self.config[CONF].get(CONFIG_KEY_CALL)
+        task = call and call.args[0]()
+        return bool(task) and node_of(task) is self.graph
+
+
+def _detached(value: Any) -> Any:
+    """Copy the containers of a state, which a node that is still running could otherwise change in place."""
+    if type(value) is dict:
+        return {key: _detached(item) for key, item in value.copy().items()}
+    if type(value) is list:
+        return [_detached(item) for item in value.copy()]
+    return value.copy() if type(value) is set else value

@@ -1,0 +1,159 @@
+"""Let each node in, or refuse it, and turn a stop into the interrupt that makes LangGraph keep finished work."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+from langgraph._internal._constants import CONF
+from langgraph.constants import START
+from langgraph.errors import GraphInterrupt
+from langgraph.types import PregelExecutableTask
+
+from brakes.guard.deadline import awithin_deadline, is_watched, within_deadline
+from brakes.guard.events import StepFinished, StepStarted
+from brakes.guard.meter import Step, current_step
+from brakes.guard.result import STOP, State
+from brakes.guard.running.frame import FRAME, Frame
+from brakes.guard.running.updates import invalid_field
+from brakes.guard.stop import ProviderError, Stop, Stopped
+
+# How many nodes may start after a stop, on the way to the finisher.
+GRACE_STEPS = 3
+
+
+def run_task(original: Callable[..., Any], task: PregelExecutableTask, *args: Any, **kwargs: Any) -> Any:
+    frame = task.config[CONF].get(FRAME)
+    if frame is None:
+        return original(task, *args, **kwargs)
+    with Visit(frame, task) as visit:
+        task, meter = visit.retriable(), frame.run.meter
+        if meter.cooperative or is_watched(meter):
+            return visit.returned(original(task, *args, **kwargs))
+        return visit.returned(within_deadline(partial(original, task, *args, **kwargs)))
+
+
+async def arun_task(original: Callable[..., Any], task: PregelExecutableTask, *args: Any, **kwargs: Any) -> Any:
+    frame = task.config[CONF].get(FRAME)
+    if frame is None:
+        return await original(task, *args, **kwargs)
+    with Visit(frame, task) as visit:
+        work = original(visit.retriable(), *args, **kwargs)
+        return visit.returned(
+            await (work if frame.run.meter.cooperative or frame.run.watched else awithin_deadline(work))
+        )
+
+
+class Visit:
+    """One run of one node."""
+
+    __slots__ = ("began", "frame", "meter", "place", "run", "step", "task", "token", "update")
+
+    def __init__(self, frame: Frame, task: PregelExecutableTask) -> None:
+        self.frame, self.task, self.run, self.meter = frame, task, frame.run, frame.run.meter
+        self.step = Step(self.meter, task.config, task.name, depth=frame.depth, width=len(frame.loop.tasks) or 1)
+        self.update: Any = None
+
+    def __enter__(self) -> "Visit":
+        step, meter, task = self.step, self.meter, self.task
+        if task.name != START:
+            self._admit()
+            self.began = time.monotonic()
+            if meter.observers:
+                parent = self.frame.caller.number or None
+                meter.emit(StepStarted(meter.run_id, step.number, parent, task.name, task.input))
+        self.token = current_step.set(step)
+        self.enter_place()
+        return self
+
+    def enter_place(self) -> None:
+        around = self.frame.caller.place
+        self.step.place = around and around.enter(self.task.config)
+
+    def retriable(self) -> PregelExecutableTask:
+        """The task to run. If it has a retry policy, each retry checks in first."""
+        task = self.task
+        return replace(task, proc=cast(Any, _Retries(task.proc, self))) if task.retry_policy else task
+
+    def _admit(self) -> None:
+        step, meter, run, name = self.step, self.meter, self.run, self.task.name
+        step.finishing = self.frame.is_top and name == run.options.finisher
+        metadata = self.task.config["metadata"]
+        self.place = (metadata["langgraph_step"], metadata["langgraph_checkpoint_ns"].rpartition("|")[0])
+        if run.watcher and not step.finishing and not meter.stop:
+            run.step_config = self.task.config
+            if loop := run.watcher.starting(name, self.task.input, superstep=self.place[0], namespace=self.place[1]):
+                meter.halt(loop.reason, loop.message, node=loop.node or name, loop=loop.loop)
+        with meter.lock:
+            if not step.finishing:
+                step.counted = meter.may_step(name)
+                if step.counted:
+                    for tally in meter.tallies(step):
+                        tally.steps += 1
+                elif meter.cooperative and run.steps_since_stop < GRACE_STEPS:
+                    run.steps_since_stop += 1
+                else:
+                    raise GraphInterrupt
+            outermost = meter.chain[0]
+            step.number = outermost.last_step = outermost.last_step + 1
+            meter.open_steps[step.number] = name
+
+    def returned(self, result: Any) -> Any:
+        frame, task, run, step = self.frame, self.task, self.run, self.step
+        if task.name == START:
+            return result
+        if type(result) is State and STOP in result:  # The node passed on the result of a guard that had stopped.
+            frame.stopped_inside[task.id] = result.copy
+            task.writes.clear()
+            raise Stopped(result[STOP])
+        if run.schema and frame.is_top and (field := invalid_field(run.schema, frame.loop.channels, task.writes)):
+            task.writes.clear()
+            raise Stopped(self.meter.halt("contract", f"Node {task.name!r} wrote an invalid value to {field}."))
+        frame.stopped_inside.pop(task.id, None)
+        # A node that is streamed, or that a subgraph's Command speaks for, leaves only its writes.
+        keys = frame.loop.stream_keys
+        self.update = {key: value for key, value in task.writes if key in keys} if result is None else result
+        if run.watcher and step.counted:
+            run.watcher.finished(task.name, self.update, superstep=self.place[0], namespace=self.place[1])
+        return result
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        step, meter = self.step, self.meter
+        stop = error and self._stop_for(error)
+        current_step.reset(self.token)
+        if meter.open_steps.pop(step.number, None) and meter.observers:
+            seconds = time.monotonic() - self.began
+            usage = step.tally.usage(seconds)
+            meter.emit(
+                StepFinished(meter.run_id, step.number, self.task.name, self.update, seconds, usage, step.notes, error)
+            )
+        if stop:
+            raise GraphInterrupt from None
+
+    def _stop_for(self, error: BaseException) -> Stop | None:
+        if isinstance(error, BaseExceptionGroup):
+            return next(filter(None, map(self._stop_for, error.exceptions)), None)
+        if isinstance(error, Stopped):
+            stop = error.stop
+            return self.meter.stop or self.meter.halt(stop.reason, stop.message, node=stop.node, loop=stop.loop)
+        if isinstance(error, ProviderError) and self.frame.is_top:
+            node = self.frame.loop.nodes.get(self.task.name)
+            if node and not node.error_handler_node:
+                return self.meter.halt("provider", str(error))
+        return None
+
+
+class _Retries:
+    """Stands in for a node, whose `invoke`, `ainvoke` or `astream` LangGraph looks up once for each attempt."""
+
+    def __init__(self, node: Any, visit: Visit) -> None:
+        self._node, self._visit, self._tried = node, visit, False
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("invoke", "ainvoke", "astream"):
+            if self._tried:
+                self._visit.meter.check()
+                self._visit.enter_place()
+            self._tried = True
+        return getattr(self._node, name)

@@ -1,0 +1,57 @@
+"""Check a node's update against a Pydantic state before it is saved. LangGraph checks it only when it is next read."""
+
+import operator
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Annotated, Any
+
+from langgraph.channels import BinaryOperatorAggregate, LastValue
+from langgraph.types import Overwrite
+from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
+
+
+def invalid_field(
+    schema: type[BaseModel], channels: Mapping[str, Any], writes: Iterable[tuple[str, Any]]
+) -> str | None:
+    """Name the first field whose new value has the wrong type, and say why without quoting the value."""
+    checks = _checks(schema)
+    for name, value in writes:
+        if name in checks and _is_stored_as_given(channels.get(name)) and not isinstance(value, Overwrite):
+            try:
+                checks[name].validate_python(value)
+            except ValidationError as error:
+                first = error.errors()[0]
+                index = "".join(f"[{part}]" for part in first["loc"][:1] if isinstance(part, int))
+                return f"{name}{index} ({first['type']})"
+    return None
+
+
+def _is_stored_as_given(channel: Any) -> bool:
+    # Any other reducer may take updates of another type than its field.
+    return isinstance(channel, LastValue) or (
+        isinstance(channel, BinaryOperatorAggregate) and channel.operator is operator.add
+    )
+
+
+@lru_cache(maxsize=128)
+def _checks(schema: type[BaseModel]) -> dict[str, TypeAdapter[Any]]:
+    # A validator of the model's own may turn a value of any type into the right one, so such fields are left to it.
+    decorators = schema.__pydantic_decorators__
+    converted = {
+        name for each in decorators.field_validators.values() if each.info.mode != "after" for name in each.info.fields
+    }
+    if "*" in converted or any(each.info.mode != "after" for each in decorators.model_validators.values()):
+        return {}
+    checks: dict[str, TypeAdapter[Any]] = {}
+    for name, field in schema.model_fields.items():
+        if name not in converted:
+            # The constraints of a field with a reducer apply to the whole value, not to each update.
+            reduced = any(map(callable, field.metadata))
+            kind: Any = (
+                field.annotation if reduced or not field.metadata else Annotated[field.annotation, *field.metadata]
+            )
+            try:
+                checks[name] = TypeAdapter(kind, config=schema.model_config)
+            except PydanticUserError:  # The field is a model, and has a config of its own.
+                checks[name] = TypeAdapter(kind)
+    return checks
