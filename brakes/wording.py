@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 from difflib import get_close_matches
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -28,3 +29,21 @@ def counted(number: int, noun: str) -> str:
 def printable(text: str) -> str:
     """Text for a terminal, with escape sequences and direction overrides shown instead of obeyed."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def show_line(text: str) -> str:
+    return printable(excerpt(text, 1_000))
+
+
+def show_value(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,f}" if isinstance(value, Decimal) else show_line(str(value))
+
+
+def show_cost(usd: Decimal | None) -> str:
+    if usd is None:
+        return "cost unknown"
+    if 0 < usd < Decimal("0.000001"):
+        return "under $0.000001"
+    return f"${usd:,.2f}" if round(usd, 6) == round(usd, 2) or usd >= 1 else f"${usd:.6f}".rstrip("0")

@@ -1,14 +1,12 @@
 """A decision as people read it in a terminal."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 
 import click
 
 from brakes.guard.budget import Budget, Usage
 from brakes.schemas.decision import Decision, Quote
-from brakes.schemas.fact import Value
-from brakes.wording import counted, excerpt, printable
+from brakes.wording import counted, show_cost, show_line, show_value
 
 _COLOURS = {"eligible": "green", "ineligible": "red", "needs_input": "yellow", "escalated": "magenta"}
 _MARKS = {True: click.style("met    ", fg="green"), False: click.style("not met", fg="red"), None: "unknown"}
@@ -17,18 +15,6 @@ _SOURCES = {"field": "on record", "person": "answered by a person"}
 
 def describe(decision: Decision) -> str:
     return "\n".join(_lines(decision))
-
-
-def show_value(value: Value) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return f"{value:,f}" if isinstance(value, Decimal) else _line(str(value))
-
-
-def show_cost(usd: Decimal | None) -> str:
-    if usd is None:
-        return "cost unknown"
-    return f"${usd:,.2f}" if usd == round(usd, 2) or usd >= 1 else f"${usd:.6f}".rstrip("0")
 
 
 def show_usage(used: Usage) -> str:
@@ -48,33 +34,29 @@ def show_limits(used: Usage, allowed: Budget) -> str:
     )
 
 
-def _line(text: str) -> str:
-    return printable(excerpt(text, 1_000))
-
-
 def _quoted(quote: Quote) -> str:
-    return f'"{_line(quote.quote)}" ({_line(quote.document)})'
+    return f'"{show_line(quote.quote)}" ({show_line(quote.document)})'
 
 
 def _lines(decision: Decision) -> Iterator[str]:
     outcome = click.style(decision.outcome.replace("_", " ").upper(), fg=_COLOURS[decision.outcome], bold=True)
-    yield f"{click.style(_line(decision.id), bold=True)}: {outcome}"
+    yield f"{click.style(show_line(decision.id), bold=True)}: {outcome}"
     if decision.stop:
-        yield f"  stopped  {decision.stop.reason}: {_line(decision.stop.message)}"
+        yield f"  stopped  {decision.stop.reason}: {show_line(decision.stop.message)}"
     for criterion in decision.criteria:
-        yield f"  {_MARKS[criterion.met]}  {criterion.name}: {_line(criterion.description or criterion.when)}"
+        yield f"  {_MARKS[criterion.met]}  {criterion.name}: {show_line(criterion.description or criterion.when)}"
     for source, origin in _SOURCES.items():
         if given := [f"{each.fact} = {show_value(each.value)}" for each in decision.facts if each.source == source]:
             yield f"  facts    {', '.join(given)} ({origin})"
     for evidence in decision.evidence:
         yield f"  quote    {evidence.fact} = {show_value(evidence.value)}: {_quoted(evidence)}"
     for missing in decision.missing:
-        yield f"  {click.style('ask', fg='yellow')}      {missing.fact}: {_line(missing.question)}"
+        yield f"  {click.style('ask', fg='yellow')}      {missing.fact}: {show_line(missing.question)}"
         yield from (f"           in conflict: {_quoted(quote)}" for quote in missing.conflict)
-    yield from (f"  note     {_line(note)}" for note in decision.notes)
+    yield from (f"  note     {show_line(note)}" for note in decision.notes)
     used = (
         show_limits(decision.used, decision.allowed)
         if decision.stop and decision.allowed
         else show_usage(decision.used)
     )
-    yield click.style(f"  {used}; run {_line(decision.run_id)}", dim=True)
+    yield click.style(f"  {used}; run {show_line(decision.run_id)}", dim=True)

@@ -11,7 +11,7 @@ import click
 from brakes.cli.reading import reading_options
 from brakes.cli.running import running_options
 from brakes.errors import InputError
-from brakes.wording import counted, excerpt, printable
+from brakes.wording import counted, excerpt, printable, show_cost
 
 if TYPE_CHECKING:
     from brakes.files import Reading, Row
@@ -97,7 +97,6 @@ def _labelled(
 
 
 def _describe(score: "Score") -> Iterator[str]:
-    from brakes.cli.display import show_cost
     from brakes.scoring.score import OUTCOMES
 
     summary, wrong = score.summary(), score.wrong_verdicts

@@ -23,7 +23,7 @@ def finisher(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Up
         brief = answered
     if decision.stop and not meter.stop:
         meter.halt(decision.stop.reason, decision.stop.message, node=decision.stop.node, loop=decision.stop.loop)
-    if decision.stop and setup.webhook:
+    if setup.webhook and decision.stop and decision.stop.reason != "cancelled":
         from brakes.nodes.webhook import post_escalation
 
         note = post_escalation(setup.webhook, brief, decision)

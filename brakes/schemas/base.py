@@ -27,6 +27,8 @@ class PlacedError(ValueError):
 
 def parse(schema: type[Schema], data: object, source: str | Callable[[Place], str]) -> Schema:
     """Validate what a user gave, or raise InputError as `source: path: cause`."""
+    if isinstance(data, schema):
+        return data
     try:
         return schema.model_validate(data)
     except ValidationError as invalid:
@@ -49,6 +51,8 @@ def _cause(schema: type[BaseModel], error: ErrorDetails) -> str:
         case "literal_error":
             expected = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
             return f"{given} is not allowed" + suggest(str(error["input"]), expected)
+        case "tuple_type":
+            return f"should be a list, such as [a, b], not {given}"
         case "model_type" | "dict_type":
             return f"should be a mapping of keys to values, not {given}"
     return f"{error['msg'].removeprefix('Input ')}, not {given}"

@@ -14,7 +14,12 @@ NUMERIC = ("integer", "number", "money")
 
 
 def _bound(given: object) -> object:
-    return date.fromisoformat(given) if isinstance(given, str) and given.count("-") == 2 else given
+    if not isinstance(given, str):
+        return given
+    try:
+        return date.fromisoformat(given) if given.count("-") == 2 else Decimal(given)
+    except (ValueError, ArithmeticError):
+        raise ValueError("write a bound as 40000 or 2026-01-31") from None
 
 
 Bound = Annotated[Decimal | date | None, BeforeValidator(_bound)]
