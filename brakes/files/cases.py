@@ -12,7 +12,7 @@ from brakes.errors import InputError
 from brakes.files.delimited import delimited_source
 from brakes.files.documents import DOCUMENT_TYPES
 from brakes.files.folders import CASE_FILE, DocumentFolder, document_case, entries, folder_case, is_case_file, is_junk
-from brakes.files.items import BadRow, Item, Notice, Reading, Row, Source, printable
+from brakes.files.items import BadRow, Item, Notice, Reading, Row, Source, encodable
 from brakes.files.json_cases import json_lines_source, json_source
 from brakes.files.layout import Names
 from brakes.files.text import codec, os_errors
@@ -98,7 +98,7 @@ def read_cases(paths: Iterable[str | os.PathLike[str]], policy: Policy, reading:
     labels = [path.resolve().name if opener is _FOLDER else path.stem for path, opener in found]
     uses = Counter(labels)
     sources = [
-        opener(path, names, printable(label if uses[label] == 1 else path.as_posix()))
+        opener(path, names, encodable(label if uses[label] == 1 else path.as_posix()))
         for (path, opener), label in zip(found, labels, strict=True)
     ]
     return Cases(sources, reading)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from brakes.files.items import Source
+from brakes.files.items import Source, encodable
 from brakes.files.layout import Names
 from brakes.files.tables import Header, Line, Table, find_header, table_source
 from brakes.files.text import FENCE, MAX_LINE, count_lines, open_text
@@ -19,7 +19,7 @@ def delimited_source(path: Path, names: Names, label: str) -> Source:
     encoding = names.reading.encoding
     height = count_lines(path, encoding)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    tables = [Table(str(path), partial(_lines, path, encoding, mark), height, True) for mark in _SEPARATORS]
+    tables = [Table(encodable(path), partial(_lines, path, encoding, mark), height, True) for mark in _SEPARATORS]
     table, header = max(((table, find_header(table, names)) for table in tables), key=lambda pair: _fit(pair[1]))
     return table_source(table, header, names, label)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from brakes.errors import InputError
-from brakes.files.items import BadRow, Reading, Row, checked_row, printable
+from brakes.files.items import BadRow, Reading, Row, checked_row, encodable
 from brakes.files.text import HOLDS_NULS, MEGABYTE, codec, not_text
 from brakes.schemas.case import MAX_CHARACTERS, MAX_DOCUMENTS, Case
 
@@ -26,7 +26,7 @@ class Papers:
     notes: list[str] = field(default_factory=list)
 
     def add_file(self, path: Path, name: str) -> None:
-        name = printable(name)
+        name = encodable(name)
         try:
             if path.stat().st_size > MAX_BYTES:
                 self.unreadable.append(f"{name}: a document may have {MAX_BYTES // MEGABYTE} MB")
@@ -48,7 +48,7 @@ class Papers:
         except Exception as error:  # Each format's library has its own many ways to fail on a damaged file.
             self.unreadable.append(f"{name}: is damaged, or not what its extension says ({type(error).__name__})")
         else:
-            if text := printable(text).replace("\r\n", "\n").replace("\r", "\n").strip():
+            if text := encodable(text).replace("\r\n", "\n").replace("\r", "\n").strip():
                 self.texts[name if name not in self.texts else f"{name} ({len(self.texts) + 1})"] = text
             else:
                 self.notes.append(f"{name}: is empty")
@@ -81,7 +81,7 @@ class Papers:
                 mail = read_mail(content)
                 self.notes += [f"{name}: its pictures were not read"] if mail.pictures else []
                 for each in mail.attachments:
-                    self.add(printable(f"{name}/{each.name}"), each.content, each.charset or encoding, depth + 1)
+                    self.add(encodable(f"{name}/{each.name}"), each.content, each.charset or encoding, depth + 1)
                 return mail.text
         if suffix in _IMAGES:
             raise InputError("is a picture, with no text; run OCR on it")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from brakes.errors import InputError
 from brakes.files.documents import Papers
-from brakes.files.items import BadRow, Item, Notice, Reading, Row, printable
+from brakes.files.items import BadRow, Item, Notice, Reading, Row, encodable
 from brakes.files.json_cases import Records, load_json
 from brakes.files.layout import Names
 from brakes.files.text import os_errors
@@ -55,7 +55,7 @@ def _with_documents(case: Case, place: str, paths: list[Path], base: Path, readi
     try:
         files = list(islice((file for path in paths for file in _files(path)), MAX_DOCUMENTS + 1))
     except InputError as error:
-        return BadRow(case.id, place, printable(error))
+        return BadRow(case.id, place, encodable(error))
     if len(files) > MAX_DOCUMENTS:
         return BadRow(case.id, place, f"a case may have {MAX_DOCUMENTS:,} documents")
     papers = Papers(reading)
@@ -65,7 +65,7 @@ def _with_documents(case: Case, place: str, paths: list[Path], base: Path, readi
 
 
 def document_case(path: Path, names: Names, label: str) -> Iterator[Item]:
-    row = _with_documents(Case(id=label), printable(path), [path], path.parent, names.reading)
+    row = _with_documents(Case(id=label), encodable(path), [path], path.parent, names.reading)
     if isinstance(row, BadRow):
         yield row._replace(cause=row.cause.removeprefix(f"{path.name}: "))
     elif path.suffix.lower() == ".txt" and _is_table(row.case.documents[0].text, names):
@@ -81,7 +81,7 @@ def _is_table(text: str, names: Names) -> bool:
 
 
 def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
-    place = printable(folder)
+    place = encodable(folder)
     items: list[Item] = [Row(Case(id=label), place)]
     try:
         if not (paths := entries(folder)):
@@ -89,9 +89,9 @@ def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
         if case_file := next(filter(is_case_file, paths), None):
             paths.remove(case_file)
             record = load_json(case_file, names.reading.encoding)
-            items = list(Records(names).read(record, printable(case_file), label))
+            items = list(Records(names).read(record, encodable(case_file), label))
     except InputError as error:
-        items = [BadRow(label, place, printable(error).removeprefix(f"{place}: "))]
+        items = [BadRow(label, place, encodable(error).removeprefix(f"{place}: "))]
     for item in items:
         yield _with_documents(item.case, place, paths, folder, names.reading) if isinstance(item, Row) else item
 
@@ -121,7 +121,7 @@ class DocumentFolder:
 
     def leftovers(self) -> Iterator[Notice]:
         if names := self.by_id.get(None):
-            listed = excerpt(printable(", ".join(names[:40])), 160)
+            listed = excerpt(encodable(", ".join(names[:40])), 160)
             message = f"{len(names):,} not read, as no case has their id: {listed}; name each ID/ or ID.pdf"
             yield Notice(str(self.folder), message)
 

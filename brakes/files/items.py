@@ -72,9 +72,9 @@ def checked_row(case: dict[str, Any], place: str, notes: tuple[str, ...] = ()) -
     try:
         return Row(parse(Case, case, ""), place, notes)
     except InputError as error:
-        return BadRow(printable(case["id"]), place, str(error))
+        return BadRow(encodable(case["id"]), place, str(error))
 
 
-def printable(name: object) -> str:
+def encodable(name: object) -> str:
     """File names and PDFs can hold halves of characters, which no output can encode."""
     return str(name).encode(errors="replace").decode()

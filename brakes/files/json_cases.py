@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from brakes.errors import InputError
-from brakes.files.items import BadRow, Item, Notice, Row, Source, checked_row
+from brakes.files.items import BadRow, Item, Notice, Row, Source, checked_row, encodable
 from brakes.files.layout import Layout, Names
 from brakes.files.text import FENCE, MEGABYTE, count_lines, open_text, os_errors
 from brakes.wording import excerpt
@@ -36,6 +36,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return repeats
 
 
+_NESTED = frozenset({dict, list, _Repeats})
 # Not strict, so that text pasted with its tabs and line breaks is read.
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)
 
@@ -84,18 +85,18 @@ def load_json(path: Path, encoding: str) -> object:
 
 
 def json_source(path: Path, names: Names, label: str) -> Source:
-    data = load_json(path, names.reading.encoding)
+    data, place = load_json(path, names.reading.encoding), encodable(path)
     if type(data) is dict:
         data = _unwrapped(data, names)
     if not isinstance(data, list):
-        return Source(1, lambda: Records(names).read(data, str(path), label))
+        return Source(1, lambda: Records(names).read(data, place, label))
     if not data:
         raise InputError(f"{path}: holds no cases")
 
     def read() -> Iterator[Item]:
         records = Records(names)
         for number, record in enumerate(data, 1):
-            yield from records.read(record, f"{path}: case {number}", f"{label}-{number}")
+            yield from records.read(record, f"{place}: case {number}", f"{label}-{number}")
 
     return Source(len(data), read)
 
@@ -119,7 +120,7 @@ def json_lines_source(path: Path, names: Names, label: str) -> Source:
         return json_source(path, names, label)
 
     def read() -> Iterator[Item]:
-        records = Records(names)
+        records, place = Records(names), encodable(path)
         with open_text(path, encoding) as file:
             filled = ((line, text) for line, text in enumerate(file, 1) if text.strip()[:3] not in ("", FENCE))
             for number, (line, text) in enumerate(filled, 1):
@@ -127,9 +128,9 @@ def json_lines_source(path: Path, names: Names, label: str) -> Source:
                     # Files that were joined keep their byte-order marks.
                     record = _decode(text.lstrip("\ufeff"))
                 except json.JSONDecodeError as error:
-                    yield BadRow(None, f"{path}:{line}", _not_json(error))
+                    yield BadRow(None, f"{place}:{line}", _not_json(error))
                 else:
-                    yield from records.read(record, f"{path}:{line}", f"{label}-{number}")
+                    yield from records.read(record, f"{place}:{line}", f"{label}-{number}")
 
     return Source(height, read)
 
@@ -182,5 +183,5 @@ def _check_shape(value: dict[str, Any] | list[Any], depth: int) -> None:
     if type(value) is _Repeats:
         raise ValueError(f"the key {excerpt(value.key)!r} is given twice; remove one")
     for inner in value.values() if isinstance(value, dict) else value:
-        if isinstance(inner, (dict, list)):
+        if type(inner) in _NESTED:
             _check_shape(inner, depth + 1)

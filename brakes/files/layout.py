@@ -9,7 +9,7 @@ from typing import Any
 from brakes.files.items import BadRow, Reading, Row, checked_row
 from brakes.schemas.fact import Fact
 from brakes.schemas.policy import Policy, name_key
-from brakes.schemas.values import as_text, is_missing, parse_value, tidy
+from brakes.schemas.values import SPREADSHEET_ERRORS, as_text, is_missing, parse_value, tidy
 from brakes.wording import excerpt
 
 _OWNERS = ("case", "application", "applicant", "claim", "record", "customer", "client", "employee", "student", "person")
@@ -137,6 +137,8 @@ class Layout:
         case_id = default_id if self.id_at is None else self.id_of(cells)
         if case_id is None:
             return BadRow(None, place, f"{self.header[self.id_at or 0]}: is empty; give the case an id")
+        if case_id in SPREADSHEET_ERRORS:
+            return BadRow(None, place, f"the id {SPREADSHEET_ERRORS[case_id]}")
         if "E+" in case_id and _ROUNDED.fullmatch(case_id):
             return BadRow(case_id, place, "a spreadsheet has rounded this id; format its column as text and save again")
         try:
@@ -174,6 +176,8 @@ def _is_prose(cell: object) -> bool:
 
 def _documents(name: str, given: object) -> list[object]:
     """A cell is one text. JSON may also list texts or documents, or map names to texts."""
+    if isinstance(given, str) and given in SPREADSHEET_ERRORS:
+        raise ValueError(f"{name}: {SPREADSHEET_ERRORS[given]}")
     if isinstance(given, dict):
         given = [given] if "text" in given else [{"name": key, "text": text} for key, text in given.items()]
     if not isinstance(given, list):

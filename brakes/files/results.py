@@ -1,6 +1,7 @@
 """Write decisions and bad rows as CSV, xlsx or JSON Lines."""
 
 import csv
+import errno
 import io
 import os
 import re
@@ -55,8 +56,10 @@ def open_results(
             if target.exists():
                 shutil.copymode(target, draft)
             yield write
-    except BaseException:
+    except BaseException as error:
         draft.unlink()
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
+            raise InputError(f"{shown}: cannot be written: {error.strerror}") from None
         raise
     try:
         with draft.open("r+b") as written:

@@ -7,7 +7,7 @@ from pathlib import Path
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from brakes.errors import InputError
-from brakes.files.items import Item, Notice, Source
+from brakes.files.items import Item, Notice, Source, encodable
 from brakes.files.layout import Names
 from brakes.files.office import open_archive
 from brakes.files.sheet_xml import Rewrites, SheetScanner
@@ -70,7 +70,7 @@ def _tables(path: Path, workbook: CalamineWorkbook, scanner: SheetScanner, wante
     for name in chosen:
         rewrites = scanner.scan(name)
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        place = f"{path}[{name}]" if len(sheets) > 1 else str(path)
+        place = encodable(f"{path}[{name}]" if len(sheets) > 1 else path)
         tables[name] = Table(place, partial(_lines, sheet, rewrites), sheet.height, cells_can_shift=False)
     return tables
 

@@ -95,7 +95,7 @@ def _in_unit(number: Decimal, words: list[str], fact: Fact) -> Decimal:
     expected = [_CURRENCIES[word] for word in unit if word in _CURRENCIES]
     if named and expected and not frozenset.intersection(*named, *expected):
         raise ValueError(f"is in another currency than the fact's unit, {fact.unit}; convert it")
-    singular = {word.removesuffix("s") for word in unit}
-    if all(word in _CURRENCIES or word.removesuffix("s") in singular for word in words):
+    said, meant = ([word.removesuffix("s") for word in each if word not in _CURRENCIES] for each in (words, unit))
+    if said == meant[: len(said)] and (not named or expected or not unit or fact.type == "money"):
         return number
     raise ValueError(f"is not a number of {fact.unit}" if fact.unit else "is not a plain number")

@@ -34,7 +34,7 @@ _SPACES = dict.fromkeys(map(ord, "\u00a0\u2009\u202f"), " ")
 # NFKC would do this too, but it also turns 10² into 102.
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _SEPARATORS = re.compile(r"(?<=\w)[-–_\s]+(?=\w)")
-_SPREADSHEET_ERRORS = {
+SPREADSHEET_ERRORS = {
     UNCALCULATED: "has a formula that was never calculated; open the workbook and save it",
     **{
         error: f"has the error {error}; correct the formula"
@@ -64,8 +64,8 @@ def parse_value(fact: Fact, raw: object, conventions: Conventions = UNSTATED) ->
         # Looked at last, so that a choice named "unknown" stays a choice and good values pay nothing.
         if is_missing(raw):
             return None
-        if isinstance(raw, str) and raw in _SPREADSHEET_ERRORS:
-            raise ValueError(_SPREADSHEET_ERRORS[raw]) from None
+        if isinstance(raw, str) and raw in SPREADSHEET_ERRORS:
+            raise ValueError(SPREADSHEET_ERRORS[raw]) from None
         shown = "a huge number" if isinstance(raw, int) and raw.bit_length() > 200 else excerpt(repr(_plain(raw)))
         raise ValueError(f"{shown} {error}") from None
     if value is None or (fact.min is None and fact.max is None) or fact.in_bounds(value):
@@ -122,8 +122,11 @@ def _number(fact: Fact, raw: object, conventions: Conventions) -> Decimal:
         number = read_number(_narrow(raw), fact, conventions.decimal_mark)
     elif type(raw) is int:
         number = Decimal(raw)
-    elif hasattr(raw, "__float__") and str(raw) not in ("True", "False"):
-        # Through text, so that 0.1 is 0.1. NumPy's numbers come this way too.
+    elif type(raw) is float:
+        # Through text, so that 0.1 is 0.1.
+        number = Decimal(str(raw).removesuffix(".0"))
+    elif hasattr(raw, "__float__"):
+        # NumPy's numbers. True and False come here too, and their text is no number.
         number = read_number(as_text(raw), fact, ".")
     else:
         raise ValueError("is not a number")
@@ -187,7 +190,7 @@ def _fold_truth(text: str) -> str:
 def _text(fact: Fact, raw: object, conventions: Conventions) -> str | None:
     text = as_text(raw)
     folded = text.casefold()
-    if text in _SPREADSHEET_ERRORS or (not text.isascii() and text.encode(errors="replace").decode() != text):
+    if text in SPREADSHEET_ERRORS or (not text.isascii() and text.encode(errors="replace").decode() != text):
         raise ValueError("is not valid text")
     # "None" answers a question such as "Which convictions?".
     return None if folded in _MISSING and folded != "none" else text

@@ -51,6 +51,7 @@ def test_a_table_gives_the_same_cases_however_it_was_saved(read, save, content):
         ('b,34,"52000,no', 'a quote (") is opened and not closed'),
         (",34,1,no", "id: is empty"),
         ("1.23457E+11,34,1,no", "a spreadsheet has rounded this id"),
+        ("#REF!,34,1,no", "the id has the error #REF!"),
         ("a1,34,1,no", "duplicate id 'a1', first at people.csv:2"),
     ],
 )

@@ -108,6 +108,15 @@ def test_a_zip_bomb_is_refused_unopened(read):
         read("a.xlsx")
 
 
+@pytest.mark.parametrize(("declared", "cause"), [(30_000_000, "100 times its size"), (10, "is damaged")])
+def test_a_small_file_that_unpacks_to_a_large_one_is_refused_whatever_it_declares(read, declared, cause):
+    with zipfile.ZipFile(workbook(Cases=[["age"], [34]]), "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/filler.xml", bytes(30_000_000))
+        archive.getinfo("xl/filler.xml").file_size = declared
+    with pytest.raises(InputError, match=cause):
+        read("a.xlsx")
+
+
 def test_damage_anywhere_gives_the_right_cases_or_a_clear_error(read, save, tmp_path):
     whole = (tmp_path / workbook(Cases=[["age"], [34]])).read_bytes()
     for at in range(0, len(whole), 23):
