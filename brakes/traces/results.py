@@ -43,8 +43,8 @@ def record_rows(policy: Policy, context: Context, rows: Iterable[Decided]) -> No
         store().transact(write)
 
 
-def keep_result(key: str, decision: Decision, *, required: bool = False) -> None:
-    """Make this decision the one result for `key`, unless there already is one.
+def keep_result(key: str, decision: Decision, *, required: bool = False, replaces: str | None = None) -> None:
+    """Make this decision the one result for `key`, unless there already is one, other than the run it `replaces`.
 
     Where payloads are not recorded, nothing is kept unless it is `required`, as a worker's result is.
     """
@@ -68,11 +68,16 @@ def keep_result(key: str, decision: Decision, *, required: bool = False) -> None
         decision=content,
     )
 
+    claim = database.insert(results).values(key=key, run_id=row.id)
+    claim = claim.on_conflict_do_update(
+        index_elements=["key"], set_={"run_id": row.id}, where=results.c.run_id == replaces
+    )
+
     def write(connection: sa.Connection) -> None:
         # The recorder has normally stored the decision, and then only the key is new.
         save(connection, [row])
         connection.execute(runs.update().filter_by(id=row.id, decision=None).values(decision=content))
-        connection.execute(database.insert(results).on_conflict_do_nothing(), {"key": key, "run_id": row.id})
+        connection.execute(claim)
 
     writer.flush(PATIENCE)
     database.transact(write)
