@@ -41,7 +41,7 @@ def show_value(value: object) -> str:
     return f"{value:,f}" if isinstance(value, Decimal) else show_line(str(value))
 
 
-def show_cost(usd: Decimal | None) -> str:
+def show_cost(usd: Decimal | float | None) -> str:
     if usd is None:
         return "cost unknown"
     if 0 < usd < Decimal("0.000001"):
