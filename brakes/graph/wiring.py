@@ -1,9 +1,13 @@
 """Joins the four nodes into a guarded graph."""
 
+import copy
 from collections.abc import Sequence
 from functools import partial
 
 from langgraph._internal._runnable import RunnableCallable
+from langgraph._internal._serde import build_serde_allowlist
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
@@ -38,6 +42,7 @@ def build_graph(
     builder = StateGraph(State, context_schema=Context, input_schema=Input, output_schema=Output)
     for node in (research, rules, validator, finisher):
         step = Step(node, setup)
+        # RunnableCallable is how LangGraph itself gives one node both a sync and an async body.
         builder.add_node(node.__name__, RunnableCallable(step.run, step.arun, name=node.__name__, trace=False))
     builder.add_edge(START, "research")
     for after in ROUTES:
@@ -47,6 +52,15 @@ def build_graph(
     builder.add_edge("finisher", END)
     if record:
         observers = [Recorder(ReviewRecording), *observers]
-    compiled = builder.compile(checkpointer, name="brakes")
+    compiled = builder.compile(_knowing_our_types(checkpointer), name="brakes")
     # The nodes hash their own state, which catches a repeated answer a round before the general watcher would.
     return guard(compiled, case_budget, finisher="finisher", loops=False, gates=gates, observers=observers)
+
+
+def _knowing_our_types(checkpointer: Checkpointer) -> Checkpointer:
+    """LangGraph's default serializer warns about each class that it was not told of, and will come to refuse them."""
+    if not isinstance(checkpointer, BaseCheckpointSaver) or checkpointer.serde is not BaseCheckpointSaver.serde:
+        return checkpointer
+    told = copy.copy(checkpointer)
+    told.serde = JsonPlusSerializer(allowed_msgpack_modules=build_serde_allowlist(schemas=[State]))
+    return told

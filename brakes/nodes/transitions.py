@@ -50,7 +50,7 @@ def answer_key(answer: Finding | Evidence) -> str:
     """Equal for the same answer, whatever its confidence, spacing or letter case."""
     words = " ".join(answer.quote.casefold().split())
     value = answer.value if isinstance(answer, Finding) else json_value(answer.value)
-    return fingerprint((answer.fact, str(value).removesuffix(".0").casefold(), answer.document, words))
+    return fingerprint((answer.fact, repr(value).removesuffix(".0").casefold(), answer.document, words))
 
 
 def rejecting(progress: Progress, answer: Finding | Evidence, rule: str, reason: str) -> Progress:
@@ -62,9 +62,9 @@ def rejecting(progress: Progress, answer: Finding | Evidence, rule: str, reason:
         rule=rule,
         reason=excerpt(reason, FEEDBACK_CHARACTERS),
     )
-    return progress.but(
-        feedback=(*progress.feedback, feedback), rejected={answer_key(answer): feedback} | progress.rejected
-    )
+    rejected = dict(progress.rejected)
+    rejected.setdefault(answer_key(answer), feedback)
+    return progress.but(feedback=(*progress.feedback, feedback), rejected=rejected)
 
 
 def end_of_attempt(brief: Brief, progress: Progress, meter: Meter, path: tuple[str, ...], quoted: list[str]) -> Update:
@@ -73,11 +73,12 @@ def end_of_attempt(brief: Brief, progress: Progress, meter: Meter, path: tuple[s
     if not now.wanted:
         return {"status": "needs_input" if now.evaluation.eligible is None else "approved", "progress": progress}
     approved = sorted(map(answer_key, progress.approved))
+    latest = {each.fact: each for each in progress.rejected.values() if each.fact in now.wanted}
     memory, stop = ProgressTracker(path, brief.patience).check(
         list(progress.memory),
         {"approved": approved, "rejected": sorted(progress.rejected)},
         progress=[*approved, *quoted],
-        repeated="; ".join(f"{each.fact} = {each.value}, rejected under {each.rule}" for each in progress.feedback),
+        repeated="; ".join(f"{each.fact} = {each.value}, rejected under {each.rule}" for each in latest.values()),
     )
     progress = progress.but(memory=memory)
     if stop:
