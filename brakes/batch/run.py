@@ -1,42 +1,262 @@
-"""Review cases, and give their results in input order."""
+"""Review cases side by side, and give their results in input order."""
 
-import uuid
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
-from brakes.errors import InputError
-from brakes.files.items import BadRow, Row
-from brakes.guard.budget import Usage
-from brakes.nodes.intake import take_in
-from brakes.nodes.outcome import decide, standing
-from brakes.schemas.base import parse
+from pydantic import Field
+
+from brakes.batch.accounts import close_account, open_account
+from brakes.batch.direct import Direct, Entry, Item
+from brakes.batch.jobs import Cap, Job, Reviewer, Runner
+from brakes.batch.keys import Keys, digest
+from brakes.batch.summary import Summary, is_cut_short
+from brakes.batch.threads import Threads
+from brakes.errors import BrakesError, InputError
+from brakes.files.items import BadRow
+from brakes.guard.gates.breaker import Breaker
+from brakes.guard.stop import Stop
+from brakes.models.names import model_name
+from brakes.nodes.setup import Setup
+from brakes.schemas.base import Frozen, parse
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
+from brakes.schemas.expression import leaves
 from brakes.schemas.policy import Policy
+from brakes.traces.results import find_results, keep_result
+from brakes.traces.settings import detail
+
+if TYPE_CHECKING:
+    from brakes.graph.wiring import ReviewGraph
+
+CHUNK = 500  # cases that are looked up, recorded and written together
+TICK = 0.1  # seconds
+WINDOW = 10_000  # results that may wait behind a slow case
+MOST_VIOLATIONS = 100  # unusable replies in a row, over all cases
+MOST_CUT_SHORT = 25  # cases in a row
+MOST_TURNED_AWAY = 100  # in an outage; a short batch still has a result for every case
+
+
+class OutageError(BrakesError):
+    """The batch ended early, because every further case would have been escalated for the same cause."""
+
+
+class Options(Frozen):
+    concurrency: int | None = Field(default=None, ge=1, le=1024)
+    usd: Decimal | None = Field(default=None, ge=0)
+    tokens: int | None = Field(default=None, ge=0)
+    name: str | None = None
+    fresh: bool = False
+    workers: bool = False
+
+
+class Batch:
+    """One run over some cases. See `review_cases` for the options."""
+
+    def __init__(
+        self, policy: Policy, context: Context | Mapping[str, Any] | None, setup: Setup | None, **options: Any
+    ) -> None:
+        self.policy = policy = parse(Policy, policy, "policy")
+        self.options = parse(Options, options, "batch")
+        self.summary = Summary()
+        setup, today = setup or Setup.from_settings(), date.today()
+        given = parse(Context, context or {}, "context")
+        given = given.model_copy(update={"model": model_name(given.model), "ask": False})
+        # One date for the whole batch, even if it runs past midnight.
+        self.context = given.model_copy(update={"as_of": given.as_of or today})
+        self._keys = Keys(policy, given, setup, today, self.options.fresh)
+        self._direct = Direct(policy, self.context, setup, self._keys)
+        self._reviewer = Reviewer(replace(setup, breaker=setup.breaker or Breaker(MOST_VIOLATIONS)))
+        self.can_resume = self.options.workers or detail() == "full"
+        self._name = digest(self.options.name or self._keys.setting)
+        self._window: deque[Entry] = deque()
+        self._running: dict[str, tuple[Job, list[Entry]]] = {}
+        self._cut_in_a_row = self._turned_away = 0
+
+    def run(self, items: Iterable[Item]) -> Generator[list[Entry], None, None]:
+        """Yields the entries that are next in order and have their result. While it waits, it yields empty lists."""
+        if self.options.fresh:
+            close_account(self._name)
+        try:
+            for chunk in _chunks(map(self._direct.take, count(1), items)):
+                yield from self._admit(chunk)
+                yield from self._release(while_over=WINDOW)
+            yield from self._release(while_over=0)
+        finally:
+            if self._running:
+                self._runner.close()
+        if not self.summary.cut_short and self._is_capped:
+            close_account(self._name)
+
+    def _admit(self, chunk: list[Entry]) -> Iterator[list[Entry]]:
+        keys = [self._keys.result(entry.brief) if entry.brief and not entry.result else "" for entry in chunk]
+        kept = self._find(list(filter(None, keys)))
+        for entry, key in zip(chunk, keys, strict=True):
+            if entry.result:
+                self.summary.count(entry.result)
+            elif not self._reuse(entry, kept.get(key)):
+                while not self.summary.halt and len(self._running) >= self._runner.limit:
+                    self._collect(TICK)
+                    yield self._ready()
+                if self._turned_away >= MOST_TURNED_AWAY:
+                    yield from self._release(while_over=0)
+                    raise OutageError(f"The batch was stopped. {self.summary.halt}")
+                self._start(entry, key, kept.get(key))
+            self._window.append(entry)
+
+    def _find(self, keys: list[str]) -> dict[str, Decision]:
+        found = find_results(keys) if keys and self.can_resume else {}
+        return {key: Decision.model_validate_json(content) for key, content in found.items()}
+
+    def _reuse(self, entry: Entry, kept: Decision | None) -> bool:
+        assert entry.brief
+        if kept is None or self.options.fresh or is_cut_short(kept):
+            return False
+        if kept.as_of != entry.brief.as_of and self._uses_date:
+            return False
+        self.summary.reused += 1
+        self._end(entry, kept)
+        return True
+
+    def _start(self, entry: Entry, key: str, kept: Decision | None) -> None:
+        assert entry.brief
+        # What was verified on another day is kept, and the policy is applied to it on this one.
+        previous = kept.model_copy(update={"as_of": entry.brief.as_of}) if kept and not self.options.fresh else None
+        if halt := self.summary.halt:
+            self._direct.turn_away(entry, entry.brief, previous, halt)
+            assert entry.result
+            self.summary.count(entry.result)
+            self._turned_away += halt.reason != "ledger"
+        elif key in self._running:
+            self._running[key][1].append(entry)
+        else:
+            job = Job(key, self.policy, entry.brief.case, self.context, self._cap, previous, kept and kept.run_id)
+            self._running[key] = (job, [entry])
+            self._runner.start(job)
+
+    def _collect(self, seconds: float) -> None:
+        for key, result in self._runner.finished(seconds) if self._running else ():
+            job, entries = self._running.pop(key)
+            if isinstance(result, Decision):
+                self.summary.spend(result.used)
+                self._watch(job, result)
+            elif not isinstance(result, InputError):
+                raise result
+            for entry in entries:
+                self._end(
+                    entry, result if isinstance(result, Decision) else BadRow(job.case.id, entry.place, str(result))
+                )
+
+    def _watch(self, job: Job, decision: Decision) -> None:
+        """Start no more cases once they would all be cut short."""
+        if not decision.stop or not is_cut_short(decision):
+            self._cut_in_a_row = 0
+            return
+        # Cases that fail on every run do not count, or they would keep the batch from ever getting past them.
+        self._cut_in_a_row += job.previous is None
+        if decision.stop.reason in ("ledger", "breaker"):
+            self.summary.halt = self.summary.halt or decision.stop
+        elif self._cut_in_a_row >= MOST_CUT_SHORT:
+            message = f"{MOST_CUT_SHORT} cases in a row were cut short. {decision.stop.message}"
+            self.summary.halt = self.summary.halt or Stop(reason="breaker", message=message)
+
+    def _end(self, entry: Entry, result: Decision | BadRow) -> None:
+        entry.end(result)
+        self.summary.count(result)
+
+    def _release(self, while_over: int) -> Iterator[list[Entry]]:
+        self._collect(0)
+        yield self._ready()
+        while len(self._window) > while_over:
+            self._collect(TICK)
+            yield self._ready()
+
+    def _ready(self) -> list[Entry]:
+        ready = []
+        while self._window and self._window[0].result:
+            ready.append(self._window.popleft())
+        self._direct.record()  # first, so that every run id that a reader sees can be looked up
+        return ready
+
+    def follow_up(self, entry: Entry, ask: "Callable[[ReviewGraph, Case, Decision], Decision]") -> None:
+        """Let a person answer a case that needs input. A batch that is resumed does not ask them again."""
+        before = entry.result
+        if not (entry.brief and isinstance(before, Decision) and before.outcome == "needs_input"):
+            return
+        key = digest("answered", self._keys.result(entry.brief), self._uses_date and before.as_of)
+        kept = self._find([key]).get(key)
+        start = kept if kept and not self.options.fresh and not is_cut_short(kept) else before
+        decision = start
+        if start.outcome == "needs_input":
+            decision = ask(self._reviewer.graph(self._cap), entry.brief.case, start)
+        if decision is not start:
+            self.summary.spend(decision.used)
+            keep_result(key, decision, replaces=kept and kept.run_id)
+        self.summary.outcomes[before.outcome] -= 1
+        self._end(entry, decision)
+
+    @property
+    def _is_capped(self) -> bool:
+        return self.options.usd is not None or self.options.tokens is not None
+
+    @cached_property
+    def _cap(self) -> Cap | None:
+        return Cap(open_account(self._name), self.options.usd, self.options.tokens) if self._is_capped else None
+
+    @cached_property
+    def _uses_date(self) -> bool:
+        logic = self.policy.logic
+        return any("as_of" in leaves(tree, "fact") for tree in (logic.eligible, *logic.criteria.values()))
+
+    @cached_property
+    def _runner(self) -> Runner:
+        if not self.options.workers:
+            return Threads(self._reviewer, self.context, self.options.concurrency)
+        from brakes.batch.workers.client import Workers
+
+        return Workers(self._reviewer.setup, self.options.concurrency)
+
+
+def _chunks(entries: Iterator[Entry]) -> Iterator[list[Entry]]:
+    """Cases that are slow to read come in small chunks, which starts them soon and bounds their memory."""
+    chunk: list[Entry] = []
+    due = time.monotonic() + TICK
+    for entry in entries:
+        chunk.append(entry)
+        if len(chunk) >= CHUNK or time.monotonic() > due:
+            yield chunk
+            chunk, due = [], time.monotonic() + TICK
+    yield chunk
 
 
 def review_cases(
     policy: Policy,
-    cases: Iterable[Case | Mapping[str, Any] | Row | BadRow],
+    cases: Iterable[Item],
     context: Context | Mapping[str, Any] | None = None,
+    *,
+    setup: Setup | None = None,
+    concurrency: int | None = None,
+    usd: Decimal | str | float | None = None,
+    tokens: int | None = None,
+    name: str | None = None,
+    fresh: bool = False,
+    workers: bool = False,
 ) -> Iterator[Decision | BadRow]:
-    """One result for each case, in input order."""
-    context = parse(Context, context or {}, "context")
-    for number, item in enumerate(cases, 1):
-        if isinstance(item, BadRow):
-            yield item
-            continue
-        given = {"policy": policy, "case": item.case if isinstance(item, Row) else item}
-        try:
-            brief, progress = take_in(given, context, uuid.uuid4().hex)
-        except InputError as error:
-            yield BadRow(None, f"case {number}", str(error))
-            continue
-        now = standing(brief, progress)
-        if now.evaluation.eligible is not None or not brief.documents:
-            yield decide(brief, progress, now, Usage())
-        else:
-            from brakes.graph import graph
+    """One result for each case, in input order. Cases that an earlier run finished are reused, unless `fresh`.
 
-            yield graph.invoke(given, context=context)["decision"]  # type: ignore[arg-type]
+    `context` is as for `graph.invoke`. `usd` and `tokens` cap the whole batch, counting what earlier runs of the same
+    `name` spent without finishing it. With `workers`, `brakes worker` processes run the cases that need a model.
+    Raises SetupError for a bad key, and OutageError if the model stays down.
+    """
+    options = {"concurrency": concurrency, "usd": usd, "tokens": tokens, "name": name}
+    with closing(Batch(policy, context, setup, fresh=fresh, workers=workers, **options).run(cases)) as run:
+        for entries in run:
+            yield from (entry.result for entry in entries if entry.result)

@@ -1,16 +1,23 @@
 """`brakes review`: decide cases against a policy."""
 
+import os
 import sys
-from contextlib import nullcontext
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from brakes.cli import exits
 from brakes.cli.reading import reading_options
-from brakes.cli.running import running_options
-from brakes.wording import printable
+from brakes.cli.running import running_options, setup_options
+
+if TYPE_CHECKING:
+    from brakes.batch.run import Batch
+    from brakes.cli.report import Report
+    from brakes.files import Cases, Reading
+    from brakes.nodes.setup import Setup
+    from brakes.schemas.context import Context
 
 
 @click.command("review")
@@ -18,35 +25,86 @@ from brakes.wording import printable
 @click.argument("paths", metavar="CASES...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="FILE", help="Write a .csv, .xlsx or .jsonl file.")
+@click.option("--interactive", is_flag=True, help="Ask in the terminal for the facts that a case lacks.")
 @running_options
+@click.option("--batch-usd", metavar="DOLLARS", help="Dollars for the whole batch, over all of its runs.")
+@click.option("--batch-tokens", type=int, metavar="N", help="Tokens for the whole batch, over all of its runs.")
+@click.option("--concurrency", type=int, metavar="N", help="Cases at once.  [default: up to 64, as the model allows]")
+@click.option("--fresh", is_flag=True, help="Reuse nothing from earlier runs.")
+@click.option("--local", is_flag=True, help="Use no workers, although BRAKES_DATABASE_URL names Postgres.")
+@setup_options
 @reading_options
-def command(policy_path: Path, paths: tuple[Path, ...], as_json: bool, out: Path, context: Any, reading: Any) -> None:
-    """Decide each case in CASES against POLICY."""
-    from brakes.batch import review_cases
-    from brakes.cli.display import describe
-    from brakes.files import BadRow, Notice, json_line, open_results, read_cases
+def command(
+    policy_path: Path,
+    paths: tuple[Path, ...],
+    as_json: bool,
+    out: Path | None,
+    interactive: bool,
+    batch_usd: str | None,
+    batch_tokens: int | None,
+    concurrency: int | None,
+    fresh: bool,
+    local: bool,
+    context: "Context",
+    setup: "Setup",
+    reading: "Reading",
+) -> None:
+    """Decide each case in CASES against POLICY.
+
+    CASES are tables (CSV, TSV, xlsx), JSON, JSON Lines, documents, or folders that each hold one case's documents.
+    If a batch is cut short, the same command resumes it.
+    """
+    from brakes.batch.run import Batch, OutageError
+    from brakes.cli.report import Report
+    from brakes.files import open_results, read_cases
     from brakes.schemas.policy_file import load_policy
 
     policy = load_policy(policy_path)
     cases = read_cases(paths, policy, reading)
+    batch = Batch(
+        policy,
+        context,
+        setup,
+        concurrency=concurrency,
+        usd=batch_usd,
+        tokens=batch_tokens,
+        name=ascii([os.path.realpath(path) for path in (policy_path, *sorted(paths))]),
+        fresh=fresh,
+        workers=not local and os.environ.get("BRAKES_DATABASE_URL", "").strip().startswith("postgres"),
+    )
+    report = Report(batch, cases.estimate, "json" if as_json else None if out else "text", out)
+    try:
+        with ExitStack() as stack:
+            if out:
+                inputs = [policy_path, *paths, reading.documents]
+                report.save = stack.enter_context(open_results(out, policy, inputs))
+            stack.enter_context(report)
+            _review(batch, cases, report, reading if interactive else None)
+    except (KeyboardInterrupt, click.Abort):
+        report.summarise("Interrupted.")
+        sys.exit(exits.INTERRUPTED)
+    except OutageError as error:
+        report.summarise(str(error))
+        sys.exit(exits.ESCALATED)
+    report.summarise()
+    outcomes = batch.summary.outcomes
+    sys.exit(exits.BAD_INPUT if outcomes["error"] else exits.ESCALATED if outcomes["escalated"] else exits.FINISHED)
 
-    def rows() -> Any:
-        for item in cases:
-            if isinstance(item, Notice):
-                click.echo(printable(str(item)), err=True)
-            else:
-                yield item
 
-    outcomes = set()
-    with open_results(out, policy, [policy_path, *paths, reading.documents]) if out else nullcontext() as write:
-        for result in review_cases(policy, rows(), context):
-            outcomes.add("error" if isinstance(result, BadRow) else result.outcome)
-            if write:
-                write(result)
-            if as_json:
-                sys.stdout.buffer.write(json_line(result))
-            if isinstance(result, BadRow):
-                click.echo(printable(str(result)), err=True)
-            elif not (as_json or out):
-                click.echo(describe(result) + "\n")
-    sys.exit(exits.BAD_INPUT if "error" in outcomes else exits.ESCALATED if "escalated" in outcomes else 0)
+def _review(batch: "Batch", cases: "Cases", report: "Report", asking: "Reading | None") -> None:
+    from brakes.cli.asking import ask_in_terminal
+
+    with closing(batch.run(report.without_notices(cases))) as run:
+        for entries in run:
+            if not asking:
+                report.write(entries)
+                continue
+            for entry in entries:
+                report.hide_bar()
+                batch.follow_up(
+                    entry,
+                    lambda graph, case, decision: ask_in_terminal(
+                        graph, batch.policy, case, decision, batch.context, asking.conventions
+                    ),
+                )
+                report.write([entry])

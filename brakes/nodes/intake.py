@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
+from functools import lru_cache
 from typing import Any, Literal
 
 from brakes.errors import InputError
@@ -11,9 +12,34 @@ from brakes.schemas.base import parse
 from brakes.schemas.case import Case, read_answers, read_facts
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision, Known
-from brakes.schemas.fact import Value
+from brakes.schemas.fact import FactType, Value
 from brakes.schemas.policy import Policy
 from brakes.schemas.work import Brief, Progress
+
+
+class Intake:
+    """Starts cases under one policy and context. What they share is checked once, however many there are."""
+
+    def __init__(self, policy: Policy, context: Context) -> None:
+        self.progress = Progress(wanted=tuple(policy.facts))
+        self._shared = Brief(
+            run_id="",
+            policy=policy,
+            case=Case(),
+            as_of=context.as_of or date.today(),
+            given=(),
+            model=model_name(context.model),
+            attempts=context.attempts,
+            patience=context.patience,
+            ask=context.ask,
+        )
+
+    def brief(self, case: Case, run_id: str) -> Brief:
+        shared = self._shared
+        given = _known(shared.policy, read_facts(shared.policy, case.fields, f"case {case.id}"), "field")
+        return shared.model_copy(
+            update={"run_id": run_id, "case": case, "as_of": case.as_of or shared.as_of, "given": given}
+        )
 
 
 def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Brief, Progress]:
@@ -24,18 +50,9 @@ def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Br
         raise InputError("policy: should be load_policy(path) or the policy's content as a dict, not text or a path")
     policy, case = parse(Policy, given["policy"], "policy"), parse(Case, given["case"], "case")
     previous = parse(Decision, given["previous"], "previous") if given.get("previous") else None
-    brief = Brief(
-        run_id=run_id,
-        policy=policy,
-        case=case,
-        as_of=previous.as_of if previous else case.as_of or context.as_of or date.today(),
-        given=_known(policy, read_facts(policy, case.fields, f"case {case.id}"), "field"),
-        model=model_name(context.model),
-        attempts=context.attempts,
-        patience=context.patience,
-        ask=context.ask,
-    )
-    brief, progress = _follow(previous, brief) if previous else (brief, Progress(wanted=tuple(policy.facts)))
+    intake = Intake(policy, context)
+    brief = intake.brief(case, run_id)
+    brief, progress = follow(previous, brief) if previous else (brief, intake.progress)
     return with_answers(brief, given["answers"]) if given.get("answers") else brief, progress
 
 
@@ -52,10 +69,17 @@ def with_answers(brief: Brief, answers: object) -> Brief:
 
 
 def _known(policy: Policy, values: Mapping[str, Value], source: Literal["field", "person"]) -> tuple[Known, ...]:
-    return tuple([Known(fact=f, type=policy.facts[f].type, value=value, source=source) for f, value in values.items()])
+    facts = policy.facts
+    return tuple([_one_known(fact, facts[fact].type, value, source, str(value)) for fact, value in values.items()])
 
 
-def _follow(previous: Decision, brief: Brief) -> tuple[Brief, Progress]:
+@lru_cache(maxsize=4096)
+def _one_known(fact: str, type: FactType, value: Value, source: Literal["field", "person"], spelling: str) -> Known:
+    """The rows of a table share most of their values. The spelling keeps 1.50 apart from 1.5, which equals it."""
+    return Known(fact=fact, type=type, value=value, source=source)
+
+
+def follow(previous: Decision, brief: Brief) -> tuple[Brief, Progress]:
     """Keep what an earlier run verified. Its documents are read again only if they changed or it was cut short."""
     policy, case = brief.policy, brief.case
     if (previous.id, previous.policy_version) != (case.id, policy.version):
@@ -63,7 +87,8 @@ def _follow(previous: Decision, brief: Brief) -> tuple[Brief, Progress]:
         raise InputError(f"previous: this decision is for {other}; review the case afresh")
     fields = {each.fact for each in brief.given}
     answered = {each.fact: each.value for each in previous.facts if each.source == "person" and each.fact not in fields}
-    brief = with_answers(brief, answered).model_copy(update={"lookups": previous.lookups, "follows": previous.run_id})
+    carried = {"as_of": previous.as_of, "lookups": previous.lookups, "follows": previous.run_id}
+    brief = with_answers(brief, answered).model_copy(update=carried)
     same_text = previous.documents_version == case.documents_version
     searched = {each.fact for each in previous.missing} if same_text and not previous.partial else set()
     return brief, Progress(

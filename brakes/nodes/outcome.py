@@ -1,5 +1,6 @@
 """The goal predicate and the decision that follows from it. It needs no graph, so tables can call it directly."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from brakes.guard.budget import Budget, Usage
@@ -51,10 +52,7 @@ def decide(brief: Brief, progress: Progress, now: Standing, used: Usage, allowed
         policy=policy.name,
         policy_version=policy.version,
         as_of=brief.as_of,
-        criteria=tuple(
-            CriterionResult(name=name, when=each.when, description=each.description, met=met[name])
-            for name, each in policy.criteria.items()
-        ),
+        criteria=tuple([_criterion(name, c.when, c.description, met[name]) for name, c in policy.criteria.items()]),
         facts=now.facts,
         evidence=now.evidence,
         missing=tuple(
@@ -71,3 +69,8 @@ def decide(brief: Brief, progress: Progress, now: Standing, used: Usage, allowed
         documents_version=brief.case.documents_version,
         follows=brief.follows,
     )
+
+
+@lru_cache(maxsize=4096)
+def _criterion(name: str, when: str, description: str | None, met: bool | None) -> CriterionResult:
+    return CriterionResult(name=name, when=when, description=description, met=met)

@@ -1,0 +1,76 @@
+"""A case that needs the graph, and running it. A batch's own threads and the workers both do so here."""
+
+from decimal import Decimal
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from brakes.batch.outage import OutageGate
+from brakes.guard.calls import Gate
+from brakes.nodes.setup import Setup
+from brakes.schemas.case import Case
+from brakes.schemas.context import Context
+from brakes.schemas.decision import Decision
+from brakes.schemas.policy import Policy
+
+if TYPE_CHECKING:
+    from brakes.graph.wiring import ReviewGraph
+
+
+class Cap(NamedTuple):
+    """What a whole batch may spend, and the ledger account that counts it."""
+
+    account: str
+    usd: Decimal | None
+    tokens: int | None
+
+
+class Job(NamedTuple):
+    key: str
+    policy: Policy
+    case: Case
+    context: Context
+    cap: Cap | None
+    previous: Decision | None  # holds verified facts to continue from
+    replaces: str | None  # the run that is stored under the key now
+
+
+Finished = tuple[str, Decision | BaseException]
+
+
+class Runner(Protocol):
+    """Runs jobs side by side."""
+
+    @property
+    def limit(self) -> int:
+        """How many jobs it should have at once."""
+
+    def start(self, job: Job) -> None: ...
+
+    def finished(self, seconds: float) -> list[Finished]:
+        """The keys of jobs that have ended, and how. Waits up to `seconds` for the first."""
+
+    def close(self) -> None:
+        """Give up the jobs that are left."""
+
+
+class Reviewer:
+    """Safe to use from many threads."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.outage = OutageGate()
+        self.graph = lru_cache(maxsize=32)(self._build)
+
+    def review(self, job: Job) -> Decision:
+        given: Any = {"policy": job.policy, "case": job.case, "previous": job.previous}
+        decision: Decision = self.graph(job.cap).invoke(given, context=job.context)["decision"]
+        return decision
+
+    def _build(self, cap: Cap | None) -> "ReviewGraph":
+        from brakes.graph import build_graph
+        from brakes.guard import SpendCap
+
+        gates: list[Gate] = [self.outage]
+        if cap:
+            gates.append(SpendCap(name=cap.account, usd=cap.usd, tokens=cap.tokens))
+        return build_graph(self.setup, gates=gates)
