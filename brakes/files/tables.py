@@ -1,5 +1,6 @@
 """Find a table's header and read each row below it as a case, whatever format the cells came from."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -14,6 +15,7 @@ from brakes.wording import counted, excerpt, suggest
 
 HEADER_WITHIN = 50
 MAX_COLUMNS = 2_000
+_SPLIT_NUMBER = re.compile(r"(?<![\w.-])\d{1,3}\n\d{3}(?:\.\d+)?\n")
 _TOTALS = {"total", "totals", "total:", "grand total", "subtotal", "sum"}
 
 # A row that is not blank: its line, its cells, and why it could not be split into cells, if so.
@@ -120,10 +122,16 @@ def _hints(layout: Layout, sample: list[Sequence[object]]) -> Iterator[str]:
         yield f"no column gives {excerpt(', '.join(absent), 160)}, and there are no documents to find that in"
 
 
+def _splits_a_number(cells: Sequence[object], columns: int) -> bool:
+    """An unquoted `$52,000` before an empty last column looks like a row with a separator at its end."""
+    return len(cells) > columns and bool(_SPLIT_NUMBER.search("\n".join(map(str, cells))))
+
+
 def _rows(
     table: Table, lines: Iterator[Line], layout: Layout, header: Sequence[object] | None, padded: int, label: str
 ) -> Iterator[Item]:
-    width = max(at for at, name in enumerate(layout.header, 1) if name or at == 1)
+    named = bool(layout.names.reading.columns)
+    width = max(at for at, name in enumerate(layout.header, 1) if name or named)
     # Empty cells at the end are fine where the header or most rows have them too.
     widths = (width, len(layout.header), padded)
     number = 0
@@ -138,7 +146,7 @@ def _rows(
         if len(cells) != width and table.cells_can_shift and not fault:
             if len(cells) < width:
                 fault = f"has {counted(len(cells), 'cell')} for {width} columns; add the missing ones, even if empty"
-            elif len(cells) not in widths or any(cells[width:]):
+            elif len(cells) not in widths or any(cells[width:]) or _splits_a_number(cells, len(layout.header)):
                 fault = (
                     f"has {len(cells)} cells for {width} columns; put quotes around a value that holds the separator"
                 )

@@ -123,6 +123,15 @@ def test_a_table_with_no_header_needs_its_columns_named(read, save):
     }
 
 
+def test_the_last_columns_may_be_left_unnamed(read, save):
+    assert read(save("a.csv", "25,x,y"), columns=("age", "", "")).fields == {"a-1": {"age": 25}}
+
+
+def test_an_unquoted_amount_in_every_row_is_not_taken_for_a_trailing_separator(read, save):
+    result = read(save("a.csv", "id,salary,notes\na,$52,000,\nb,$61,500.50,"))
+    assert (result.fields, len(result.bad)) == ({}, 2)
+
+
 def test_another_encoding_is_refused_until_it_is_named(read, save):
     for encoding in ("cp1252", "utf-16"):
         path = save("a.csv", "id,age\nJosé,34".encode(encoding))
