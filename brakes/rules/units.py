@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from brakes.schemas.numbers import _CURRENCIES as CURRENCIES
+from brakes.schemas.numbers import CURRENCIES
 
 
 class Unit(NamedTuple):

@@ -19,7 +19,7 @@ _DIGITS = {
 }
 _DOLLARS = frozenset({"usd", "cad", "aud", "nzd", "sgd", "hkd", "mxn"})
 _CODES = _DOLLARS | {"eur", "gbp", "jpy", "cny", "inr", "chf", "sek", "nok", "dkk", "pln", "brl", "zar", "krw"}
-_CURRENCIES = {
+CURRENCIES = {
     **{code: frozenset({code}) for code in _CODES},
     **dict.fromkeys(("$", "dollar", "dollars"), _DOLLARS),
     **dict.fromkeys(("€", "euro", "euros"), frozenset({"eur"})),
@@ -91,11 +91,11 @@ def _in_unit(number: Decimal, words: list[str], fact: Fact) -> Decimal:
             f"is ambiguous: give the fact `unit: percent` to read it as {number}, "
             f"or `unit: fraction` for {number / 100}"
         )
-    named = [_CURRENCIES[word] for word in words if word in _CURRENCIES]
-    expected = [_CURRENCIES[word] for word in unit if word in _CURRENCIES]
+    named = [CURRENCIES[word] for word in words if word in CURRENCIES]
+    expected = [CURRENCIES[word] for word in unit if word in CURRENCIES]
     if named and expected and not frozenset.intersection(*named, *expected):
         raise ValueError(f"is in another currency than the fact's unit, {fact.unit}; convert it")
-    said, meant = ([word.removesuffix("s") for word in each if word not in _CURRENCIES] for each in (words, unit))
+    said, meant = ([word.removesuffix("s") for word in each if word not in CURRENCIES] for each in (words, unit))
     if said == meant[: len(said)] and (not named or expected or not unit or fact.type == "money"):
         return number
     raise ValueError(f"is not a number of {fact.unit}" if fact.unit else "is not a plain number")
