@@ -8,14 +8,16 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from decimal import Decimal
 from functools import cached_property, partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from brakes.errors import SetupError
-from brakes.guard.deadline import off_loop
+from brakes.guard.deadline import off_loop, within_deadline
 from brakes.guard.events import CallFinished, Charge, Exchange
-from brakes.guard.meter import Meter
-from brakes.guard.prices import MILLION, Price, Tariff
+from brakes.guard.meter import Meter, current_step, using
+from brakes.guard.prices import MILLION, Price, Tariff, example
 from brakes.guard.stop import Stop, Stopped, StopReason
+
+T = TypeVar("T")
 
 # A call that sets no output limit waits for this much room, and gets this much if its model's own limit is unknown.
 USUAL_OUTPUT = 4096
@@ -65,7 +67,7 @@ class Call:
         *,
         endpoint: str,
         model: str,
-        input_tokens: int,
+        input_tokens: int | Callable[[], int],
         output_tokens: int | None,
         price: Price | Tariff | None,
         min_output: int = 1,
@@ -75,7 +77,7 @@ class Call:
         self.meter, self.step = meter, meter.step
         self.run_id, self.node, self.config = meter.run_id, self.step.node, self.step.config
         self.endpoint, self.model = endpoint, model
-        self.input_tokens, self.output_tokens = input_tokens, output_tokens
+        self._bound, self.output_tokens = input_tokens, output_tokens
         self._tariff: Tariff | None = (lambda _: price) if isinstance(price, Price) else price
         self._min_output = min_output if output_tokens is None else min(min_output, output_tokens)
         self._max_output = max_output
@@ -90,6 +92,10 @@ class Call:
     @cached_property
     def id(self) -> str:
         return uuid.uuid4().hex
+
+    @cached_property
+    def input_tokens(self) -> int:
+        return self._bound() if callable(self._bound) else self._bound
 
     @cached_property
     def _price(self) -> Price | None:
@@ -118,7 +124,7 @@ class Call:
         if usd is not None and self._price is None:
             raise SetupError(
                 f"model {self.model!r} has no known price, so a dollar cap cannot be held. Check its name, or give "
-                f"dollars per million tokens: guard(..., prices={{{self.model!r}: Price(input=1, output=4)}})"
+                f"dollars per million tokens in BRAKES_PRICES or guard(..., prices=): {example(self.model)}"
             )
         if self._unbounded:
             raise SetupError(f"a token or dollar cap cannot be held on model {self.model!r}: {self._unbounded}")
@@ -140,7 +146,7 @@ class Call:
             turn.wait(min(self.meter.seconds_left(), threading.TIMEOUT_MAX))
             turn.clear()
         try:
-            while gated and (wait := self._pass_gates()) is not None:
+            while gated and self.meter.gates and (wait := self._in_time(self._pass_gates)) is not None:
                 self.meter.sleep(wait)
             self._leave()
         except BaseException:
@@ -155,7 +161,7 @@ class Call:
                 await asyncio.wait_for(turn.wait(), self.meter.seconds_left())
             turn.clear()
         try:
-            while self.meter.gates and (wait := await off_loop(self._pass_gates)) is not None:
+            while self.meter.gates and (wait := await off_loop(partial(self._in_time, self._pass_gates))) is not None:
                 await self.meter.asleep(wait)
             self._leave()
         except BaseException:
@@ -224,12 +230,12 @@ class Call:
 
     def settle(self, outcome: Outcome = UNKNOWN) -> None:
         """Charge what was reported, or the worst case if nothing was. Only the first settlement counts."""
-        if charge := self._book(outcome):
-            self._tell_gates(charge)
+        if (charge := self._book(outcome)) and self._gates:
+            self._report(charge)
 
     async def asettle(self, outcome: Outcome = UNKNOWN) -> None:
         if (charge := self._book(outcome)) and self._gates:
-            await off_loop(partial(self._tell_gates, charge))
+            await off_loop(partial(self._report, charge))
 
     def withdraw(self) -> None:
         """Give the reservation back, because the model only passed the work on to another, which is metered."""
@@ -239,6 +245,15 @@ class Call:
     async def awithdraw(self) -> None:
         self._sent_at = None
         await self.asettle()
+
+    def _in_time(self, work: Callable[[], T]) -> T:
+        """A gate whose database has stalled must not hold the run past its deadline."""
+        with using(current_step, self.step):
+            return within_deadline(work)
+
+    def _report(self, charge: Charge) -> None:
+        with suppress(Stopped):  # The gates are still told, but the run no longer waits for them.
+            self._in_time(partial(self._tell_gates, charge))
 
     def _tell_gates(self, charge: Charge) -> None:
         with self.meter.lock:

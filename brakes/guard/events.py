@@ -76,6 +76,8 @@ class StepStarted:
     parent_step: int | None
     node: str
     input: Any
+    superstep: int
+    """The nodes of one graph that share it run side by side."""
 
 
 @dataclass(frozen=True, slots=True)

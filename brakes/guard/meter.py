@@ -179,13 +179,27 @@ class Meter:
         for observer in self.observers:
             observer(event)
 
-    def halt(self, reason: StopReason, message: str, *, node: str | None = None, loop: Loop | None = None) -> Stop:
+    def halt(
+        self,
+        reason: StopReason,
+        message: str,
+        *,
+        node: str | None = None,
+        loop: Loop | None = None,
+        detail: str | None = None,
+    ) -> Stop:
         """Stop the run, without raising. The first stop stands, and is the one returned."""
         with self.lock:
             if self.own_stop is None:
                 node = node or self.running
                 self.own_stop = Stop(
-                    reason=reason, message=message, node=node, used=self.used(), allowed=self.budget, loop=loop
+                    reason=reason,
+                    message=message,
+                    node=node,
+                    used=self.used(),
+                    allowed=self.budget,
+                    loop=loop,
+                    detail=detail,
                 )
                 self.wake()
             return self.own_stop
@@ -228,8 +242,7 @@ class Meter:
         return None
 
     def seconds_used(self) -> float:
-        with self.lock:
-            return (self._paused_at if self._pauses else time.monotonic()) - self._began
+        return (self._paused_at or time.monotonic()) - self._began
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -247,6 +260,7 @@ class Meter:
                     meter._pauses -= 1
                     if not meter._pauses:
                         meter._began += time.monotonic() - meter._paused_at
+                        meter._paused_at = 0
 
     def sleep(self, seconds: float) -> None:
         """Wait, but raise `Stopped` at the deadline."""

@@ -1,12 +1,15 @@
 """What a model costs, from genai-prices or the user's own list."""
 
+import os
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from brakes.errors import SetupError
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
@@ -53,12 +56,12 @@ Tariff = Callable[[int], Price]
 
 
 def has_price(model: str) -> bool:
-    """Whether genai-prices lists the model, named as `NAME` or `openai:NAME`."""
+    """Whether BRAKES_PRICES or genai-prices lists the model, named as `NAME` or `openai:NAME`."""
     return tariff_of(model.removeprefix("openai:"), {}) is not None
 
 
 def tariff_of(model: str, prices: Mapping[str, Price], endpoint: str = "", tier: str | None = None) -> Tariff | None:
-    if (price := prices.get(model)) is not None:
+    if price := prices.get(model) or _own_prices(os.getenv("BRAKES_PRICES")).get(model):
         return lambda _: price
     if (listing := _listing(model, endpoint)) is None:
         return None
@@ -67,6 +70,24 @@ def tariff_of(model: str, prices: Mapping[str, Price], endpoint: str = "", tier:
         return None  # It is billed by something other than tokens.
     names = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok")
     return lambda input_tokens: _price(*(_rate(rates.get(name), input_tokens) for name in names))
+
+
+@lru_cache(maxsize=4)
+def _own_prices(text: str | None) -> dict[str, Price]:
+    try:
+        prices = TypeAdapter(dict[str, Price]).validate_json(text) if text else {}
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, ("BRAKES_PRICES", *first["loc"])))
+        raise SetupError(
+            f"{place}: {first['msg']}. Write dollars per million tokens, as in {example('NAME')}"
+        ) from None
+    return {name.removeprefix("openai:"): price for name, price in prices.items()}
+
+
+def example(model: str) -> str:
+    """A price list, as both `prices=` and BRAKES_PRICES take it."""
+    return f'{{"{model}": {{"input": 1, "output": 4}}}}'
 
 
 @lru_cache(maxsize=256)

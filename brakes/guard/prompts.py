@@ -7,6 +7,8 @@ from collections import defaultdict, deque
 TEMPLATE_TOKENS = 32
 # Text that is cut in the middle of a token may split differently on each side of the cut.
 SEAM_TOKENS = 8
+# Comparing two prompts takes time, so it is skipped where it cannot save more than this.
+WORTHWHILE_TOKENS = 16
 
 
 class Prompts:
@@ -22,8 +24,9 @@ class Prompts:
         for earlier, tokens in reversed(tuple(self._reported[model])):
             if earlier == prompt:
                 return tokens
-            if tokens < bound:
-                bound = min(bound, tokens + len(prompt) - _shared(earlier, prompt) + SEAM_TOKENS + preamble)
+            known = tokens + SEAM_TOKENS + preamble
+            if known + max(len(prompt) - len(earlier), 0) + WORTHWHILE_TOKENS < bound:
+                bound = min(bound, known + len(prompt) - _shared(earlier, prompt))
         return bound
 
     def learn(self, model: str, prompt: bytes, tokens: int) -> None:

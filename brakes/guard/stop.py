@@ -51,6 +51,9 @@ class Stop(BaseModel):
     used: Usage = Usage()
     allowed: Budget | None = None
     loop: Loop | None = None
+    detail: str | None = Field(
+        default=None, exclude=True, repr=False, description="A provider's own words. They may quote the prompt."
+    )
 
     def __str__(self) -> str:
         return self.message

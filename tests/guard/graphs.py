@@ -66,7 +66,7 @@ sync_and_async = pytest.mark.parametrize("run", [RUNNERS["invoke"], RUNNERS["ain
 
 @contextmanager
 def sooner_than(seconds):
-    """The limits that use this are far below the wait that a fault would cause, and far above a loaded machine's lag."""
+    """Each limit is far below the wait that a fault would cause, and far above a loaded machine's lag."""
     began = time.monotonic()
     yield
     assert time.monotonic() - began < seconds

@@ -1,6 +1,8 @@
 """One HTTP request to a model: its worst case, the request to send in its place, and what came of it."""
 
+from collections.abc import Mapping
 from typing import Any
+from urllib.parse import quote
 
 import orjson
 from httpx2 import Request, Response
@@ -36,8 +38,21 @@ def is_transient(status: int) -> bool:
 def endpoint_of(request: Request) -> str:
     """The base URL, without credentials or query."""
     url = request.url
-    base = url.path.rpartition("/")[0].removesuffix("/chat")
-    return f"{url.scheme}://{url.netloc.decode()}{base}"
+    return f"{url.scheme}://{url.netloc.decode()}{url.path.rpartition('/')[0].removesuffix('/chat')}"
+
+
+def with_body(request: Request, content: bytes, headers: Mapping[str, str] = {}) -> Request:
+    """A copy with another body and some headers replaced, at a fifth of the cost of building a request."""
+    given = [
+        (name.encode(), value.encode()) for name, value in {**headers, "Content-Length": str(len(content))}.items()
+    ]
+    added = [(name, name.lower(), value) for name, value in given]
+    replaced = {lower for _, lower, _ in added}
+    new = object.__new__(type(request))
+    new.__dict__ = request.__dict__ | {"_content": content, "stream": type(request.stream)(content)}  # type: ignore[call-arg]
+    new.headers = type(request.headers)()
+    new.headers._list = [header for header in request.headers._list if header[1] not in replaced] + added
+    return new
 
 
 def model_body(request: Request) -> dict[str, Any] | None:
@@ -61,16 +76,16 @@ class Attempt:
         )
         endpoint, model, limit = endpoint_of(request), str(body.get("model", "")), wire.output_limit(body)
         preamble = wire.TOOL_PREAMBLE_TOKENS if body.get("tools") else 0
-        bound = meter.prompts.bound(model, self._prompt, preamble) + ((self._unseen and meter.hidden_tokens) or 0)
+        prompt, hidden = self._prompt, (meter.hidden_tokens or 0) if self._unseen else 0
         self.call = Call(
             meter,
             endpoint=endpoint,
             model=model,
-            input_tokens=bound,
+            input_tokens=lambda: meter.prompts.bound(model, prompt, preamble) + hidden,
             output_tokens=limit and limit * self._choices,
             price=tariff_of(model, meter.prices, endpoint, body.get("service_tier")),
             min_output=wire.MIN_RESPONSES_OUTPUT if self._responses else self._choices,
-            max_output=wire.model_limit(model, bound) * self._choices,
+            max_output=wire.model_limit(model, len(prompt)) * self._choices,
             unbounded=wire.UNSEEN if self._unseen and meter.hidden_tokens is None else None,
         )
 
@@ -83,18 +98,13 @@ class Attempt:
             body.update(dict.fromkeys(self._limit_names, self.call.output_tokens // self._choices))
         if self.adds_usage:
             body = {**body, "stream_options": {**(body.get("stream_options") or {}), "include_usage": True}}
-        if body is not self.body:
-            headers = [(name, value) for name, value in request.headers.raw if name.lower() != b"content-length"]
-            request = type(request)(
-                "POST", request.url, headers=headers, content=orjson.dumps(body), extensions=request.extensions
-            )
-        left, timeouts = max(self.meter.seconds_left(), 0.001), request.extensions.get("timeout", {})
-        timeouts = {phase: min(timeouts.get(phase) or left, left) for phase in ("connect", "read", "write", "pool")}
+        left, asked = max(self.meter.seconds_left(), 0.001), request.extensions.get("timeout", {})
+        timeouts = {phase: min(asked.get(phase) or left, left) for phase in ("connect", "read", "write", "pool")}
+        # The OpenAI SDK's way to tell a server how long the client will wait.
+        headers = {RUN_ID_HEADER: quote(self.meter.run_id), "X-Stainless-Read-Timeout": str(timeouts["read"])}
+        self.call.request = request.content if body is self.body else orjson.dumps(body)
+        request = with_body(request, self.call.request, headers)
         request.extensions = {**request.extensions, "timeout": timeouts}
-        request.headers[RUN_ID_HEADER] = self.meter.run_id
-        if "x-stainless-read-timeout" in request.headers:
-            request.headers["x-stainless-read-timeout"] = str(timeouts["read"])
-        self.call.request = request.content
         return request
 
     def _names_for_limit(self) -> list[str]:
@@ -131,7 +141,7 @@ class Attempt:
 
     def streamed(self, reader: wire.EventReader, content: bytes, error: BaseException | None) -> Outcome:
         """`error` is what ended the stream early, which is `GeneratorExit` if its reader walked away."""
-        summary, cause = reader.summary, error and type(error).__name__
+        summary, cause = reader.summary, type(error).__name__ if error else None
         whole = reader.ended or (error is None and "usage" in summary)
         exchange = Exchange(
             self.call.request,

@@ -15,9 +15,9 @@ from openai._models import FinalRequestOptions
 
 from brakes.errors import SetupError
 from brakes.guard.models import wire
-from brakes.guard.models.attempt import endpoint_of
+from brakes.guard.models.attempt import with_body
 from brakes.guard.models.clients import clients
-from brakes.guard.models.transport import provider_failure
+from brakes.guard.models.failures import provider_failure
 from brakes.guard.prices import has_price
 
 DEFAULT_TIMEOUT = 600
@@ -75,7 +75,9 @@ class ChatModel(ChatOpenAI):
             return None
         options = FinalRequestOptions.construct(method="post", url="/chat/completions", security={"bearer_auth": True})
         template: httpx2.Request = self.root_client._build_request(options)
-        template.headers.pop("content-length", None)
+        # Each header costs about a hundredth of a call, and these only describe the client's platform.
+        for name in ("arch", "async", "os", "package-version", "retry-count", "runtime", "runtime-version"):
+            template.headers.pop(f"x-stainless-{name}", None)
         return template
 
     def _direct_request(
@@ -89,9 +91,7 @@ class ChatModel(ChatOpenAI):
             content = orjson.dumps(payload)
         except orjson.JSONEncodeError:
             return None
-        return httpx2.Request(
-            "POST", template.url, headers=template.headers, content=content, extensions=template.extensions
-        )
+        return with_body(template, content)
 
     def _result(self, response: httpx2.Response) -> ChatResult:
         if not response.is_success:
@@ -104,5 +104,5 @@ class ChatModel(ChatOpenAI):
             result = self._create_chat_result(reply)
             result.generations[0].message.additional_kwargs["refusal"] = reply["choices"][0]["message"].get("refusal")
         except (LookupError, TypeError, ValueError, AttributeError) as error:
-            raise provider_failure(self.model_name, endpoint_of(response.request), "a malformed reply") from error
+            raise provider_failure(response.request, "a malformed reply") from error
         return result

@@ -13,19 +13,13 @@ import httpx2
 
 from brakes.errors import SetupError
 from brakes.guard.meter import current_meter
-from brakes.guard.models import wire
-from brakes.guard.models.attempt import endpoint_of, is_transient
-from brakes.guard.models.transport import provider_failure
+from brakes.guard.models.attempt import is_transient
+from brakes.guard.models.failures import SETUP_FIXES, cause_of, name_model, provider_failure
 from brakes.guard.stop import Stopped
 
 FIRST_BACKOFF = 0.5
 LONGEST_BACKOFF = 8
 LONGEST_UNGUARDED_WAIT = 60
-SETUP_FIXES = {
-    401: "did not accept the key (HTTP 401): check OPENAI_API_KEY",
-    403: "denies this key access (HTTP 403): check OPENAI_API_KEY and the model's name",
-    404: "does not know this model or path (HTTP 404): check the model's name and OPENAI_BASE_URL",
-}
 
 
 def clients(retries: int, proxy: str | None) -> tuple["Client", "AsyncClient"]:
@@ -102,9 +96,9 @@ class AsyncClient(httpx2.AsyncClient):
 
 
 def _is_for_the_caller(request: httpx2.Request, response: httpx2.Response) -> bool:
-    """A rejected request is the caller's bug, and raises the SDK's usual error unless a finisher has to run."""
+    """A rejected request raises the SDK's usual error, which middleware may expect, unless a finisher has to run."""
     if fix := SETUP_FIXES.get(response.status_code):
-        raise SetupError(f"model {_model(request)!r}: {endpoint_of(request)} {fix}")
+        raise SetupError(f"model {name_model(request)}: the server {fix}")
     meter = current_meter()
     return not is_transient(response.status_code) and not (meter and meter.cooperative)
 
@@ -116,9 +110,8 @@ def _wait_to_retry(request: httpx2.Request, fault: httpx2.Response | Exception, 
     if isinstance(fault, Exception):
         cause, hopeless = type(fault).__name__, False
     else:
-        code = wire.error_code(fault.content)
-        cause = f"HTTP {fault.status_code}" + (f" ({code})" if code else "")
-        hopeless = not is_transient(fault.status_code) or code == "insufficient_quota"
+        cause = cause_of(fault)
+        hopeless = not is_transient(fault.status_code) or "insufficient_quota" in cause
         wait = _retry_after(fault.headers, wait)
     if not hopeless and tried <= retries:
         if meter and (stop := meter.exhausted("calls")):
@@ -128,7 +121,7 @@ def _wait_to_retry(request: httpx2.Request, fault: httpx2.Response | Exception, 
         cause += f", with no time to wait {wait:.3g} s for a retry"
     if tried > 1:
         cause += f", after {tried} requests"
-    raise provider_failure(_model(request), endpoint_of(request), cause)
+    raise provider_failure(request, cause)
 
 
 def _retry_after(headers: httpx2.Headers, default: float) -> float:
@@ -139,7 +132,3 @@ def _retry_after(headers: httpx2.Headers, default: float) -> float:
         return max(0, parsedate_to_datetime(when).timestamp() - time.time() if ":" in when else float(when))
     except (KeyError, ValueError):
         return default
-
-
-def _model(request: httpx2.Request) -> str:
-    return str(wire.parse(request.content).get("model"))

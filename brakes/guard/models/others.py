@@ -111,7 +111,7 @@ def _begin(model: Any, prompt: Any, options: dict[str, Any]) -> tuple[Generation
     openai = sys.modules.get("langchain_openai.chat_models.base")
     if meter is None or (openai and isinstance(model, openai.BaseChatOpenAI)) or (outer and outer.model is model):
         return None, None
-    return Generation(meter, model, prompt, options), outer and outer.call
+    return Generation(meter, model, prompt, options), outer.call if outer else None
 
 
 def generate(original: Callable[..., Any], model: Any, messages: Any, *args: Any, **options: Any) -> Any:

@@ -7,27 +7,16 @@ from typing import Any
 
 from httpx2 import Request, Response
 
-from brakes.guard.calls import Call, Outcome
+from brakes.guard.calls import Outcome
 from brakes.guard.meter import Meter, current_meter
 from brakes.guard.models.attempt import Attempt, model_body
+from brakes.guard.models.failures import provider_failure
 from brakes.guard.models.others import open_generation
 from brakes.guard.models.wire import EventReader
-from brakes.guard.stop import ProviderError, Stopped
+from brakes.guard.stop import Stopped
 
 # Set while a thread waits on a model's socket. Timeouts are per read, so a dripping reply would never trip one.
 _waiting: ContextVar[Meter | None] = ContextVar("brakes_waiting", default=None)
-
-
-def provider_failure(model: str, endpoint: str, cause: str) -> BaseException:
-    """What to raise when a model gives no usable reply."""
-    meter = current_meter()
-    where = f" in node {meter.node!r}" if meter and meter.node else ""
-    message = f"Model {model!r} at {endpoint} failed{where}: {cause}."
-    if meter is None:
-        return ProviderError(message)
-    if stop := meter.overdue() or (meter.cooperative and meter.halt("provider", message)):
-        return Stopped(stop)
-    return ProviderError(message)
 
 
 def read_socket(original: Callable[..., bytes], stream: Any, max_bytes: int, timeout: float | None = None) -> bytes:
@@ -64,7 +53,7 @@ def send(original: Callable[[Any, Request], Response], client: Any, request: Req
     finally:
         _waiting.reset(waiting)
     attempt.call.settle(outcome := attempt.answered(response))
-    _raise_if_unusable(attempt.call, response, outcome)
+    _raise_if_unusable(request, response, outcome)
     return send(original, client, request) if attempt.learns_from(response) else response
 
 
@@ -93,7 +82,7 @@ async def asend(original: Callable[[Any, Request], Awaitable[Response]], client:
         _raise_if_overdue(meter, error)
         raise
     await attempt.call.asettle(outcome := attempt.answered(response))
-    _raise_if_unusable(attempt.call, response, outcome)
+    _raise_if_unusable(request, response, outcome)
     return await asend(original, client, request) if attempt.learns_from(response) else response
 
 
@@ -106,9 +95,9 @@ def _raise_if_overdue(meter: Meter, error: BaseException) -> None:
         raise Stopped(stop) from None
 
 
-def _raise_if_unusable(call: Call, response: Response, outcome: Outcome) -> None:
+def _raise_if_unusable(request: Request, response: Response, outcome: Outcome) -> None:
     if response.is_success and outcome.exchange and outcome.exchange.error:
-        raise provider_failure(call.model, call.endpoint, outcome.exchange.error)
+        raise provider_failure(request, outcome.exchange.error)
 
 
 class _Tap:
@@ -136,7 +125,7 @@ class _Tap:
     def _cut(self, error: BaseException) -> BaseException:
         if not isinstance(error, Exception):
             return error
-        return provider_failure(self._call.model, self._call.endpoint, f"its stream was cut ({type(error).__name__})")
+        return provider_failure(self._attempt.request, f"its stream was cut ({type(error).__name__})")
 
     def _iterate(self, chunk_size: int | None = None) -> Iterator[bytes]:
         chunks = self._bytes(chunk_size)

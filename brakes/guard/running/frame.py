@@ -3,6 +3,7 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import wait
 from typing import TYPE_CHECKING, Any
 
 from langgraph._internal._config import patch_configurable
@@ -21,7 +22,7 @@ from langgraph.pregel._loop import PregelLoop
 from langgraph.types import Command, PregelExecutableTask
 
 from brakes.guard.meter import Step
-from brakes.guard.running.records import ANSWERS, RECORD, address_answers, records_in
+from brakes.guard.running.records import ANSWERS, RECORD, address_answers, record_of, records_in
 from brakes.guard.stop import Stopped
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Frame:
         self.is_top = run.top is None
         self.stopped_inside: dict[str, Callable[[], Any]] = {}
         """For each unfinished node that is a graph, a way to read its state so far."""
+        self.exited = False
         self._final_state: Any = None
         conf = loop.config[CONF]
         if outer := conf.get(FRAME):
@@ -86,12 +88,14 @@ class Frame:
         updated = loop.updated_channels or set()
         ended = metadata["source"] == "loop" and TASKS not in updated and updated.isdisjoint(loop.trigger_to_nodes)
         if metadata is not loop.checkpoint_metadata:  # Otherwise it is the last checkpoint again, saved on exit.
-            metadata[RECORD] = self.run.record("ended" if ended else "open")
+            metadata[RECORD] = record_of(self.run.meter, "ended" if ended else "open")
         self._put_checkpoint(metadata)
 
     def _exit(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         """Runs as the loop exits, before LangGraph's own handling of an interrupt."""
-        loop, stop = self.loop, self.run.meter.stop
+        if self.exited:
+            return
+        loop, stop, self.exited = self.loop, self.run.meter.stop, True
         if stop:
             self._final_state = self.state()
         if not self.is_top:
@@ -101,10 +105,19 @@ class Frame:
             return
         self.run.leaving(ended=error is None and loop.status == "done")
         if loop.checkpointer and (error or loop.status != "done"):
-            writes: list[tuple[str, Any]] = [(RECORD, self.run.record("stopped" if stop else "open", last=True))]
-            if stop and (answers := loop.config[CONF].get(CONFIG_KEY_RESUME_MAP)):
-                writes.append((ANSWERS, answers))
-            loop.put_writes(str(uuid.uuid4()), writes)
+            loop.put_writes(str(uuid.uuid4()), self._last_writes())
+
+    def leave_behind(self) -> None:
+        """Do what `_exit` would, for a loop that is stuck in a node on another thread."""
+        loop, self.exited, self._final_state = self.loop, True, self.state()
+        if loop.checkpointer:
+            wait([loop._put_checkpoint_fut] if hasattr(loop, "_put_checkpoint_fut") else [])
+            loop.checkpointer.put_writes(loop.checkpoint_config, self._last_writes(), str(uuid.uuid4()))
+
+    def _last_writes(self) -> list[tuple[str, Any]]:
+        stop, answers = self.run.meter.stop, self.loop.config[CONF].get(CONFIG_KEY_RESUME_MAP)
+        record = record_of(self.run.meter, "stopped" if stop else "open", last=True)
+        return [(RECORD, record), (ANSWERS, answers)] if stop and answers else [(RECORD, record)]
 
     def state(self) -> Any:
         """The state so far, with the updates of the nodes that have finished in the current superstep."""

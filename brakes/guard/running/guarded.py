@@ -108,8 +108,8 @@ class Guarded(Pregel[Any, Any, Any, Any]):
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         run = Run(self, self._options, input, config, kwargs.get("context"))
         work = partial(self._unguarded().invoke, input, config, **kwargs)
-        # Holding the deadline once is cheaper than for each node, but gives up the chance to save a checkpoint.
-        if not run.saver and not run.meter.cooperative:
+        # Holding the deadline once is cheaper than for each node, but a loop left behind saves nothing on exit.
+        if not run.meter.cooperative and (not run.saver or run.saves_each_step(kwargs.get("durability"))):
             work = partial(within_deadline, work, grace=2 * GRACE)
         output = None
         with _running(run), using(current_step, run.step):
@@ -152,7 +152,8 @@ class Guarded(Pregel[Any, Any, Any, Any]):
                     break
                 if not _is_bare_interrupt(run, chunk):
                     yield chunk
-        for chunk in _last_chunks(run, *await _ending(run, run.finish), kwargs):
+        receipt, state = await _ending(run, run.finish)
+        for chunk in _last_chunks(run, receipt, state, kwargs):
             yield chunk
 
 
@@ -169,6 +170,7 @@ def _running(run: Run) -> Iterator[None]:
     finally:
         for call in list(run.meter.open_calls):
             call.settle()
+        run.close()
         if failure:
             run.fail(failure)
 
@@ -186,6 +188,7 @@ async def _arunning(run: Run) -> AsyncIterator[None]:
     finally:
         for call in list(run.meter.open_calls):
             await call.asettle()
+        run.over = True
         if failure:
             await _ending(run, partial(run.fail, failure))
 
@@ -207,7 +210,8 @@ def _result(run: Run, output: Any, kwargs: Mapping[str, Any]) -> Any:
         if isinstance(output, dict) and INTERRUPT in output and isinstance(result, dict):
             result[INTERRUPT] = output[INTERRUPT]
     else:
-        result = with_receipt(output, receipt)
+        empty = output is None and not isinstance(run.graph.output_channels, str)
+        result = with_receipt({} if empty else output, receipt)
     if receipt.stop and run.options.raises:
         raise StoppedError(receipt.stop, result)
     return result
@@ -228,13 +232,12 @@ def _last_chunks(run: Run, receipt: Receipt, state: Any, kwargs: Mapping[str, An
     asked = kwargs.get("stream_mode") or ("values" if CONFIG_KEY_TASK_ID in run.config[CONF] else run.graph.stream_mode)
     modes = [asked] if isinstance(asked, str) else asked
     state, notice = with_receipt(state, receipt), with_receipt({}, receipt)
-    payloads = {"updates": notice, "values": state}
-    payloads = {mode: payloads[mode] for mode in payloads if mode in modes}
-    if not payloads:
-        payloads = {"custom": notice} if "custom" in modes else {}
-    if not payloads and "messages" in modes:
-        payloads = {"messages": (AIMessageChunk(""), notice)}
-    for mode, data in payloads.items():
+    if run.meter.cooperative and run.ended:  # The finisher's update has said it, in the graph's own terms.
+        modes = [mode for mode in modes if mode == "values"]
+    payloads = {"updates": notice, "values": state, "custom": notice, "messages": (AIMessageChunk(content=""), notice)}
+    usual = [mode for mode in ("updates", "values") if mode in modes]
+    for mode in usual or [mode for mode in payloads if mode in modes][:1]:
+        data = payloads[mode]
         if kwargs.get("version") == "v2":
             yield {"type": mode, "ns": (), "data": data} | ({"interrupts": ()} if mode == "values" else {})
         else:

@@ -108,11 +108,11 @@ def _submit(
     **kwargs: Any,
 ) -> Future[Any]:
     step = current_step.get()
-    if step is None:
+    if step is None or step.node is None:
         return original(pool, work, *args, **kwargs)
     job = partial(work, *args, **kwargs)
     # asyncio waits for its default pool when a loop closes, so a sync node that hung there would hold the caller.
-    if step.node and pool._thread_name_prefix == "asyncio":
+    if pool._thread_name_prefix == "asyncio":
         job = partial(within_deadline, job)
     # The job belongs to the run. A thread that the pool starts for it will outlive the run, and does not.
     return _run_in(None, partial(original, pool, _run_in, step, job))  # type: ignore[no-any-return]

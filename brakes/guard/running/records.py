@@ -2,29 +2,47 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any, Literal
 
+import orjson
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 from langgraph.pregel._utils import is_xxh3_128_hexdigest
 from langgraph.types import Command
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from brakes.guard.budget import Usage
+from brakes.guard.events import Charge
+from brakes.guard.meter import Meter
 
 # Names the record both in a checkpoint's metadata and among its pending writes.
 RECORD = "brakes"
 ANSWERS = "brakes_answers"
 
 
+Status = Literal["open", "stopped", "ended"]
+
+
 class Record(BaseModel):
-    version: Literal[1] = 1
-    at: int = Field(default_factory=time.time_ns)
+    version: Literal[1]
+    at: int
     run_id: str
     used: Usage
+    seconds: float
     last_step: int
-    status: Literal["open", "stopped", "ended"]
+    status: Status
+
+
+def record_of(meter: Meter, status: Status, *, last: bool = False) -> str:
+    """A Record as JSON, written directly since every checkpoint gets one. The last one pays for calls still out."""
+    with meter.lock:
+        used = copy(meter.tally) if last else meter.tally
+        for call in meter.open_calls if last else ():
+            used.add(Charge(call.input_tokens, call.output_tokens or 0, usd=call.usd, estimated=True))
+        fields = {"run_id": meter.run_id, "used": used, "seconds": meter.seconds_used(), "last_step": meter.last_step}
+        return orjson.dumps({"version": 1, "at": time.time_ns(), "status": status, **fields}, default=str).decode()
 
 
 def records_in(metadata: Mapping[str, Any], writes: Iterable[tuple[str, str, Any]] | None) -> list[Record]:

@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from contextvars import copy_context
-from copy import copy
-from typing import Any, Literal
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tracers import LangChainTracer
 from langchain_core.utils.uuid import uuid7
 from langgraph._internal._config import ensure_config
-from langgraph._internal._constants import CONF, CONFIG_KEY_CALL, CONFIG_KEY_RUNTIME, CONFIG_KEY_TASK_ID
+from langgraph._internal._constants import (
+    CONF,
+    CONFIG_KEY_CALL,
+    CONFIG_KEY_DURABILITY,
+    CONFIG_KEY_RUNTIME,
+    CONFIG_KEY_TASK_ID,
+)
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.pregel import Pregel
@@ -19,7 +24,7 @@ from langgraph.pregel._loop import PregelLoop
 from langgraph.types import Command, Interrupt
 from pydantic import BaseModel
 
-from brakes.guard.events import Charge, LoopWarning, RunFinished, RunStarted
+from brakes.guard.events import LoopWarning, RunFinished, RunStarted
 from brakes.guard.loops.watcher import LoopWatcher
 from brakes.guard.meter import Meter, Step, current_meter, current_step
 from brakes.guard.result import STOP, Receipt, with_receipt
@@ -90,8 +95,10 @@ class Run:
         self.watched = False
         """Whether the deadline is held around the whole run, so that each node need not hold it."""
         self.steps_since_stop = 0
+        self.over = False
+        """The caller has its result, so whatever is still running is too late."""
         self._resumed = False
-        self._ended = False
+        self.ended = False
 
     @property
     def saver_to_resume_from(self) -> BaseCheckpointSaver[Any] | None:
@@ -99,13 +106,16 @@ class Run:
         resumes = self.input is None or isinstance(self.input, Command)
         return self.saver if resumes and "thread_id" in conf and CONFIG_KEY_TASK_ID not in conf else None
 
+    def saves_each_step(self, durability: str | None) -> bool:
+        return (durability or self.config[CONF].get(CONFIG_KEY_DURABILITY)) != "exit"
+
     def enter(self, loop: PregelLoop, caller: Step) -> None:
         frame, meter = Frame(self, loop, caller), self.meter
         if frame.is_top:
             self.top = frame
             caller.place = caller.place or Place(RunRecords(meter.run_id))
             if meter.observers:
-                parent = meter.parent and meter.parent.run_id
+                parent = meter.parent.run_id if meter.parent else None
                 name = self.graph.get_name()
                 meter.emit(
                     RunStarted(meter.run_id, parent, name, self.input, meter.context, meter.budget, self._resumed)
@@ -120,17 +130,8 @@ class Run:
     def restore(self, record: Record) -> None:
         meter, self._resumed = self.meter, True
         meter.run_id = record.run_id
-        meter.restore(record.used)
+        meter.restore(record.used.model_copy(update={"seconds": record.seconds}))
         meter.last_step = max(meter.last_step, record.last_step)
-
-    def record(self, status: Literal["open", "stopped", "ended"], *, last: bool = False) -> str:
-        meter = self.meter
-        with meter.lock:
-            tally = copy(meter.tally)
-            for call in meter.open_calls if last else ():
-                tally.add(Charge(call.input_tokens, call.output_tokens or 0, usd=call.usd, estimated=True))
-            used = tally.usage(meter.seconds_used())
-        return Record(run_id=meter.run_id, used=used, last_step=meter.last_step, status=status).model_dump_json()
 
     def _warn(self, warning: Stop) -> None:
         self.meter.emit(LoopWarning(self.meter.run_id, warning))
@@ -142,7 +143,7 @@ class Run:
     def leaving(self, *, ended: bool) -> None:
         """Judge the run as its graph exits, which is while its trace is still open."""
         assert self.top
-        meter, loop, self._ended = self.meter, self.top.loop, ended
+        meter, loop, self.ended = self.meter, self.top.loop, ended
         if ended and not meter.cooperative:
             meter.overdue()
         goal = self.options.done
@@ -167,9 +168,16 @@ class Run:
             isinstance(error, Stopped) or (isinstance(error, GraphInterrupt) and not error.args[0])
         ):
             return None
+        if isinstance(error, GeneratorExit) and self.top and self.top.loop._pending_interrupts():
+            return GraphInterrupt()  # The caller left the stream to go and ask a person.
         if not isinstance(error, Exception):  # Nodes may still be running, and are to start nothing more.
             self.meter.halt("cancelled", "The caller stopped waiting for the run.")
         return error
+
+    def close(self) -> None:
+        self.over = True
+        if self.top and self.meter.stop and not self.top.exited:
+            self.top.leave_behind()
 
     def fail(self, error: BaseException) -> None:
         meter, paused = self.meter, isinstance(error, GraphInterrupt)
@@ -192,13 +200,13 @@ class Run:
             stop = stop.model_copy(update={"used": used}) if stop is meter.own_stop else stop
             state = _detached(state) if meter.seconds_left() == 0 else state
         if meter.observers and self.top:
-            meter.emit(RunFinished(meter.run_id, state, stop, used, None, not (self._ended or stop)))
-        if self._ended and not meter.parent and used.tool_calls and self.step.place:
+            meter.emit(RunFinished(meter.run_id, state, stop, used, None, not (self.ended or stop)))
+        if self.ended and not meter.parent and used.tool_calls and self.step.place:
             self.step.place.records.discard()
         if meter.parent and meter.parent.stop:
             raise Stopped(meter.parent.stop)
         # As a node of another graph, nobody looks at the result, so the stop has to end that graph too.
-        if stop and not meter.cooperative and self._is_a_node():
+        if stop and not (meter.cooperative and self.ended) and self._is_a_node():
             if meter.parent:
                 raise Stopped(stop)
             raise GraphInterrupt([Interrupt({STOP: stop.model_dump(mode="json")}, id=meter.run_id.replace("-", ""))])
@@ -207,7 +215,7 @@ class Run:
     def _is_a_node(self) -> bool:
         call = self.config[CONF].get(CONFIG_KEY_CALL)
         task = call and call.args[0]()
-        return bool(task) and node_of(task) is self.graph
+        return task is not None and node_of(task) is self.graph
 
 
 def _detached(value: Any) -> Any:

@@ -14,6 +14,7 @@ from langgraph.types import PregelExecutableTask
 from brakes.guard.deadline import awithin_deadline, is_watched, within_deadline
 from brakes.guard.events import StepFinished, StepStarted
 from brakes.guard.meter import Step, current_step
+from brakes.guard.models.failures import describe_sdk_error
 from brakes.guard.result import STOP, State
 from brakes.guard.running.frame import FRAME, Frame
 from brakes.guard.running.updates import invalid_field
@@ -48,7 +49,7 @@ async def arun_task(original: Callable[..., Any], task: PregelExecutableTask, *a
 class Visit:
     """One run of one node."""
 
-    __slots__ = ("began", "frame", "meter", "place", "run", "step", "task", "token", "update")
+    __slots__ = ("began", "frame", "meter", "position", "run", "step", "task", "token", "update")
 
     def __init__(self, frame: Frame, task: PregelExecutableTask) -> None:
         self.frame, self.task, self.run, self.meter = frame, task, frame.run, frame.run.meter
@@ -62,7 +63,7 @@ class Visit:
             self.began = time.monotonic()
             if meter.observers:
                 parent = self.frame.caller.number or None
-                meter.emit(StepStarted(meter.run_id, step.number, parent, task.name, task.input))
+                meter.emit(StepStarted(meter.run_id, step.number, parent, task.name, task.input, self.position[0]))
         self.token = current_step.set(step)
         self.enter_place()
         return self
@@ -80,10 +81,12 @@ class Visit:
         step, meter, run, name = self.step, self.meter, self.run, self.task.name
         step.finishing = self.frame.is_top and name == run.options.finisher
         metadata = self.task.config["metadata"]
-        self.place = (metadata["langgraph_step"], metadata["langgraph_checkpoint_ns"].rpartition("|")[0])
+        self.position = (metadata["langgraph_step"], metadata["langgraph_checkpoint_ns"].rpartition("|")[0])
         if run.watcher and not step.finishing and not meter.stop:
             run.step_config = self.task.config
-            if loop := run.watcher.starting(name, self.task.input, superstep=self.place[0], namespace=self.place[1]):
+            if loop := run.watcher.starting(
+                name, self.task.input, superstep=self.position[0], namespace=self.position[1]
+            ):
                 meter.halt(loop.reason, loop.message, node=loop.node or name, loop=loop.loop)
         with meter.lock:
             if not step.finishing:
@@ -103,6 +106,9 @@ class Visit:
         frame, task, run, step = self.frame, self.task, self.run, self.step
         if task.name == START:
             return result
+        if run.over:  # The node outlived its run.
+            task.writes.clear()
+            raise GraphInterrupt
         if type(result) is State and STOP in result:  # The node passed on the result of a guard that had stopped.
             frame.stopped_inside[task.id] = result.copy
             task.writes.clear()
@@ -115,7 +121,7 @@ class Visit:
         keys = frame.loop.stream_keys
         self.update = {key: value for key, value in task.writes if key in keys} if result is None else result
         if run.watcher and step.counted:
-            run.watcher.finished(task.name, self.update, superstep=self.place[0], namespace=self.place[1])
+            run.watcher.finished(task.name, self.update, superstep=self.position[0], namespace=self.position[1])
         return result
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
@@ -137,10 +143,13 @@ class Visit:
         if isinstance(error, Stopped):
             stop = error.stop
             return self.meter.stop or self.meter.halt(stop.reason, stop.message, node=stop.node, loop=stop.loop)
-        if isinstance(error, ProviderError) and self.frame.is_top:
-            node = self.frame.loop.nodes.get(self.task.name)
-            if node and not node.error_handler_node:
-                return self.meter.halt("provider", str(error))
+        node = self.frame.loop.nodes.get(self.task.name)
+        if not self.frame.is_top or node is None or node.error_handler_node:
+            return None  # Something further out may yet handle the error.
+        if isinstance(error, ProviderError):
+            return self.meter.halt("provider", str(error))
+        if failure := describe_sdk_error(error):
+            return self.meter.halt("provider", failure, detail=str(error))
         return None
 
 

@@ -1,0 +1,199 @@
+import asyncio
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from langchain_core.tools import tool
+from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
+
+from brakes.guard import Budget, Stopped, chat_model, current_meter, guard, stop_of, usage_of, within_deadline
+from brakes.testing import Reply, ScriptedModel
+from tests.guard.graphs import asking, chain, every_way, fan_out, forever, note, sooner_than, sync_and_async
+
+SHORT = Budget(seconds=0.4)
+THREAD = {"configurable": {"thread_id": "1"}}
+slow_replies = pytest.mark.parametrize(
+    "reply", [Reply(hang=True), Reply("word " * 900, drip=0.05)], ids=["hang", "drip"]
+)
+
+
+@pytest.fixture
+def release():
+    """Blocked nodes wait for this, for far longer than any test allows."""
+    event = threading.Event()
+    yield event
+    event.set()
+
+
+@every_way
+@slow_replies
+def test_a_slow_server_is_left_at_the_deadline(run, reply, server):
+    server(reply)
+    app = guard(chain(note("kept"), asking(chat_model("openai:m", max_tokens=999))), SHORT)
+    with sooner_than(5):
+        out = run(app, {})
+    stop = stop_of(out)
+    assert (out["notes"], stop.reason, stop.node, stop.used.output_tokens) == (["kept"], "seconds", "b", 999)
+
+
+@slow_replies
+@pytest.mark.parametrize("streaming", [False, True])
+@pytest.mark.parametrize("build", [lambda **o: chat_model("openai:m", **o), lambda **o: ChatOpenAI(model="m", **o)])
+def test_with_a_finisher_the_request_itself_ends_at_the_deadline(build, streaming, reply, server):
+    billing, model = server(reply), build(streaming=streaming)
+
+    def careful(state):
+        with pytest.raises(Stopped, match="seconds"):
+            model.invoke("hi")
+        return {"notes": [threading.current_thread()]}
+
+    with sooner_than(5):
+        out = guard(chain(careful, note("finished")), SHORT, finisher="b").invoke({})
+    assert out["notes"] == [threading.current_thread(), "finished"]
+    assert billing.bill.requests == 1
+
+
+@every_way
+@pytest.mark.parametrize("saver", [None, InMemorySaver], ids=["unsaved", "saved"])
+def test_a_blocked_node_is_left_behind(run, saver, release):
+    app = guard(chain(note("kept"), lambda state: release.wait(60), checkpointer=saver and saver()), SHORT)
+    with sooner_than(5):
+        out = run(app, {}, THREAD)
+    assert (out["notes"], stop_of(out).reason, stop_of(out).node) == (["kept"], "seconds", "b")
+
+
+@every_way
+def test_branches_that_finished_are_kept_when_one_blocks(run, release):
+    def branch(state):
+        return release.wait(60) if state["item"] == 1 else {"notes": [state["item"]]}
+
+    with sooner_than(5):
+        assert run(guard(fan_out(branch, 3), SHORT), {})["notes"] == [0, 2]
+
+
+def test_an_async_node_that_ignores_cancellation_is_left_behind():
+    async def stubborn(state):
+        try:
+            await asyncio.sleep(60)
+        except asyncio.CancelledError:
+            await asyncio.sleep(60)
+
+    async def main():
+        with sooner_than(5):
+            return await guard(chain(note("kept"), stubborn), SHORT).ainvoke({})
+
+    assert asyncio.run(main())["notes"] == ["kept"]
+
+
+def test_the_deadline_holds_in_a_worker_thread_and_inside_a_running_loop(server):
+    server(Reply(hang=True))
+    app = guard(chain(asking(chat_model("openai:m"))), SHORT)
+
+    async def notebook_cell():
+        return app.invoke({})
+
+    with sooner_than(8), ThreadPoolExecutor() as pool:
+        outs = [pool.submit(app.invoke, {}).result(), asyncio.run(notebook_cell())]
+    assert [stop_of(out).reason for out in outs] == ["seconds"] * 2
+
+
+@pytest.mark.parametrize("saver", [None, InMemorySaver], ids=["unsaved", "saved"])
+def test_late_work_changes_nothing_and_starts_no_call(saver, release):
+    model, over = ScriptedModel(), threading.Event()
+
+    def late(state):
+        release.wait(60)
+        state["notes"].append("changed in place")
+        try:
+            model.invoke("hi")
+        except Stopped:
+            return {"notes": ["late"]}
+        finally:
+            over.set()
+
+    app = guard(chain(note("kept"), late, note("next"), checkpointer=saver and saver()), SHORT)
+    out = app.invoke({}, THREAD)
+    release.set()
+    assert over.wait(30)
+    assert (out["notes"], model.requests) == (["kept"], [])
+    if saver:
+        assert app.get_state(THREAD).values["notes"] == ["kept"]
+
+
+def test_a_blocked_tool_or_node_does_not_keep_the_process_alive():
+    script = """
+import asyncio, time
+from langchain.agents import create_agent
+from brakes.guard import Budget, guard, stop_of
+from brakes.testing import Call, ScriptedModel
+from tests.guard.graphs import fan_out
+
+def hang():
+    "Hang."
+    time.sleep(600)
+
+agent = create_agent(ScriptedModel(Call("hang", {})), [hang])
+for graph in agent, fan_out(lambda state: hang(), 2):
+    app, given = guard(graph, Budget(seconds=0.5)), {"messages": [("user", "go")]}
+    print(stop_of(app.invoke(given)).reason, stop_of(asyncio.run(app.ainvoke(given))).reason)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=True)
+    assert (done.stdout.split(), done.stderr) == (["seconds"] * 4, "")
+
+
+@pytest.mark.parametrize("build", [lambda: chat_model("openai:m"), lambda: ChatOpenAI(model="m")])
+def test_every_request_has_a_timeout_within_the_time_left(build, server):
+    billing = server()
+    guard(chain(asking(build())), Budget(seconds=30)).invoke({})
+    headers = {name.lower(): value for name, value in billing.requests[0].headers.items()}
+    assert 0 < float(headers["x-stainless-read-timeout"]) <= 30
+
+
+def test_blocking_work_on_the_way_to_a_finisher_is_held(release):
+    @tool
+    def lookup() -> bool:
+        """Block."""
+        return release.wait(60)
+
+    for work in (lambda: within_deadline(lambda: release.wait(60)), lambda: lookup.invoke({})):
+
+        def careful(state, work=work):
+            with pytest.raises(Stopped):
+                work()
+
+        with sooner_than(5):
+            assert guard(chain(careful, note("finished")), SHORT, finisher="b").invoke({})["notes"] == ["finished"]
+
+
+@sync_and_async
+def test_paused_time_is_not_counted(run):
+    def load(state):
+        with current_meter().paused():
+            time.sleep(1.5)
+
+    out = run(guard(chain(load, note("ran")), Budget(seconds=1.4)), {})
+    assert out == {"notes": ["ran"]}
+    assert usage_of(out).seconds < 1.4
+
+
+def test_cancellation_passes_through_and_nothing_more_starts():
+    started = []
+
+    async def work(state):
+        started.append(1)
+        await asyncio.sleep(60)
+
+    async def main():
+        running = asyncio.create_task(guard(forever(work)).ainvoke({}))
+        while not started:
+            await asyncio.sleep(0.01)
+        running.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await running
+        return asyncio.all_tasks()
+
+    assert len(asyncio.run(main())) == len(started) == 1
