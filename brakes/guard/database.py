@@ -222,8 +222,10 @@ def _before_fork() -> None:
 
 
 def _after_fork() -> None:
-    while _forking:
-        _forking.pop()._writer.release()
+    held = _forking.copy()
+    _forking.clear()
+    for database in held:
+        database._writer.release()
 
 
 def _after_fork_in_child() -> None:

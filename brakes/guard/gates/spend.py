@@ -36,7 +36,7 @@ class Spending:
 class SpendCap(SharedLimit):
     """A cap across runs, processes and crashes. The ledger stores only spending, so a cap can be raised at any time."""
 
-    usd: Decimal | None = Field(default=None, ge=0)
+    usd: Decimal | None = Field(default=None, ge=0, le=10**9)
     tokens: int | None = Field(default=None, ge=0)
     period: Literal["day", "month", "total"] = Field(default="total", description="Days and months are in UTC.")
     # A call's account is fixed when it is admitted, as it may settle after midnight.

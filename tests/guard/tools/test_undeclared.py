@@ -12,11 +12,12 @@ from langchain.agents.middleware import ToolRetryMiddleware
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.func import entrypoint, task
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, RetryPolicy, interrupt
 
-from brakes.guard import Budget, OutcomeUnknown, guard, stop_of
+from brakes.guard import Budget, OutcomeUnknown, chat_model, guard, stop_of
 from brakes.guard.database import home, open_database
 from brakes.guard.tools.stored import EFFECTS
 from brakes.testing import Call, Reply, ScriptedModel
@@ -191,3 +192,46 @@ def test_a_polling_tool_finishes_and_the_deadline_still_applies():
     out = agent(poll, [status], polling=["status"]).invoke(ASK)
     assert (stop_of(out), answers(out)) == (None, ["pending"] * 5 + ["done"])
     assert stop_of(agent(poll, [status], Budget(seconds=0.4), polling=["status"]).invoke(ASK)).reason == "seconds"
+
+
+def test_tasks_of_the_functional_api_each_send_once():
+    outbox = Outbox()
+
+    @task
+    def notify():
+        return [outbox.send.invoke({"to": "ann"}), interrupt("ok?")]
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def flow(_):
+        return {"result": notify().result() + notify().result()}
+
+    app = guard(flow)
+    for inputs in ({}, Command(resume="first"), Command(resume="second")):
+        out = app.invoke(inputs, THREAD)
+    assert out["result"] == ["sent 1", "first", "sent 2", "second"]
+
+
+def test_two_agents_in_one_node_keep_their_own_results_across_a_resume():
+    outbox = Outbox()
+    inner = create_agent(ScriptedModel(lambda request: "Done." if "sent" in request.text else SEND), [outbox.send])
+
+    def work():
+        return [answers(inner.invoke(ASK)), interrupt("ok?"), answers(inner.invoke(ASK))]
+
+    app = one_node(work, checkpointer=InMemorySaver())
+    app.invoke({}, THREAD)
+    assert app.invoke(Command(resume="yes"), THREAD)["result"] == [["sent 1"], "yes", ["sent 2"]]
+
+
+def test_a_tool_whose_model_is_down_stops_the_run_and_starts_again_when_it_continues(server):
+    server(lambda request: Reply(drop=True) if down else "advice")
+    model, down = chat_model("openai:m", max_retries=0), True
+
+    def consult() -> str:
+        """Ask another model."""
+        return model.invoke("Advise.").text
+
+    app = agent([Call("consult"), "Done."], [consult], checkpointer=InMemorySaver())
+    assert stop_of(app.invoke(ASK, THREAD)).reason == "provider"
+    down = False
+    assert answers(app.invoke(None, THREAD)) == ["advice"]
