@@ -14,6 +14,12 @@ COMMANDS = (
     "init",
     "review",
     "answer",
+    "runs",
+    "show",
+    "stats",
+    "replay",
+    "export",
+    "prune",
     "eval",
     "draft",
 )

@@ -13,6 +13,7 @@ from brakes.guard import events
 from brakes.traces import entries
 from brakes.traces.encoding import Packer, plain, to_json
 from brakes.traces.redaction import Redactor
+from brakes.traces.replies import answered_by
 from brakes.traces.settings import detail
 from brakes.traces.tables import EventRow, RunRow
 from brakes.traces.writer import log, writer
@@ -49,7 +50,12 @@ class Recording:
     def hear(self, event: events.Event) -> None:
         match event:
             case events.StepStarted():
-                place = {"step": event.step, "parent_step": event.parent_step, "node": event.node}
+                place = {
+                    "step": event.step,
+                    "node": event.node,
+                    "parent_step": event.parent_step,
+                    "superstep": event.superstep,
+                }
                 size = len(to_json(event.input, self._dump_once))
                 self._add(entries.Entry({"event": "step_started", **place, "input_bytes": size}))
             case events.StepFinished():
@@ -60,7 +66,7 @@ class Recording:
                 self._add(entry)
             case events.CallFinished():
                 if not event.charge.failed and (event.exchange.status or 200) < 400:
-                    self._models[event.step] = event.exchange.model or event.model
+                    self._models[event.step] = answered_by(event.exchange.model or event.model, event.exchange.provider)
                 self.row = self.row._replace(model=printable(event.model))
                 self._add(entries.call_finished(event))
             case events.ToolFinished():

@@ -9,6 +9,11 @@ import orjson
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
 
 
+def answered_by(model: str | None, provider: str | None) -> str:
+    """The model, and its provider where a gateway names one."""
+    return " via ".join(str(each) for each in (model, provider) if each)
+
+
 def reply_text(body: str, streamed: bool) -> str:
     """Its text, refusal and tool calls. A body of any other shape is returned as it is."""
     if streamed:
@@ -46,3 +51,16 @@ def _of_item(item: dict[str, Any]) -> str:
 
 def _of_call(function: dict[str, Any]) -> str:
     return (f"\n{function['name']} " if function.get("name") else "") + (function.get("arguments") or "")
+
+
+def pretty(value: object) -> str:
+    """Data, or text that holds JSON, laid out for reading."""
+    if isinstance(value, str):
+        try:
+            value = orjson.loads(value)
+        except orjson.JSONDecodeError:
+            return str(value)
+    try:
+        return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
+    except orjson.JSONEncodeError:  # It reads deeper nesting than it writes.
+        return "(nested too deeply to show)"

@@ -39,16 +39,17 @@ def read_review(row: RunRow) -> Review:
         raise InputError(f"run {row.id}: its case was not recorded (BRAKES_TRACES=no-payloads); review the case again")
     if row.decision is None:
         raise InputError(f"run {row.id}: reached no decision (it is {row.outcome}); review the case again")
-    return restore(*_load_setting(row.setting), orjson.loads(row.case_json), Decision.model_validate_json(row.decision))
+    (policy, context), decision = load_setting(row.setting), Decision.model_validate_json(row.decision)
+    if decision.model:
+        context = context.model_copy(update={"model": decision.model})
+    return Review(policy, typed_case(orjson.loads(row.case_json), policy, decision), context, decision)
 
 
-def restore(policy: Policy, context: Context, case: dict[str, Any], decision: Decision) -> Review:
+def typed_case(case: dict[str, Any], policy: Policy, decision: Decision) -> Case:
     """JSON holds 1.234 as text that could be read two ways, so the facts come from the decision, which has types."""
     fields = {name: raw for name, raw in case.get("fields", {}).items() if _key(name) not in policy.fact_by_key}
     fields |= {each.fact: each.value for each in decision.facts if each.source == "field"}
-    if decision.model:
-        context = context.model_copy(update={"model": decision.model})
-    return Review(policy, Case.model_validate(case | {"fields": fields}), context, decision)
+    return Case.model_validate(case | {"fields": fields})
 
 
 _key = lru_cache(maxsize=4096)(name_key)
@@ -59,7 +60,7 @@ def setting_of(policy: object, context: Context) -> SettingRow:
 
 
 @lru_cache(maxsize=256)
-def _load_setting(digest: str) -> tuple[Policy, Context]:
+def load_setting(digest: str) -> tuple[Policy, Context]:
     with store().read() as connection:
         content = orjson.loads(connection.execute(sa.select(settings.c.content).filter_by(digest=digest)).scalar_one())
     return Policy.model_validate(content["policy"]), Context.model_validate(content["context"])

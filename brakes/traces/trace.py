@@ -13,7 +13,7 @@ from brakes.guard.meter import Tally
 from brakes.guard.stop import Stop
 from brakes.traces.encoding import Unpacker
 from brakes.traces.entries import SAFE_NOTES
-from brakes.traces.replies import reply_text
+from brakes.traces.replies import answered_by, reply_text
 from brakes.traces.tables import UNFINISHED, EventRow, RunRow, events, store
 
 
@@ -50,6 +50,7 @@ class Step:
     number: int
     node: str
     parent: int | None = None
+    superstep: int | None = None
     began: float = 0
     seconds: float | None = None
     input_bytes: int = 0
@@ -63,6 +64,10 @@ class Step:
     @property
     def used(self) -> Usage:
         return _usage([self], self.seconds or 0)
+
+    @property
+    def answered_by(self) -> str:
+        return answered_by(self.calls[-1].answered_by, self.calls[-1].provider) if self.calls else ""
 
     @property
     def said(self) -> str | None:
@@ -84,6 +89,7 @@ class Trace:
     input: Any = None
     output: Any = None
     resumed: bool = False
+    payloads: bool = False
     lost: bool = False  # some events could not be written
 
 
@@ -121,14 +127,15 @@ class _Reader:
         match data["event"]:
             case "run_started":
                 trace.allowed, trace.stop, trace.error = Budget(**data["budget"]), None, None
-                trace.resumed = data["resumed"]
+                trace.resumed, trace.payloads = data["resumed"], data["payloads"]
                 if not trace.resumed:  # The caller may have given an earlier run the same id.
                     trace.input, trace.steps, self.steps = _parsed(given), [], {}
             case "run_finished":
                 trace.used, trace.stop = Usage(**data["used"]), data["stop"] and Stop(**data["stop"])
                 trace.error, trace.output = error, _parsed(returned)
             case "step_started":
-                step = Step(data["step"], data["node"], data["parent_step"], self.now, input_bytes=data["input_bytes"])
+                step = Step(data["step"], data["node"], data["parent_step"], data["superstep"], self.now)
+                step.input_bytes = data["input_bytes"]
                 self.steps[step.number] = step
                 trace.steps.append(step)
             case "step_finished":

@@ -1,0 +1,25 @@
+"""`brakes prune`: delete recorded runs."""
+
+import click
+
+from brakes.cli.filters import Moment
+from brakes.errors import InputError
+from brakes.wording import counted
+
+
+@click.command("prune")
+@click.option("--older-than", "before", type=Moment(), help="Runs older than this, such as 30d or 2026-03-31.")
+@click.option("--case", "cases", metavar="ID", multiple=True, help="Every run of this case. May be repeated.")
+@click.option("--all", "everything", is_flag=True, help="Every run.")
+def command(before: float | None, cases: tuple[str, ...], everything: bool) -> None:
+    """Delete recorded runs for good, with their documents, replies and decisions.
+
+    Given both --older-than and --case, it deletes the runs that match both. What was spent stays in the ledger.
+    """
+    from brakes.traces.finding import Filter
+    from brakes.traces.pruning import prune
+    from brakes.traces.tables import store
+
+    if everything == (before is not None or bool(cases)):
+        raise InputError("say which runs to delete: --older-than AGE, --case ID, or else --all")
+    click.echo(f"Deleted {counted(prune(Filter(cases, before=before)), 'run')} from {store().name}.")

@@ -1,0 +1,111 @@
+"""`brakes replay`: run recorded reviews again, or see what a changed policy would make of them."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from brakes.cli import exits
+from brakes.cli.filters import filter_options
+from brakes.errors import InputError
+from brakes.wording import counted, show_line
+
+if TYPE_CHECKING:
+    from brakes.schemas.policy import Policy
+    from brakes.traces.finding import Filter
+    from brakes.traces.tables import RunRow
+
+_MET = {True: "met", False: "not met", None: "unknown"}
+
+
+@click.command("replay")
+@click.argument("names", metavar="[RUN]...", nargs=-1)
+@click.option("--policy", "policy_file", type=click.Path(path_type=Path), help="Show what this policy would flip.")
+@click.option("--all", "everything", is_flag=True, help="Every recorded review.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a run.")
+@filter_options
+def command(names: tuple[str, ...], policy_file: Path | None, everything: bool, as_json: bool, which: "Filter") -> None:
+    """Run reviews again on their recorded replies.
+
+    No model is called and nothing is looked up, posted or recorded. It exits with 1 if a step comes out differently.
+
+    With --policy it shows which decisions would flip: those of each RUN, or else of every review under a policy of
+    the same name.
+    """
+    import orjson
+
+    from brakes.schemas.policy_file import load_policy
+    from brakes.traces.finding import find_run, list_runs
+
+    filtered = any(vars(which).values())
+    if names and (everything or filtered):
+        raise InputError("give either RUN, or --all or filters to choose many")
+    if not (names or everything or filtered or policy_file):
+        raise InputError("say what to replay: a RUN such as `last`, or --all")
+    policy = load_policy(policy_file) if policy_file else None
+    if policy and not everything:
+        which = replace(which, policy=which.policy or policy.name)
+    rows = [find_run(name) for name in names] or (row for row in list_runs(which, payloads=True) if row.setting)
+    tally: Counter[str] = Counter()
+    for report in _reports(rows, policy, strict=len(names) == 1):
+        tally[report["result"]] += 1
+        if as_json:
+            sys.stdout.buffer.write(orjson.dumps(report, option=orjson.OPT_APPEND_NEWLINE))
+        elif names or report["result"] != "same":
+            sys.stdout.write(show_line(f"{report['run_id']} {report['id']}: {report['summary']}") + "\n")
+    if not tally:
+        named = f" under a policy named {which.policy!r}; give --policy-name or --all" if which.policy else ""
+        raise InputError(f"no recorded review matches{named}")
+    if tally.total() > 1:
+        counts = ", ".join(f"{count:,} {result}" for result, count in tally.most_common())
+        click.echo(f"{counted(tally.total(), 'run')}: {counts}.", err=as_json)
+    if tally["different"] or tally["skipped"] == tally.total():
+        sys.exit(exits.CHECK_FAILED)
+
+
+def _reports(rows: Iterable["RunRow"], policy: "Policy | None", *, strict: bool) -> Iterator[dict[str, Any]]:
+    for row in rows:
+        try:
+            report = _under(policy, row) if policy else _again(row)
+        except InputError as error:
+            if strict:
+                raise
+            report = {"result": "skipped", "outcome": None, "summary": f"skipped: {error}"}
+        yield {"run_id": row.id, "id": row.case_id, "recorded": row.outcome, **report}
+
+
+def _again(row: "RunRow") -> dict[str, Any]:
+    from brakes import replay
+
+    if not row.seconds:  # Its fields decided it without the graph, and do so again.
+        report = _under(None, row)
+        return report if report["result"] == "same" else report | {"result": "different"}
+    replayed = replay.replay(replay.fixture_of(row))
+    outcome, difference = replayed.decision.outcome, replayed.difference
+    summary = str(difference or f"the same {counted(len(replayed.steps) + 1, 'step')} and decision, {outcome}")
+    if replayed.changed_prompts:
+        summary += f"; the replies are to an earlier prompt of {' and '.join(replayed.changed_prompts)}"
+    result = "different" if difference else "same"
+    return {"result": result, "outcome": outcome, "step": difference and difference.step, "summary": summary}
+
+
+def _under(policy: "Policy | None", row: "RunRow") -> dict[str, Any]:
+    from brakes import replay, traces
+
+    review = traces.read_review(row)
+    verdict = replay.reconsider(review, policy or review.policy)
+    if verdict.outcome is None:
+        result = "unknown"
+        summary = f"was {row.outcome}; cannot tell without a new review, as the documents were never searched for "
+        summary += f"{', '.join(verdict.unresearched)} as this policy asks"
+    elif verdict.outcome == row.outcome:
+        result, summary = "same", f"stays {row.outcome}"
+    else:
+        reasons = [f"{name} is now {_MET[met]}" for name, met in verdict.changed.items()]
+        reasons += [f"{fact} is missing" for fact in verdict.missing]
+        result, summary = "flipped", f"{row.outcome} -> {verdict.outcome}" + f" ({', '.join(reasons)})" * bool(reasons)
+    return {"result": result, **verdict._asdict(), "summary": summary}

@@ -1,0 +1,125 @@
+"""`brakes show`: why a run ended as it did."""
+
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from brakes.cli.filters import table
+from brakes.errors import InputError
+from brakes.wording import excerpt, printable
+
+if TYPE_CHECKING:
+    from brakes.traces.run import Run
+    from brakes.traces.trace import Step
+
+_INDENT = " " * 6
+
+
+@click.command("show")
+@click.argument("name", metavar="[RUN]", default="last")
+@click.option("--step", "number", type=int, metavar="N", help="Print that step's raw requests and replies in full.")
+@click.option("--json", "as_json", is_flag=True, help="Print everything recorded as one JSON object.")
+@click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a self-contained page.")
+def command(name: str, number: int | None, as_json: bool, html: Path | None) -> None:
+    """Explain one run: how it ended, what it used, and each step.
+
+    RUN is a run id, its first characters, or `last`.
+    """
+    from brakes.traces.run import load_run
+
+    if as_json and number is not None:
+        raise InputError("--step and --json: give only one; --json holds every step")
+    run = load_run(name)
+    if html:
+        _write_page(run, html)
+    if as_json:
+        click.echo(run.to_json())
+    elif number is not None:
+        click.echo("\n".join(_in_full(run, number)))
+    elif not html:
+        click.echo("\n".join(_lines(run)))
+
+
+def _write_page(run: "Run", path: Path) -> None:
+    page = run.to_html().encode()
+    try:
+        if path.suffix.lower() not in (".html", ".htm") and path.is_file() and path.stat().st_size:
+            raise InputError(f"{path}: exists and is not a page; give a name that ends in .html")
+        path.touch(mode=0o600)
+        path.write_bytes(page)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    click.echo(printable(f"{run.summary}\nWrote {path}"), err=True)
+
+
+def _lines(run: "Run") -> Iterator[str]:
+    from brakes.cli.display import describe, show_limits
+    from brakes.traces.story import remarks
+
+    yield click.style(_line(run.summary), bold=True)
+    if run.allowed and run.steps:
+        yield f"Used {show_limits(run.used, run.allowed)}."
+    if run.stop and run.stop.loop:
+        loop = run.stop.loop
+        yield _line(f"Loop: {loop.shape}" + (f", repeating {loop.repeated}" if loop.repeated else ""))
+    yield from (click.style(_line(each), fg="yellow") for each in run.caveats)
+    if run.steps:
+        header = ("STEP", "NODE", "ATTEMPT", "STATUS", "CALLS", "TOKENS", "COST", "TIME", "ANSWERED BY")
+        head, *rows = table(header, map(_row, run.steps), numbers=("STEP", "ATTEMPT", *header[4:8]))
+        yield f"\n{head}"
+        for step, row in zip(run.steps, rows, strict=True):
+            yield row
+            yield from (_INDENT + click.style(_line(each), fg="yellow") for each in remarks(step))
+            yield from (_INDENT + _line(f"tool {each.tool}, {each.seconds:.2f} s") for each in step.tools)
+            if step.notes.get("violation") and step.said is not None:
+                yield f"{_INDENT}raw reply: {_line(step.said, 400)}"
+    yield ""
+    yield (
+        describe(run.decision)
+        if run.decision
+        else _line(f"Run {run.id} of {run.trace.row.case_id or run.trace.row.graph}")
+    )
+
+
+def _row(step: "Step") -> tuple[object, ...]:
+    from brakes.wording import show_cost
+
+    used, took = step.used, "" if step.seconds is None else f"{step.seconds:.2f} s"
+    paid = (used.calls, f"{used.tokens:,}", show_cost(used.usd)) if used.calls else ("", "", "")
+    node = excerpt(step.node) if step.parent is None else f"{excerpt(step.node)} (in {step.parent})"
+    return (
+        step.number,
+        node,
+        step.notes.get("attempt") or "",
+        excerpt(step.status),
+        *paid,
+        took,
+        excerpt(step.answered_by),
+    )
+
+
+def _in_full(run: "Run", number: int) -> Iterator[str]:
+    from brakes.traces.replies import pretty
+
+    step = next((each for each in run.steps if each.number == number), None)
+    if step is None:
+        raise InputError(f"--step: run {run.id} has no step {number}; see `brakes show {run.id}`")
+    parts: list[tuple[str, object]] = [("Error", step.error)]
+    for index, call in enumerate(step.calls, 1):
+        parts += [(f"Request {index}, to {call.endpoint}", call.request), (f"Reply {index}", call.reply)]
+    for tool in step.tools:
+        parts += [(f"Tool {tool.tool}", tool.args), ("Result", tool.error or tool.result)]
+    parts += [("What the model said", step.said), ("Notes", step.notes), ("Update", step.update)]
+    yield click.style(_line(f"Step {number}, {step.node}: {step.status}"), bold=True)
+    yield from (click.style(_line(each), fg="yellow") for each in run.caveats)
+    for title, content in parts:
+        if content is not None:
+            yield f"\n{click.style(_line(title), bold=True)}"
+            yield textwrap.indent(printable(content if isinstance(content, str) else pretty(content)), "  ")
+
+
+def _line(text: str, limit: int = 1_000) -> str:
+    return printable(excerpt(text, limit))

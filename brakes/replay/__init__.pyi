@@ -1,0 +1,9 @@
+from .fixture import Fixture as Fixture
+from .fixture import fixture_of as fixture_of
+from .fixture import load_fixture as load_fixture
+from .fixture import read_fixture as read_fixture
+from .player import Difference as Difference
+from .player import Replayed as Replayed
+from .player import replay as replay
+from .what_if import Verdict as Verdict
+from .what_if import reconsider as reconsider

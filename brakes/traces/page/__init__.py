@@ -1,0 +1,104 @@
+"""Lays out a run for the templates in brakes/pages."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from brakes.guard.budget import Budget
+from brakes.pages import MAX_CHARACTERS, render
+from brakes.traces.page.highlights import highlight
+from brakes.traces.page.path import draw_path
+from brakes.traces.replies import pretty
+from brakes.traces.story import culprit, remarks
+from brakes.traces.trace import Step
+from brakes.wording import show_cost
+
+if TYPE_CHECKING:
+    from brakes.traces.run import Run
+
+MAX_CHANGES = 12
+
+_TONES = {"approved": "good", "eligible": "good", "needs_input": "info", "interrupted": "info"}
+_TONES |= dict.fromkeys(("rejected", "malformed", "escalated", "unfinished"), "warn")
+_TONES |= dict.fromkeys(("stopped", "error", "ineligible"), "bad")
+_LIMITS: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "steps": ("Steps", "{:,}".format),
+    "calls": ("Model calls", "{:,}".format),
+    "tool_calls": ("Tool calls", "{:,}".format),
+    "tokens": ("Tokens", "{:,}".format),
+    "usd": ("Cost", show_cost),
+    "seconds": ("Time", lambda seconds: f"{round(seconds, 2):,g} s"),
+    "depth": ("Depth", "{:,}".format),
+}
+
+
+class Bar(NamedTuple):
+    name: str
+    used: str
+    allowed: str
+    share: float
+    tone: str
+
+
+class Change(NamedTuple):
+    node: str
+    before: int
+    after: int
+    lines: list[str]  # a unified diff, empty where nothing changed
+
+
+def render_run(run: "Run", template: str) -> str:
+    row, blamed = run.trace.row, culprit(run.trace)
+    return render(
+        template,
+        run=run,
+        name=row.case_id or row.graph,
+        about=list(filter(None, _about(run))),
+        # Several runs can share one notebook.
+        anchor="run-" + re.sub(r"\W", "", run.id),
+        documents=highlight(run),
+        path=draw_path(run.steps, run.stop),
+        bars=list(_bars(run, run.allowed)) if run.allowed else [],
+        span=max([1e-6, *(step.began + (step.seconds or 0) for step in run.steps), run.used.seconds * (not run.stop)]),
+        culprit=blamed and blamed.number,
+        changes=list(islice(_changes(run.steps), MAX_CHANGES)),
+        tone_of=lambda step: _TONES.get(step.status, "plain"),
+        remarks=remarks,
+        pretty=pretty,
+    )
+
+
+def _about(run: "Run") -> Iterator[str | None]:
+    row = run.trace.row
+    yield row.policy
+    yield run.decision and f"as of {run.decision.as_of}"
+    yield row.model
+    yield datetime.fromtimestamp(row.started, UTC).strftime("%Y-%m-%d %H:%M UTC")
+
+
+def _bars(run: "Run", budget: Budget) -> Iterator[Bar]:
+    for limit, (name, show) in _LIMITS.items():
+        used, allowed = getattr(run.used, limit), getattr(budget, limit)
+        reached = run.stop and run.stop.reason == limit
+        if limit == "depth" and used <= 1 and not reached:
+            continue
+        share = min(float(used / allowed), 1) if used and allowed else 0
+        cap = "no cap" if allowed is None else f"of {show(allowed)}"
+        yield Bar(name, show(used), cap, share, "bad" if reached else "warn" if share >= 0.8 else "info")
+
+
+def _changes(steps: list[Step]) -> Iterator[Change]:
+    """Each answer of a node beside its answer before."""
+    latest: dict[str, tuple[int, list[str]]] = {}
+    asks_models = any(step.calls for step in steps)
+    for step in steps:
+        answer = step.said if asks_models else step.update
+        if answer is not None:
+            lines = pretty(answer)[:MAX_CHARACTERS].splitlines()
+            if earlier := latest.get(step.node):
+                difference = list(difflib.unified_diff(earlier[1], lines, lineterm=""))[3:]
+                yield Change(step.node, earlier[0], step.number, difference)
+            latest[step.node] = (step.number, lines)

@@ -1,0 +1,100 @@
+"""Figures over many runs."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import orjson
+import sqlalchemy as sa
+
+from brakes.traces.finding import Filter
+from brakes.traces.tables import runs, store
+
+_INDEX = re.compile(r"(?<![^.])\d+(?![^.])")
+
+
+@dataclass(frozen=True)
+class Spread:
+    runs: int
+    total: float
+    p50: float | None
+    p99: float | None
+
+
+@dataclass(frozen=True)
+class Violation:
+    kind: str
+    field: str | None  # with * for a place in a list
+    count: int
+
+
+@dataclass
+class Conduct:
+    """How well one agent kept its contract while one model answered for it."""
+
+    agent: str
+    model: str | None
+    replies: int = 0
+    rate: float = 0
+    violations: list[Violation] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Stats:
+    runs: int
+    outcomes: dict[str, int]
+    stops: dict[str, int]
+    tokens: Spread
+    usd: Spread
+    seconds: Spread
+    unpriced_runs: int
+    contracts: list[Conduct]
+
+
+def gather(which: Filter = Filter()) -> Stats:  # noqa: B008 - it is frozen
+    """Tokens and dollars are over the runs that called a model, and seconds over those that entered a graph."""
+    kinds = (runs.c.outcome, runs.c.stop_reason, runs.c.replies)
+    counts = sa.select(*kinds, sa.func.count()).where(*which.conditions()).group_by(*kinds)
+    usage = sa.select(runs.c.calls, runs.c.tokens, runs.c.usd, runs.c.seconds)
+    with store().read() as connection:
+        groups = connection.execute(counts).all()
+        used = connection.execute(usage.where(runs.c.seconds > 0, *which.conditions())).all()
+    outcomes, stops, replies = Counter[str](), Counter[str](), Counter[str]()
+    for outcome, stop, lines, count in groups:
+        outcomes[outcome] += count
+        if stop:
+            stops[stop] += count
+        for line in filter(None, lines.split("\n")):
+            replies[line] += count
+    costs = [usd for calls, _, usd, _ in used if calls]
+    return Stats(
+        runs=outcomes.total(),
+        outcomes=dict(outcomes.most_common()),
+        stops=dict(stops.most_common()),
+        tokens=_spread([tokens for calls, tokens, _, _ in used if calls]),
+        usd=_spread([usd for usd in costs if usd is not None]),
+        seconds=_spread([seconds for *_, seconds in used]),
+        unpriced_runs=costs.count(None),
+        contracts=sorted(_conduct(replies), key=lambda each: (-each.rate, each.agent, each.model or "")),
+    )
+
+
+def _spread(values: Sequence[float]) -> Spread:
+    """Percentiles by nearest rank, so each is a figure that some run really had."""
+    ordered = sorted(values)
+    p50, p99 = (ordered[math.ceil(len(ordered) * share / 100) - 1] if ordered else None for share in (50, 99))
+    return Spread(len(ordered), round(math.fsum(ordered), 9), p50, p99)
+
+
+def _conduct(replies: Counter[str]) -> Iterator[Conduct]:
+    by_agent: dict[tuple[str, str | None], Counter[tuple[str | None, str | None]]] = {}
+    for line, count in replies.items():
+        agent, model, kind, place = orjson.loads(line)
+        verdict = (str(kind), place and _INDEX.sub("*", str(place))) if kind else (None, None)
+        by_agent.setdefault((agent, model), Counter())[verdict] += count
+    for (agent, model), verdicts in by_agent.items():
+        violations = [Violation(kind, place, count) for (kind, place), count in verdicts.most_common() if kind]
+        total = verdicts.total()
+        yield Conduct(agent, model, total, sum(each.count for each in violations) / total, violations)

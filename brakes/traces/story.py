@@ -1,0 +1,112 @@
+"""Puts a run into words."""
+
+from collections.abc import Iterator
+
+from brakes.guard.stop import Stop
+from brakes.schemas.decision import Decision
+from brakes.traces.tables import UNFINISHED
+from brakes.traces.trace import Step, Trace
+from brakes.wording import counted, excerpt
+
+_REPEAT = "R7"  # says only that an answer was rejected before, and the first reason is the one to tell
+
+
+def headline(trace: Trace, decision: Decision | None, attempts: int | None) -> str:
+    """One sentence: the last thing that went wrong, if anything did, and how the run ended."""
+    ending = _ending(trace, decision, is_review=attempts is not None)
+    step = culprit(trace)
+    if not (step and (trouble := _trouble(step))) or trace.row.outcome == "error":
+        return _sentence(ending)
+    when = f"attempt {step.notes['attempt']} of {attempts}" if attempts and "attempt" in step.notes else None
+    if trace.stop and trace.stop.reason == "contract":
+        ending = "stopped: it gave no usable reply" if step.notes.get("violation") else ending
+    return _sentence(f"{trouble} on {when or f'step {step.number}'}; {ending}")
+
+
+def culprit(trace: Trace) -> Step | None:
+    """The step to look at first: the last that failed, was rejected or broke its contract, else the one stopped."""
+    latest = trace.steps[::-1]
+    troubled = (step for step in latest if step.status == "error" or _trouble(step))
+    return next(troubled, None) or next((step for step in latest if step.status == "stopped"), None)
+
+
+def remarks(step: Step) -> Iterator[str]:
+    """What a reader should know about one step, worst first."""
+    notes = step.notes
+    if step.error and not notes.get("violation"):
+        yield step.error
+    if notes.get("violation"):
+        yield str(notes.get("reason") or _violation(step))
+    for each in _listed(notes.get("rejections") or notes.get("rules")):
+        reason = f": {each['reason']}" if each.get("reason") else ""
+        yield f"rejected {each.get('fact') or 'an unknown fact'} under {each.get('rule')}{reason}"
+    for number, call in enumerate(step.calls, 1):
+        faults = [f"HTTP {call.http_status}"] if (call.http_status or 0) >= 400 else []
+        faults += [*filter(None, [call.error]), *["the reply was cut off"] * call.cut]
+        faults += ["no usage was reported, so the worst case was charged"] * call.charge.estimated
+        if faults:
+            yield f"call {number} of {len(step.calls)}: {'; '.join(faults)}"
+    yield from (f"tool {tool.tool}: {tool.error}" for tool in step.tools if tool.error)
+
+
+def _trouble(step: Step) -> str | None:
+    if step.notes.get("violation"):
+        return _violation(step)
+    rejected = [each for each in _listed(step.notes.get("rules")) if each.get("rule") != _REPEAT]
+    named = list(
+        dict.fromkeys(f"{each.get('fact') or 'an unknown fact'} under {each.get('rule')}" for each in rejected)
+    )
+    return f"{step.node} rejected {_some(named)}" if named else None
+
+
+def _violation(step: Step) -> str:
+    kind, place = str(step.notes["violation"]).replace("_", " ").replace("json", "JSON"), step.notes.get("field")
+    return f"{step.node} broke its contract ({kind}{f' at {place}' if place else ''})"
+
+
+def _ending(trace: Trace, decision: Decision | None, is_review: bool) -> str:
+    outcome, last = trace.row.outcome, trace.steps[-1] if trace.steps else None
+    if outcome == "error":
+        failed = next((step for step in reversed(trace.steps) if step.status == "error"), None)
+        what = f"{failed.node} failed on step {failed.number}" if failed else "failed"
+        return f"{what}: {excerpt(trace.error or 'the error was not recorded', 300)}"
+    if trace.stop:
+        return _stopped(trace.stop, is_review)
+    place = f" in {last.node}, on step {last.number}" if last else ""
+    if outcome == UNFINISHED:
+        return f"unfinished{place}: it is still running, or its process died"
+    if outcome == "waiting":
+        return f"waiting for a person{place}"
+    if decision is None:
+        return (
+            f"{outcome.replace('_', ' ')} after {counted(len(trace.steps), 'step')}"
+            if last
+            else outcome.replace("_", " ")
+        )
+    if decision.missing:
+        return f"needs input on {_some([each.fact for each in decision.missing])}"
+    met = decision.outcome == "eligible"
+    names = [each.name for each in decision.criteria if each.met is met]
+    basis = "" if trace.used.calls or decision.evidence else " on the facts on record"
+    return f"{outcome}{basis}" + (f": {_some(names)} {'met' if met else 'not met'}" if names else "")
+
+
+def _stopped(stop: Stop, is_review: bool) -> str:
+    if is_review and stop.reason == "loop":
+        return "stopped: the same answer came back"
+    message = stop.message[:1].lower() + stop.message[1:] if stop.message[1:2].islower() else stop.message
+    return message if message.startswith("stopped") else f"stopped: {message}"
+
+
+def _listed(note: object) -> list[dict[str, object]]:
+    """A graph of the user's own may note anything under these names."""
+    return [each for each in note if isinstance(each, dict)] if isinstance(note, list) else []
+
+
+def _some(names: list[str]) -> str:
+    *first, last = names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:].rstrip('.')}."
