@@ -1,19 +1,26 @@
 """A case that needs the graph, and running it. A batch's own threads and the workers both do so here."""
 
+import time
+from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from brakes.batch.outage import OutageGate
 from brakes.guard.calls import Gate
+from brakes.guard.database import PATIENCE, StorageError
+from brakes.guard.gates.breaker import Breaker
 from brakes.nodes.setup import Setup
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
-from brakes.schemas.decision import Decision
+from brakes.schemas.decision import Decision, Known
 from brakes.schemas.policy import Policy
+from brakes.traces.results import find_results
 
 if TYPE_CHECKING:
     from brakes.graph.wiring import ReviewGraph
+
+MOST_VIOLATIONS = 100  # unusable replies in a row, over all cases
 
 
 class Cap(NamedTuple):
@@ -28,6 +35,7 @@ class Job(NamedTuple):
     key: str
     policy: Policy
     case: Case
+    given: tuple[Known, ...]  # its fields, as facts
     context: Context
     cap: Cap | None
     previous: Decision | None  # holds verified facts to continue from
@@ -53,11 +61,24 @@ class Runner(Protocol):
         """Give up the jobs that are left."""
 
 
+def find_kept(keys: list[str]) -> dict[str, Decision]:
+    """The stored result of each key that has one. Waits for a database that is restarting."""
+    give_up = time.monotonic() + PATIENCE
+    while True:
+        try:
+            found = find_results(keys) if keys else {}
+            return {key: Decision.model_validate_json(content) for key, content in found.items()}
+        except StorageError as error:
+            if not error.transient or time.monotonic() > give_up:
+                raise
+        time.sleep(0.2)
+
+
 class Reviewer:
     """Safe to use from many threads."""
 
     def __init__(self, setup: Setup) -> None:
-        self.setup = setup
+        self.setup = replace(setup, breaker=setup.breaker or Breaker(MOST_VIOLATIONS))
         self.outage = OutageGate()
         self.graph = lru_cache(maxsize=32)(self._build)
 

@@ -40,7 +40,7 @@ class Keys:
         self._batch = digest(self.setting, today, fresh and secrets.token_hex())
 
     def result(self, brief: Brief) -> str:
-        """Today's date is left out, so that what was read yesterday is still found. So are columns that nothing reads."""
+        """Leaves out columns that nothing reads, and today's date, so that yesterday's work is still found."""
         case = brief.case
         facts = sorted((each.fact, str(each.value)) for each in brief.given)
         return digest(

@@ -4,7 +4,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -15,13 +14,12 @@ from pydantic import Field
 
 from brakes.batch.accounts import close_account, open_account
 from brakes.batch.direct import Direct, Entry, Item
-from brakes.batch.jobs import Cap, Job, Reviewer, Runner
+from brakes.batch.jobs import Cap, Job, Reviewer, Runner, find_kept
 from brakes.batch.keys import Keys, digest
 from brakes.batch.summary import Summary, is_cut_short
 from brakes.batch.threads import Threads
 from brakes.errors import BrakesError, InputError
 from brakes.files.items import BadRow
-from brakes.guard.gates.breaker import Breaker
 from brakes.guard.stop import Stop
 from brakes.models.names import model_name
 from brakes.nodes.setup import Setup
@@ -31,7 +29,7 @@ from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.expression import leaves
 from brakes.schemas.policy import Policy
-from brakes.traces.results import find_results, keep_result
+from brakes.traces.results import keep_result
 from brakes.traces.settings import detail
 
 if TYPE_CHECKING:
@@ -40,7 +38,6 @@ if TYPE_CHECKING:
 CHUNK = 500  # cases that are looked up, recorded and written together
 TICK = 0.1  # seconds
 WINDOW = 10_000  # results that may wait behind a slow case
-MOST_VIOLATIONS = 100  # unusable replies in a row, over all cases
 MOST_CUT_SHORT = 25  # cases in a row
 MOST_TURNED_AWAY = 100  # in an outage; a short batch still has a result for every case
 
@@ -74,7 +71,7 @@ class Batch:
         self.context = given.model_copy(update={"as_of": given.as_of or today})
         self._keys = Keys(policy, given, setup, today, self.options.fresh)
         self._direct = Direct(policy, self.context, setup, self._keys)
-        self._reviewer = Reviewer(replace(setup, breaker=setup.breaker or Breaker(MOST_VIOLATIONS)))
+        self._reviewer = Reviewer(setup)
         self.can_resume = self.options.workers or detail() == "full"
         self._name = digest(self.options.name or self._keys.setting)
         self._window: deque[Entry] = deque()
@@ -91,7 +88,7 @@ class Batch:
                 yield from self._release(while_over=WINDOW)
             yield from self._release(while_over=0)
         finally:
-            if self._running:
+            if "_runner" in vars(self):
                 self._runner.close()
         if not self.summary.cut_short and self._is_capped:
             close_account(self._name)
@@ -113,8 +110,7 @@ class Batch:
             self._window.append(entry)
 
     def _find(self, keys: list[str]) -> dict[str, Decision]:
-        found = find_results(keys) if keys and self.can_resume else {}
-        return {key: Decision.model_validate_json(content) for key, content in found.items()}
+        return find_kept(keys) if self.can_resume else {}
 
     def _reuse(self, entry: Entry, kept: Decision | None) -> bool:
         assert entry.brief
@@ -138,7 +134,8 @@ class Batch:
         elif key in self._running:
             self._running[key][1].append(entry)
         else:
-            job = Job(key, self.policy, entry.brief.case, self.context, self._cap, previous, kept and kept.run_id)
+            brief, replaces = entry.brief, kept and kept.run_id
+            job = Job(key, self.policy, brief.case, brief.given, self.context, self._cap, previous, replaces)
             self._running[key] = (job, [entry])
             self._runner.start(job)
 
@@ -220,9 +217,12 @@ class Batch:
     def _runner(self) -> Runner:
         if not self.options.workers:
             return Threads(self._reviewer, self.context, self.options.concurrency)
+        from brakes.batch.workers.queue import queue_url
+
+        url = queue_url()  # first, as it says how to install what the next import needs
         from brakes.batch.workers.client import Workers
 
-        return Workers(self._reviewer.setup, self.options.concurrency)
+        return Workers(url, self._reviewer.setup, self.options.concurrency, self.summary.wait_for)
 
 
 def _chunks(entries: Iterator[Entry]) -> Iterator[list[Entry]]:

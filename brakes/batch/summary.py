@@ -36,6 +36,9 @@ class Summary:
             self.outcomes[result.outcome] += 1
             self.cut_short += is_cut_short(result)
 
+    def wait_for(self, what: str | None) -> None:
+        self.waiting_for = what
+
     def spend(self, used: Usage) -> None:
         self.calls += used.calls
         self.tokens += used.tokens

@@ -1,20 +1,22 @@
 """A decision as people read it in a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import click
 
 from brakes.guard.budget import Budget, Usage
 from brakes.schemas.decision import Decision, Quote
+from brakes.schemas.fact import Value
 from brakes.wording import counted, show_cost, show_line, show_value
 
 _COLOURS = {"eligible": "green", "ineligible": "red", "needs_input": "yellow", "escalated": "magenta"}
-_MARKS = {True: click.style("met    ", fg="green"), False: click.style("not met", fg="red"), None: "unknown"}
+_MARKS = {True: ("met    ", "green"), False: ("not met", "red"), None: ("unknown", None)}
 _SOURCES = {"field": "on record", "person": "answered by a person"}
 
 
-def describe(decision: Decision) -> str:
-    return "\n".join(_lines(decision))
+def describe(decision: Decision, colour: bool = True) -> str:
+    return "\n".join(_lines(decision, colour))
 
 
 def show_usage(used: Usage) -> str:
@@ -38,25 +40,45 @@ def _quoted(quote: Quote) -> str:
     return f'"{show_line(quote.quote)}" ({show_line(quote.document)})'
 
 
-def _lines(decision: Decision) -> Iterator[str]:
-    outcome = click.style(decision.outcome.replace("_", " ").upper(), fg=_COLOURS[decision.outcome], bold=True)
-    yield f"{click.style(show_line(decision.id), bold=True)}: {outcome}"
+@lru_cache(maxsize=1024)
+def _criterion(name: str, text: str, met: bool | None, colour: bool) -> str:
+    mark, fg = _MARKS[met]
+    return f"  {click.style(mark, fg=fg) if colour and fg else mark}  {name}: {show_line(text)}"
+
+
+@lru_cache(maxsize=4096)
+def _fact(name: str, value: Value, spelling: str) -> str:
+    """The rows of a table share most of their values. The spelling keeps 1.50 apart from 1.5, which equals it."""
+    return f"{name} = {show_value(value)}"
+
+
+def _unstyled(text: str, **style: object) -> str:
+    return text
+
+
+def _lines(decision: Decision, colour: bool) -> Iterator[str]:
+    style: Callable[..., str] = click.style if colour else _unstyled
+    outcome = style(decision.outcome.replace("_", " ").upper(), fg=_COLOURS[decision.outcome], bold=True)
+    yield f"{style(show_line(decision.id), bold=True)}: {outcome}"
     if decision.stop:
         yield f"  stopped  {decision.stop.reason}: {show_line(decision.stop.message)}"
     for criterion in decision.criteria:
-        yield f"  {_MARKS[criterion.met]}  {criterion.name}: {show_line(criterion.description or criterion.when)}"
+        yield _criterion(criterion.name, criterion.description or criterion.when, criterion.met, colour)
     for source, origin in _SOURCES.items():
-        if given := [f"{each.fact} = {show_value(each.value)}" for each in decision.facts if each.source == source]:
+        if given := [
+            _fact(each.fact, each.value, repr(each.value)) for each in decision.facts if each.source == source
+        ]:
             yield f"  facts    {', '.join(given)} ({origin})"
     for evidence in decision.evidence:
         yield f"  quote    {evidence.fact} = {show_value(evidence.value)}: {_quoted(evidence)}"
     for missing in decision.missing:
-        yield f"  {click.style('ask', fg='yellow')}      {missing.fact}: {show_line(missing.question)}"
+        yield f"  {style('ask', fg='yellow')}      {missing.fact}: {show_line(missing.question)}"
         yield from (f"           in conflict: {_quoted(quote)}" for quote in missing.conflict)
-    yield from (f"  note     {show_line(note)}" for note in decision.notes)
+    for note in decision.notes:
+        yield f"  note     {show_line(note)}"
     used = (
         show_limits(decision.used, decision.allowed)
         if decision.stop and decision.allowed
         else show_usage(decision.used)
     )
-    yield click.style(f"  {used}; run {show_line(decision.run_id)}", dim=True)
+    yield style(f"  {used}; run {show_line(decision.run_id)}", dim=True)

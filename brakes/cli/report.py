@@ -33,11 +33,8 @@ class Report:
         self._bar: tqdm[None] | None = None
         self._waiting_for: str | None = None
 
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        if self._bar:
+    def close(self) -> None:
+        if self._bar is not None:
             self._bar.close()
 
     def without_notices(self, items: Iterable[Item]) -> Iterator[Row | BadRow]:
@@ -68,15 +65,15 @@ class Report:
         if self._form == "json":
             click.echo(b"".join([entry.line for entry in entries]), nl=False)
         else:
-            texts = [describe(entry.result) + "\n\n" for entry in entries if isinstance(entry.result, Decision)]
-            click.echo("".join(texts), nl=False, color=is_terminal)
+            decisions = [entry.result for entry in entries if isinstance(entry.result, Decision)]
+            click.echo("".join([f"{describe(decision, is_terminal)}\n\n" for decision in decisions]), nl=False)
 
     def _say(self, text: str) -> None:
         self.hide_bar()
         click.echo(printable(text), err=True)
 
     def hide_bar(self) -> None:
-        if self._bar:
+        if self._bar is not None:
             self._bar.clear()
 
     def _show_bar(self) -> None:

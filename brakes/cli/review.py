@@ -1,8 +1,11 @@
 """`brakes review`: decide cases against a policy."""
 
+import gc
 import os
+import signal
 import sys
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,6 +57,7 @@ def command(
     CASES are tables (CSV, TSV, xlsx), JSON, JSON Lines, documents, or folders that each hold one case's documents.
     If a batch is cut short, the same command resumes it.
     """
+    click.get_current_context().with_resource(_process_for_a_batch())
     from brakes.batch.run import Batch, OutageError
     from brakes.cli.report import Report
     from brakes.files import open_results, read_cases
@@ -78,7 +82,7 @@ def command(
             if out:
                 inputs = [policy_path, *paths, reading.documents]
                 report.save = stack.enter_context(open_results(out, policy, inputs))
-            stack.enter_context(report)
+            stack.callback(report.close)
             _review(batch, cases, report, reading if interactive else None)
     except (KeyboardInterrupt, click.Abort):
         report.summarise("Interrupted.")
@@ -89,6 +93,18 @@ def command(
     report.summarise()
     outcomes = batch.summary.outcomes
     sys.exit(exits.BAD_INPUT if outcomes["error"] else exits.ESCALATED if outcomes["escalated"] else exits.FINISHED)
+
+
+@contextmanager
+def _process_for_a_batch() -> Iterator[None]:
+    """Treats SIGTERM as Ctrl-C. Looks for garbage cycles less often, as each row makes many objects and no cycle."""
+    thresholds, on_term = gc.get_threshold(), signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        signal.signal(signal.SIGTERM, on_term)
 
 
 def _review(batch: "Batch", cases: "Cases", report: "Report", asking: "Reading | None") -> None:

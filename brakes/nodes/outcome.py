@@ -22,19 +22,22 @@ class Standing(NamedTuple):
 
 def standing(brief: Brief, progress: Progress) -> Standing:
     """Only fields, a person's answers and approved evidence that still passes its checks count. No status does."""
-    facts = {each.fact: each for each in brief.given}
-    evidence = tuple(
+    facts, evidence = brief.given, _sound_evidence(brief, progress) if progress.approved else ()
+    if evidence:
+        latest = {each.fact: each for each in evidence}.values()
+        facts += tuple(Known(fact=each.fact, type=each.type, value=each.value, source="document") for each in latest)
+    evaluation = evaluate(brief.policy, {each.fact: each.value for each in facts}, brief.as_of)
+    wanted = [fact for fact in evaluation.needed if fact in progress.wanted and fact not in progress.unsettled]
+    return Standing(facts, evidence, evaluation, tuple(wanted))
+
+
+def _sound_evidence(brief: Brief, progress: Progress) -> tuple[Evidence, ...]:
+    closed = {each.fact for each in brief.given} | progress.unsettled.keys()
+    return tuple(
         each
         for each in progress.approved
-        if each.fact not in facts
-        and each.fact not in progress.unsettled
-        and still_holds(each, brief.policy, brief.documents)
+        if each.fact not in closed and still_holds(each, brief.policy, brief.documents)
     )
-    for each in evidence:
-        facts[each.fact] = Known(fact=each.fact, type=each.type, value=each.value, source="document")
-    evaluation = evaluate(brief.policy, {fact: each.value for fact, each in facts.items()}, brief.as_of)
-    wanted = tuple(fact for fact in evaluation.needed if fact in progress.wanted and fact not in progress.unsettled)
-    return Standing(tuple(facts.values()), evidence, evaluation, wanted)
 
 
 def decide(brief: Brief, progress: Progress, now: Standing, used: Usage, allowed: Budget | None = None) -> Decision:
@@ -42,7 +45,11 @@ def decide(brief: Brief, progress: Progress, now: Standing, used: Usage, allowed
     stop = progress.stop
     if stop is None and eligible is None and not needed:
         stop = Stop(
-            reason="goal", message="The policy divides by zero on this case's values.", node="finisher", used=used
+            reason="goal",
+            message="The policy divides by zero on this case's values.",
+            node="finisher",
+            used=used,
+            allowed=allowed,
         )
     outcome: Outcome = "needs_input" if eligible is None else "eligible" if eligible else "ineligible"
     return Decision(

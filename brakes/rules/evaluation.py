@@ -23,6 +23,6 @@ def evaluate(policy: Policy, values: Mapping[str, Value], as_of: date) -> Evalua
     criteria = {}
     for name, tree in policy.logic.criteria.items():
         known["criterion", name] = remainder = simplify(tree, known)
-        criteria[name] = settle(remainder).result
+        criteria[name] = remainder if type(remainder) is bool else settle(remainder).result
     eligible, depends_on = settle(simplify(policy.logic.eligible, known))
     return Evaluation(eligible, criteria, [name for name in policy.facts if name in depends_on] if depends_on else [])

@@ -76,7 +76,7 @@ def simplify(tree: Tree, known: Knowledge) -> Tree:
 
 
 def _negate(tree: Tree) -> Tree:
-    return ("not", tree) if is_open(tree) else not tree
+    return ("not", tree) if type(tree) is tuple else not tree
 
 
 def _join(tree: Tree, known: Knowledge) -> Tree:
@@ -86,7 +86,7 @@ def _join(tree: Tree, known: Knowledge) -> Tree:
         result = simplify(operand, known)
         if result is decisive:
             return decisive
-        if is_open(result):
+        if type(result) is tuple:
             waiting.append(result)
     if not waiting:
         return not decisive
@@ -94,8 +94,8 @@ def _join(tree: Tree, known: Knowledge) -> Tree:
 
 
 def _compare(operation: str, left: Tree, right: Tree, known: Knowledge) -> Tree:
-    if not is_open(left):
-        if not is_open(right):
+    if type(left) is not tuple:
+        if type(right) is not tuple:
             return COMPARISONS[operation](left, right)
         operation, left, right = _MIRRORED[operation], right, left
     if not is_open(right):
