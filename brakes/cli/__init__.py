@@ -22,6 +22,7 @@ COMMANDS = (
     "prune",
     "eval",
     "draft",
+    "worker",
 )
 
 
