@@ -58,7 +58,7 @@ class Run:
         return [
             *["Part of this trace could not be written, so some steps are missing."] * trace.lost,
             *["No text was recorded, as BRAKES_TRACES was no-payloads."] * (not trace.payloads),
-            *(f"Warned before the stop: {each.message}" for each in trace.warnings),
+            *(f"Warning. {each.message}" for each in trace.warnings),
         ]
 
     def to_json(self) -> bytes:

@@ -41,8 +41,9 @@ def remarks(step: Step) -> Iterator[str]:
         reason = f": {each['reason']}" if each.get("reason") else ""
         yield f"rejected {each.get('fact') or 'an unknown fact'} under {each.get('rule')}{reason}"
     for number, call in enumerate(step.calls, 1):
-        faults = [f"HTTP {call.http_status}"] if (call.http_status or 0) >= 400 else []
-        faults += [*filter(None, [call.error]), *["the reply was cut off"] * call.cut]
+        failure = call.error or ((call.http_status or 0) >= 400 and f"HTTP {call.http_status}")
+        faults = [failure] if failure else []
+        faults += ["the reply was cut off"] * call.cut
         faults += ["no usage was reported, so the worst case was charged"] * call.charge.estimated
         if faults:
             yield f"call {number} of {len(step.calls)}: {'; '.join(faults)}"
@@ -95,7 +96,11 @@ def _stopped(stop: Stop, is_review: bool) -> str:
     if is_review and stop.reason == "loop":
         return "stopped: the same answer came back"
     message = stop.message[:1].lower() + stop.message[1:] if stop.message[1:2].islower() else stop.message
-    return message if message.startswith("stopped") else f"stopped: {message}"
+    if stop.loop:
+        return f"stopped for {'a ' * (stop.reason == 'loop')}{message}"
+    if message.startswith("stopped "):
+        return message.replace("stopped", f"stopped in {stop.node}", 1) if stop.node else message
+    return f"stopped: {message}"
 
 
 def _listed(note: object) -> list[dict[str, object]]:

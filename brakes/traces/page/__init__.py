@@ -1,6 +1,5 @@
 """Lays out a run for the templates in brakes/pages."""
 
-import difflib
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
@@ -8,12 +7,12 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brakes.guard.budget import Budget
-from brakes.pages import MAX_CHARACTERS, render
+from brakes.pages import render
+from brakes.traces.page.attempts import changes, tries_by_fact
 from brakes.traces.page.highlights import highlight
 from brakes.traces.page.path import draw_path
 from brakes.traces.replies import pretty
 from brakes.traces.story import culprit, remarks
-from brakes.traces.trace import Step
 from brakes.wording import show_cost
 
 if TYPE_CHECKING:
@@ -43,13 +42,6 @@ class Bar(NamedTuple):
     tone: str
 
 
-class Change(NamedTuple):
-    node: str
-    before: int
-    after: int
-    lines: list[str]  # a unified diff, empty where nothing changed
-
-
 def render_run(run: "Run", template: str) -> str:
     row, blamed = run.trace.row, culprit(run.trace)
     return render(
@@ -64,7 +56,8 @@ def render_run(run: "Run", template: str) -> str:
         bars=list(_bars(run, run.allowed)) if run.allowed else [],
         span=max([1e-6, *(step.began + (step.seconds or 0) for step in run.steps), run.used.seconds * (not run.stop)]),
         culprit=blamed and blamed.number,
-        changes=list(islice(_changes(run.steps), MAX_CHANGES)),
+        tries=tries_by_fact(run),
+        changes=list(islice(changes(run.steps), MAX_CHANGES)),
         tone_of=lambda step: _TONES.get(step.status, "plain"),
         remarks=remarks,
         pretty=pretty,
@@ -88,17 +81,3 @@ def _bars(run: "Run", budget: Budget) -> Iterator[Bar]:
         share = min(float(used / allowed), 1) if used and allowed else 0
         cap = "no cap" if allowed is None else f"of {show(allowed)}"
         yield Bar(name, show(used), cap, share, "bad" if reached else "warn" if share >= 0.8 else "info")
-
-
-def _changes(steps: list[Step]) -> Iterator[Change]:
-    """Each answer of a node beside its answer before."""
-    latest: dict[str, tuple[int, list[str]]] = {}
-    asks_models = any(step.calls for step in steps)
-    for step in steps:
-        answer = step.said if asks_models else step.update
-        if answer is not None:
-            lines = pretty(answer)[:MAX_CHARACTERS].splitlines()
-            if earlier := latest.get(step.node):
-                difference = list(difflib.unified_diff(earlier[1], lines, lineterm=""))[3:]
-                yield Change(step.node, earlier[0], step.number, difference)
-            latest[step.node] = (step.number, lines)

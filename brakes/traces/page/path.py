@@ -48,7 +48,11 @@ def draw_path(steps: list[Step], stop: Stop | None) -> Path:
     loop = set(pairwise(stop.loop.shape.split(" -> "))) if stop and stop.loop else set()
     # A loop can be stopped just before it would close, and is drawn whole all the same.
     taken.update({edge: 0 for edge in sorted(loop) if places.keys() >= set(edge)})
-    edges = [_edge(places[a], places[b], times, (a, b) in loop) for (a, b), times in taken.items()]
+    lanes = _lanes([(places[a], places[b]) for a, b in taken])
+    edges = [
+        _edge(places[a], places[b], lanes.get((places[a], places[b])), times, (a, b) in loop)
+        for (a, b), times in taken.items()
+    ]
     failed = {step.node for step in outermost if step.status == "error"} | {stop and stop.node}
     nodes = [
         Node(name, _centre(places[name]), counted(times, "run"), "bad" if name in failed else "plain")
@@ -62,20 +66,33 @@ def _centre(place: int) -> int:
     return place * PITCH + _SIDE + 2
 
 
-def _edge(source: int, target: int, times: int, in_loop: bool) -> Edge:
+def _lanes(edges: list[tuple[int, int]]) -> dict[tuple[int, int], int]:
+    """How far out each arc swings, so that none runs along another. An edge to the next node needs no arc."""
+    lanes: dict[tuple[int, int], int] = {}
+    outermost: Counter[tuple[bool, int]] = Counter()
+    for source, target in sorted(edges, key=lambda edge: abs(edge[0] - edge[1])):
+        if target != source + 1:
+            passed = [(target > source, place) for place in range(min(source, target), max(source, target) + 1)]
+            lanes[source, target] = lane = max(outermost[each] for each in passed)
+            for each in passed:
+                outermost[each] = lane + 1
+    return lanes
+
+
+def _edge(source: int, target: int, lane: int | None, times: int, in_loop: bool) -> Edge:
     start, end, back = _centre(source), _centre(target), target <= source
     label = " ".join(["loop"] * (in_loop and back) + ["again"] * (back and not in_loop) + [f"×{times}"] * (times > 1))
     tone, middle = "bad" if in_loop else "warn" if back else "plain", (start + end) / 2
-    if target == source + 1:
+    if lane is None:
         return Edge(f"M{start + _SIDE} 0H{end - _SIDE - 6}", f"translate({end - _SIDE})", middle, -9, label, tone)
-    # A longer jump swings wider and lands further out, so that arcs nest and do not cross.
+    # A longer jump lands further out on its node, so that arcs nest and do not cross.
     distance, side = min(abs(target - source), 4), 1 if back else -1
-    reach = side * (_LID + 14 + 19 * max(distance - (1 if back else 2), 0))
+    reach = side * (_LID + 20 + 21 * lane)
     inset = 22 - 12 * distance if distance else -18
     start, end, turn = start - side * inset, end + side * inset, side * 10
     line = (
         f"M{start} {side * _LID}V{reach - turn}Q{start} {reach} {start - turn} {reach}"
-        f"H{end + turn}Q{end} {reach} {end} {reach - turn}"
+        f"H{end + turn}Q{end} {reach} {end} {reach - turn}V{side * (_LID + 5)}"
     )
     head = f"translate({end} {side * _LID}) rotate({-90 * side})"
     return Edge(line, head, middle, reach + 13 if back else reach - 5, label, tone)

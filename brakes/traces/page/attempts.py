@@ -1,0 +1,70 @@
+"""What an agent answered, and how that differed from one attempt to the next."""
+
+import difflib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from brakes.pages import MAX_CHARACTERS
+from brakes.traces.replies import pretty
+from brakes.traces.trace import Step
+
+if TYPE_CHECKING:
+    from brakes.traces.run import Run
+
+
+class Try(NamedTuple):
+    """What one attempt of research said about one fact."""
+
+    findings: list[dict[str, Any]] | None  # None where the reply was unusable
+    rejections: list[dict[str, Any]]
+    repeats: bool
+
+
+class Change(NamedTuple):
+    node: str
+    before: int
+    after: int
+    lines: list[str]  # a unified diff, empty where nothing changed
+
+
+def tries_by_fact(run: "Run") -> dict[str, dict[int, Try]]:
+    """For each fact that was asked for more than once, its tries by attempt."""
+    tries: dict[str, dict[int, Try]] = {}
+    for step in run.steps if run.policy else ():
+        if step.node != "research" or step.said is None:
+            continue
+        attempt, parsed = step.notes["attempt"], step.notes.get("parsed")
+        rejections = [
+            each
+            for later in run.steps
+            if later.notes.get("attempt") == attempt
+            for each in later.notes.get("rejections", ())
+        ]
+        for fact in step.notes.get("asked", ()):
+            findings = parsed and _about(fact, parsed["findings"])
+            earlier = tries.setdefault(fact, {})
+            repeats = bool(findings) and any(_answers(each.findings) == _answers(findings) for each in earlier.values())
+            earlier[attempt] = Try(findings, _about(fact, rejections), repeats)
+    return {fact: found for fact, found in tries.items() if len(found) > 1}
+
+
+def _about(fact: str, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [each for each in records if each["fact"] == fact]
+
+
+def _answers(findings: list[dict[str, Any]] | None) -> list[tuple[object, object]]:
+    return [(each["value"], each["quote"]) for each in findings or ()]
+
+
+def changes(steps: list[Step]) -> Iterator[Change]:
+    """Each answer of a node against its answer before. In a graph that asks no model, its update is its answer."""
+    latest: dict[str, tuple[int, list[str]]] = {}
+    asks_models = any(step.calls for step in steps)
+    for step in steps:
+        answer = step.said if asks_models else step.update
+        if answer is not None:
+            lines = pretty(answer)[:MAX_CHARACTERS].splitlines()
+            if earlier := latest.get(step.node):
+                difference = list(difflib.unified_diff(earlier[1], lines, lineterm=""))[3:]
+                yield Change(step.node, earlier[0], step.number, difference)
+            latest[step.node] = (step.number, lines)
