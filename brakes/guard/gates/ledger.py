@@ -62,7 +62,7 @@ class Amount(NamedTuple):
 
     @property
     def usd(self) -> Decimal:
-        return self.nanodollars * NANO
+        return Decimal(self.nanodollars) / 10**9
 
 
 def balance(connection: sa.Connection, account: str) -> tuple[Amount, Amount]:
@@ -84,7 +84,10 @@ def release(connection: sa.Connection, account: str, call: str) -> bool:
 
 
 def settle(connection: sa.Connection, account: str, call: str, real: Amount) -> None:
-    """Swaps a reservation for the real cost. Settling again changes nothing."""
+    """Swaps a reservation for the real cost. Settling again changes nothing.
+
+    It needs no lock, because `balance` is one statement and sees both changes or neither.
+    """
     if release(connection, account, call):
         connection.execute(_CHARGE, {"account": account} | real._asdict())
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from brakes.guard.database import Component
-from brakes.guard.gates.shared import SharedLimit, in_turn
+from brakes.guard.gates.shared import SharedLimit, transact
 
 if TYPE_CHECKING:
     from brakes.guard.calls import Call
@@ -50,12 +50,12 @@ class RateLimit(SharedLimit):
             connection.execute(_turns.insert(), turn | {"expires": now + self.seconds})
             return None
 
-        return in_turn(RATES, turn["bucket"], call, take)
+        return transact(RATES, call, take, lock=turn["bucket"])
 
     def _settle(self, call: "Call", charge: "Charge") -> None:
         if not charge.sent:
             turn = self._turn(call)
-            in_turn(RATES, turn["bucket"], call, lambda connection: connection.execute(_release, turn))
+            transact(RATES, call, lambda connection: connection.execute(_release, turn))
 
     def _turn(self, call: "Call") -> dict[str, str]:
         return {"bucket": json.dumps([self.name, self._user(call), float(self.seconds)]), "call": call.id}

@@ -59,7 +59,7 @@ class SharedLimit(BaseModel):
         return str(user)
 
 
-def in_turn(component: Component, lock: str, call: "Call", work: Callable[[sa.Connection], T]) -> T:
-    """Runs `work` in a transaction that no other holder of `lock` overlaps."""
+def transact(component: Component, call: "Call", work: Callable[[sa.Connection], T], lock: str | None = None) -> T:
+    """One transaction, which waits for a restarting server only as long as the call's run has left."""
     patience = min(PATIENCE, call.meter.seconds_left())
     return open_database(component).transact(work, lock=lock, patience=patience)

@@ -13,7 +13,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from brakes.guard.database import open_database
 from brakes.guard.gates import ledger
 from brakes.guard.gates.ledger import LEDGER, Amount
-from brakes.guard.gates.shared import SharedLimit, in_turn
+from brakes.guard.gates.shared import SharedLimit, transact
 from brakes.guard.stop import Stop
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class SpendCap(SharedLimit):
 
     def _admit(self, call: "Call") -> Stop | float | None:
         account = self._account(self._user(call))
-        verdict = in_turn(LEDGER, account, call, lambda connection: self._reserve(connection, account, call))
+        verdict = transact(LEDGER, call, lambda connection: self._reserve(connection, account, call), lock=account)
         if verdict is None:
             self._accounts[call.id] = account
             ledger.heartbeat.add(call.id)
@@ -85,7 +85,7 @@ class SpendCap(SharedLimit):
             call.meter.halt("ledger", f"The spend cap {self.name!r} cannot be held: {cause}.", node=call.node)
         real = Amount.of(charge.tokens, charge.usd) if charge.sent else Amount()
         try:
-            in_turn(LEDGER, account, call, lambda connection: ledger.settle(connection, account, call.id, real))
+            transact(LEDGER, call, lambda connection: ledger.settle(connection, account, call.id, real))
         finally:
             ledger.heartbeat.discard(call.id)
 
@@ -93,7 +93,7 @@ class SpendCap(SharedLimit):
         return json.dumps([self.name, user, datetime.now(UTC).strftime(_PERIOD_FORMATS[self.period])])
 
     def _refusal(self, spent: Amount) -> str:
-        used = [] if self.usd is None else [f"${spent.usd.normalize():f} of ${self.usd:f}"]
+        used = [] if self.usd is None else [f"${spent.usd:f} of ${self.usd:f}"]
         used += [] if self.tokens is None else [f"{spent.tokens:,} of {self.tokens:,} tokens"]
         whose = " for this user" if self.per else ""
         when = {"day": "today", "month": "this month", "total": "in total"}[self.period]

@@ -1,5 +1,7 @@
 import multiprocessing
+import sqlite3
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -8,6 +10,7 @@ from pydantic import ValidationError
 
 from brakes import SetupError
 from brakes.guard import SpendCap, stop_of
+from brakes.guard.database import home
 from brakes.guard.gates import ledger, spend
 from brakes.testing import Reply
 from tests.guard.gates.graphs import asking
@@ -44,7 +47,8 @@ def test_a_spent_cap_says_so_and_can_be_raised(server):
     stop = stop_of(asking([SpendCap(name="batch 7", usd="0.0003", tokens=200)]).invoke({}))
     assert (stop.reason, billing.bill.requests) == ("ledger", 2)
     assert stop.message == (
-        "The spend cap 'batch 7' has no room for another call: $0.00039 of $0.0003 and 200 of 200 tokens spent in total."
+        "The spend cap 'batch 7' has no room for another call: "
+        "$0.00039 of $0.0003 and 200 of 200 tokens spent in total."
     )
     assert stop_of(asking([SpendCap(name="batch 7", tokens=1000)]).invoke({})) is None
     assert SpendCap(name="batch 8", tokens=1).spent().tokens == 0
@@ -146,3 +150,20 @@ def test_an_unpriced_model_is_refused_by_a_dollar_cap_and_unknown_to_a_token_cap
 def test_a_cap_that_means_nothing_is_refused(options):
     with pytest.raises(ValidationError):
         SpendCap(**options)
+
+
+@pytest.mark.parametrize("finisher", [None, "finish"])
+@pytest.mark.parametrize("stalls", ["reserving", "settling"])
+def test_a_stalled_database_does_not_hold_a_run_past_its_deadline(server, finisher, stalls):
+    cap = SpendCap(usd=1)
+    cap.spent()
+    other = sqlite3.connect(home() / "brakes.db", check_same_thread=False)
+    server(lambda _: other.execute("BEGIN IMMEDIATE") and Reply(hang=True))
+    app = asking([cap], seconds=1, finisher=finisher)
+    if stalls == "reserving":
+        other.execute("BEGIN IMMEDIATE")
+    began = time.monotonic()
+    with closing(other):
+        assert stop_of(app.invoke({})).reason == "seconds"
+    assert time.monotonic() - began < 10
+    wait_for(lambda: cap.spent().reserved_tokens == 0)
