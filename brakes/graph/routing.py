@@ -21,5 +21,5 @@ def route(after: Node, state: State) -> Node:
     return following if following and running_meter().may_step() else "finisher"
 
 
-def destinations(after: Node) -> list[Node]:
+def destinations(after: Node) -> list[str]:
     return [*dict.fromkeys(ROUTES[after].values()), "finisher"]

@@ -32,7 +32,7 @@ class Setup:
         if path := lookups_file or os.environ.get("BRAKES_LOOKUPS"):
             from brakes.nodes.sqlite_lookups import load_lookups
 
-            lookups = load_lookups(path)
+            lookups = load_lookups(os.fspath(path))
         return cls(lookups=lookups, webhook=webhook_url or os.environ.get("BRAKES_WEBHOOK_URL") or None)
 
     @property

@@ -69,7 +69,7 @@ class _LookupsFile(Frozen):
 
 
 @lru_cache(maxsize=8)
-def load_lookups(path: str | os.PathLike[str]) -> tuple[Lookup, ...]:
+def load_lookups(path: str) -> tuple[Lookup, ...]:
     """The lookups in a YAML file, read once. Its databases are named relative to it."""
     return tuple(
         sqlite_lookup(name, Path(path).parent / entry.database, entry.query, entry.facts)

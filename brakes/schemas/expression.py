@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import reduce
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -36,7 +35,7 @@ _HINTS = {
 
 class Function(NamedTuple):
     takes: Kind
-    count: int | None  # None for one or more
+    arity: int | None  # None for one or more
     gives: Kind
     build: Callable[..., Tree]
 
@@ -50,7 +49,10 @@ def _date_functions(span: str) -> dict[str, Function]:
 
 
 def _count(*conditions: Tree) -> Tree:
-    return reduce(lambda total, condition: ("+", total, ("if", condition, 1, 0)), conditions, 0)
+    total: Tree = 0
+    for condition in conditions:
+        total = ("+", total, ("if", condition, 1, 0))
+    return total
 
 
 FUNCTIONS = {
@@ -208,6 +210,6 @@ class _Parser:
         if name not in FUNCTIONS:
             raise ValueError(f"unknown function {name!r}" + suggest(name, FUNCTIONS))
         function = FUNCTIONS[name]
-        if not arguments or function.count not in (None, len(arguments)):
-            raise ValueError(f"{name}() takes {function.count or 'one or more'} of type {function.takes}")
+        if not arguments or function.arity not in (None, len(arguments)):
+            raise ValueError(f"{name}() takes {function.arity or 'one or more'} of type {function.takes}")
         return Typed(function.build(*(self.expect(function.takes, argument) for argument in arguments)), function.gives)

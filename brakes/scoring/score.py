@@ -14,7 +14,7 @@ from brakes.wording import excerpt, suggest
 
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 VERDICTS = ("eligible", "ineligible")
-_LABELS = {name_key(outcome): outcome for outcome in OUTCOMES} | {"noteligible": "ineligible"}
+_LABELS: dict[str, Outcome] = {"noteligible": "ineligible", **{name_key(outcome): outcome for outcome in OUTCOMES}}
 
 
 def label_of(case: Case, column: str, place: str) -> Outcome:
