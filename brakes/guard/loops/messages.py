@@ -1,0 +1,74 @@
+"""Read chat messages in each form that LangGraph accepts: objects, dicts and (role, text) pairs."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import orjson
+
+_ROLES = ("user", "human", "assistant", "ai", "system")
+# These blocks carry ids and signatures that always change, and tool calls are read from their own field.
+_TEXT_BLOCKS = ("text", "thinking", "reasoning", "tool_use", "tool_call", "function_call")
+
+
+class ToolCall(NamedTuple):
+    name: str
+    text: str
+    thought: str
+
+
+@dataclass(slots=True)
+class Talk:
+    """The words of a step."""
+
+    said: list[str] = field(default_factory=list)
+    asked: list[str] = field(default_factory=list)
+    """What was said in a person's name."""
+    calls: dict[str, ToolCall] = field(default_factory=dict)
+    results: dict[str, str] = field(default_factory=dict)
+    """By the id of the call, as `calls` is."""
+
+    def hear(self, message: Any) -> None:
+        if type(message) is tuple:
+            message = {"role": message[0], "content": message[1]}
+        fields = message if type(message) is dict else vars(message)
+        role, text = fields.get("role") or fields.get("type"), _text_of(fields["content"])
+        if role == "tool":
+            self.results[str(fields.get("tool_call_id"))] = text
+        elif isinstance(calls := fields.get("tool_calls"), list) and calls:
+            for call in calls:
+                function = call.get("function", call)
+                name, arguments = function.get("name", ""), function.get("args", function.get("arguments"))
+                self.calls[str(call.get("id"))] = ToolCall(name, f"{name}({_as_text(arguments)})", text)
+        elif role != "remove":
+            self.said.append(text)
+            if role in ("user", "human") and not fields.get("name"):
+                self.asked.append(text)
+
+
+def is_message(value: object) -> bool:
+    if type(value) is dict:
+        return "content" in value and isinstance(value.get("role"), str)
+    if type(value) is tuple:
+        return len(value) == 2 and type(value[0]) is str and value[0] in _ROLES
+    # Known by its fields, so that using the detector does not import LangChain.
+    return "additional_kwargs" in (fields := getattr(value, "__dict__", ())) and "content" in fields
+
+
+def _text_of(content: object) -> str:
+    if not isinstance(content, list):
+        return _as_text(content or "")
+    return " ".join(
+        _as_text(block.get("text") or block.get("thinking") or "")
+        if isinstance(block, dict) and block.get("type") in _TEXT_BLOCKS
+        else _as_text(block)
+        for block in content
+    )
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    try:
+        return orjson.dumps(value, default=repr, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS).decode()
+    except TypeError:  # Integers past 64 bits, and broken Unicode.
+        return repr(value)

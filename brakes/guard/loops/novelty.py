@@ -1,0 +1,188 @@
+"""Measure how much of a step is new. What to make of the measures is decided in strikes.py."""
+
+from collections import deque
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from operator import ne
+from typing import NamedTuple
+
+from brakes.guard.loops.text import Reading, read
+
+# Each memory holds one to two times its limit, so that a long run costs no more than a short one.
+STEP_LIMIT = 5_000
+PHRASE_LIMIT = 10_000
+NEIGHBOURS = 8
+SLOTS = 2
+
+
+class Step(NamedTuple):
+    actors: Sequence[str]
+    """Those who took part, in order. A tool call in a graph takes two: the agent, then the node that runs tools."""
+    numbers: Sequence[int]
+    kind: str
+    action: str
+    observation: str = ""
+    thought: str = ""
+    context: Hashable = None
+    """Anything else that must be the same for two steps to be the same."""
+
+
+@dataclass(slots=True)
+class Novelty:
+    """A phrase is three words in a row. A share is the part of a text's phrases that has not been seen lately."""
+
+    actor: str
+    is_message: bool
+    period: int
+    """How many steps ago the very same step was taken, or 0."""
+    words: int
+    new_words: int
+    new_phrases: int
+    action_share: float
+    result_share: float
+    new_thought_phrases: int
+    thought_share: float
+    new_number: bool
+    new_result: bool
+    """A known action had a result that has not been seen."""
+    next_item: bool
+    """A known action has other values in its slots."""
+    overlap: float = 0
+    """The part of an action's words that one of its actor's recent actions had too."""
+    growth: int = 0
+    """How many words longer an action is than its actor's last."""
+    nested: bool = False
+    """An action only adds words to its actor's last, or only drops some."""
+
+
+class Recent:
+    """A set that forgets what it has not been shown for a while."""
+
+    __slots__ = ("_limit", "_newer", "_older")
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._newer: set[int] = set()
+        self._older: set[int] = set()
+
+    def __contains__(self, item: int) -> bool:
+        return item in self._newer or item in self._older
+
+    def learn(self, items: set[int]) -> set[int]:
+        """Those of the items that are new."""
+        new = items - self._newer
+        self._newer |= new
+        if self._older:
+            new -= self._older
+        if len(self._newer) > self._limit:
+            self._older, self._newer = self._newer, set()
+        return new
+
+
+class Memory:
+    """What a run has done and said since its user last spoke."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._taken_at: dict[int, int] = {}
+        self._taken_earlier_at: dict[int, int] = {}
+        self._marks = Recent(PHRASE_LIMIT)
+        self._actions, self._results, self._thoughts = Recent(PHRASE_LIMIT), Recent(PHRASE_LIMIT), Recent(PHRASE_LIMIT)
+        self._words = Recent(PHRASE_LIMIT)
+        self._neighbours: deque[tuple[str, list[bytes], set[int]]] = deque(maxlen=NEIGHBOURS)
+
+    def hear(self, text: str) -> None:
+        """A user's words, from which later steps may take ids."""
+        self._marks.learn(set(map(hash, read(text).ids)))
+
+    def measure(self, step: Step) -> Novelty:
+        actor = step.actors[-1]
+        action, result = read(step.action), read(step.observation)
+        words = set(map(hash, action.words))
+        new_words = self._words.learn(words)
+        new_phrases, action_share = _learn(self._actions, action.words)
+        new_thoughts, thought_share = _learn(self._thoughts, read(step.thought).words)
+        period = self._period(hash((actor, action.digest, result.digest, step.context)))
+        took_an_id = self._takes_up_an_id(action, result)
+        asked, answered = hash(("action", action.digest)), hash(("result", result.digest))
+        unseen = self._marks.learn({asked, answered})
+        fills_slots = asked in unseen and (
+            self._resembles_a_neighbour(action.words, words) or _only_substitutes(action.words, new_words, new_phrases)
+        )
+        novelty = Novelty(
+            actor=actor,
+            is_message=step.kind != "tool",
+            period=0 if took_an_id else period,
+            words=len(action.words),
+            new_words=len(new_words),
+            new_phrases=len(new_phrases),
+            action_share=action_share,
+            result_share=_learn(self._results, result.words)[1] if result.words else action_share,
+            new_thought_phrases=len(new_thoughts),
+            thought_share=thought_share,
+            new_number=bool(self._marks.learn(set(map(hash, action.numbers + result.numbers)))),
+            new_result=unseen == {answered},
+            next_item=took_an_id or fills_slots,
+        )
+        own = [(said, its_words) for author, said, its_words in self._neighbours if author == actor]
+        if words and own:
+            last, its_words = own[-1]
+            novelty.overlap = max(len(words & other) for _, other in own) / len(words)
+            novelty.growth = len(action.words) - len(last)
+            novelty.nested = (words > its_words and _contains(action.words, last)) or (
+                words < its_words and _contains(last, action.words)
+            )
+        self._neighbours.append((actor, action.words, words))
+        return novelty
+
+    def _period(self, key: int) -> int:
+        self._count += 1
+        before = self._taken_at.get(key) or self._taken_earlier_at.get(key)
+        self._taken_at[key] = self._count
+        if len(self._taken_at) > STEP_LIMIT:
+            self._taken_earlier_at, self._taken_at = self._taken_at, {}
+        return self._count - before if before else 0
+
+    def _takes_up_an_id(self, action: Reading, result: Reading) -> bool:
+        """An id that an action makes up is noise. One that it was given, or that names an item, is its subject."""
+        taken = [found for found, names_an_item in action.ids.items() if names_an_item or hash(found) in self._marks]
+        used = self._marks.learn({hash((found,)) for found in action.ids}) if action.ids else ()
+        if result.ids:
+            self._marks.learn(set(map(hash, result.ids)))
+        return any(hash((found,)) in used for found in taken)
+
+    def _resembles_a_neighbour(self, said: list[bytes], words: set[int]) -> bool:
+        return any(
+            len(other) == len(said) and its_words != words and sum(map(ne, other, said)) <= SLOTS
+            for _, other, its_words in self._neighbours
+        )
+
+
+def _phrases(words: list[bytes]) -> list[int]:
+    if len(words) < 3:
+        return [hash(tuple(words))] if words else []
+    return list(map(hash, zip(words, words[1:], words[2:], strict=False)))
+
+
+def _learn(memory: Recent, words: list[bytes]) -> tuple[set[int], float]:
+    """The new phrases, and their share."""
+    if not words:
+        return set(), 0
+    phrases = set(_phrases(words))
+    new = memory.learn(phrases)
+    return new, len(new) / len(phrases)
+
+
+def _only_substitutes(said: list[bytes], new_words: set[int], new_phrases: set[int]) -> bool:
+    """New words were dropped into known phrases. Rewording also puts known words in a new order."""
+    if not new_words:
+        return False
+    # A short word such as "as" or "it" is only glue.
+    is_new = [hash(word) in new_words and not (len(word) < 3 and word.isalpha()) for word in said]
+    return all(any(is_new[at : at + 3]) for at, phrase in enumerate(_phrases(said)) if phrase in new_phrases)
+
+
+def _contains(longer: list[bytes], shorter: list[bytes]) -> bool:
+    """In the same order, though maybe with other words in between."""
+    rest = iter(longer)
+    return all(word in rest for word in shorter)

@@ -1,0 +1,136 @@
+"""Follow one graph, or one run of a subgraph, and present each of its supersteps as a step for the detector."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from brakes.guard.loops.messages import Talk, is_message
+from brakes.guard.loops.novelty import STEP_LIMIT, Recent, Step
+from brakes.guard.loops.state import Role, role_of
+from brakes.guard.loops.text import read
+from brakes.guard.loops.updates import CONTAINERS, PLAIN, Written, added_to, digest_of, is_prose
+
+Values = Mapping[Any, Any]
+
+
+class Scope:
+    def __init__(self) -> None:
+        self.route: list[str] = []
+        self.numbers: list[int] = []
+        self.known_nodes: set[str] = set()
+        self.written = Written()
+        self._seen = Recent(STEP_LIMIT)
+        self._digests: dict[Hashable, int | None] = {}
+        self._authors: dict[Hashable, str] = {}
+        self._kept: list[str] = []
+        self._growing: set[Hashable] = set()
+        self._counters: dict[str, int] = {}
+        self._spoke = self._labelled = self._calls_tools = False
+
+    def write(self, node: str, key: Hashable, value: object, before: object, length: int) -> None:
+        """`before` is the key's value in the node's input, and `length` its size then."""
+        if isinstance(value, CONTAINERS):
+            self._write_container(node, key, value, before, length)
+        elif value is not before or not (type(value) in PLAIN or isinstance(value, str)):
+            self._authors[key] = node
+            self._digests[key] = self.written.add(key, value)
+        elif self._authors.get(key) == node:
+            # Passing the state on says nothing, but an author who hands in the same draft again does.
+            if isinstance(value, str) and is_prose(value):
+                self._kept.append(value)
+            else:
+                self.written.add(key, value)
+
+    def _write_container(self, node: str, key: Hashable, value: Any, before: Any, length: int) -> None:
+        added = added_to(before, length, value)
+        if added or (value and not length):
+            self._growing.add(key)
+            self._authors[key] = node
+            self._digests[key] = self.written.add(key, added or value)
+        elif (
+            added is not None
+            and (value is before or self._authors.get(key) != node)
+            and _is_log(value, key in self._growing)
+        ):
+            self._digests.setdefault(key, 0)
+        elif value is before or not (value or length):
+            # It may have been changed in place, which only a snapshot would show.
+            self._digests[key] = None
+            if len(value) != length:
+                self.written.add_size(key, value)
+        else:
+            self._digests[key] = self.written.add(key, value)
+
+    def is_complete(self, next_node: str) -> bool:
+        """A tool call, its result and the silent nodes around them are one step, unless the graph comes round first."""
+        talk = self.written.talk
+        self._calls_tools |= bool(talk.calls)
+        if not self._calls_tools or talk.results or next_node in self.route:
+            return True
+        return not talk.calls and bool(self.written.digest or talk.said or self._kept)
+
+    def close(self, values: Values) -> tuple[Step, bool]:
+        """The finished step, and whether its data alone shows progress. `values` is the state after it."""
+        written, talk = self.written, self.written.talk
+        step = _step(self.route, self.numbers, talk, self._kept or written.labels, written.digest)
+        node = self.route[-1]
+        progress = self.is_new((node, written.digest)) and node in self.known_nodes
+        self.known_nodes.update(self.route)
+        self._spoke |= bool(talk.said or talk.calls or self._kept)
+        self._labelled |= bool(written.labels)
+        if written.counters:
+            progress |= self._counts_work(written.counters, values)
+        if talk.asked:
+            progress |= self.is_new(read(talk.asked[-1]).digest)
+        self.route, self.numbers, self.written, self._kept = [], [], Written(), []
+        return step, progress
+
+    def is_new(self, mark: Hashable) -> bool:
+        return bool(self._seen.learn({hash(mark)}))
+
+    def snapshot(self, values: Values) -> int:
+        """A digest of all the data in a state, with what reducers made of it and what was changed in place."""
+        parts = []
+        for key, value in values.items():
+            if type(value) in PLAIN and key in self._digests:
+                parts.append(Written().add(key, value))
+            elif (digest := self._digests.get(key)) is not None:
+                parts.append(digest)
+            elif key in self._digests or not (type(value) in PLAIN or isinstance(value, str)):
+                parts.append(digest_of(value))
+            elif not self._digests.keys() & values.keys():  # It is the argument of a Send.
+                parts.append(hash(value))
+        return hash(tuple(parts))
+
+    def _counts_work(self, counters: dict[str, int], values: Values) -> bool:
+        """A counter that ticks beside repeated words only counts the rounds. On its own, it is the work."""
+        work = False
+        for key, written in counters.items():
+            value = values[key] if type(values.get(key)) is int else written
+            change, self._counters[key] = value - self._counters.get(key, value - 1), value
+            if role_of(key) is Role.ROUND:
+                is_work = not (self._spoke or self._labelled)
+            else:
+                is_work = not self._spoke or change != 1
+            work |= is_work and bool(change) and self.is_new((key, value))
+        self._spoke = self._labelled = False
+        return work
+
+
+def _is_log(items: list[Any], has_grown: bool) -> bool:
+    """Entries are added to a log, and never changed."""
+    return is_message(items[-1]) or (has_grown and isinstance(items[-1], str))
+
+
+def _step(route: list[str], numbers: list[int], talk: Talk, otherwise: list[str], data: int) -> Step:
+    if not (talk.calls or talk.results):
+        said = talk.said or otherwise
+        return Step(route, numbers, "message", said[0] if len(said) == 1 else _joined(said), context=data)
+    calls = talk.calls.values()
+    action = _joined([*(call.text for call in calls), *talk.said])
+    thought = _joined([call.thought for call in calls])
+    return Step(route, numbers, "tool", action, _joined(list(talk.results.values())), thought, data)
+
+
+def _joined(texts: list[str]) -> str:
+    """The same whatever the order in which parallel branches finished, and however many said the same."""
+    return "\n".join(sorted(set(texts)))

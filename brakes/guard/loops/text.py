@@ -1,0 +1,140 @@
+"""What a text says, once the ids, timestamps and counters that always change are set aside."""
+
+import re
+import string
+from functools import cache
+from typing import NamedTuple
+
+from xxhash import xxh3_64_intdigest
+
+# A longer text is read at both ends and only hashed in between, which bounds the cost of a step.
+READ_LIMIT = 8_000
+# Only the first ids and times in a text are checked for being an argument's value.
+ARGUMENT_LIMIT = 8
+
+RETRIES = ("attempt", "attempts", "retry", "retries", "try", "tries")
+ROUNDS = (
+    "iteration",
+    "iterations",
+    "iter",
+    "round",
+    "rounds",
+    "turn",
+    "turns",
+    "revision",
+    "revisions",
+    "loop",
+    "loops",
+)
+CLOCKS = ("timestamp", "ts", "time", "now", "elapsed", "duration", "latency", "uptime")
+# What a program numbers for its own purposes, as opposed to the orders and users that it works on.
+PLUMBING = ("request", "req", "call", "trace", "span", "run", "message", "msg", "correlation", "session", "response")
+# Names for a place in a sequence, whose value matters however much it looks like an id.
+POSITIONS = ("cursor", "page", "next", "after", "since", "offset")
+
+UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+TIMESTAMP = r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
+
+_IS = r"""["']? ?[:=] ?["']?"""
+_COUNT = r"""(?:[_ ](?:count|number|no|num))?["']?[ :=#]{0,3}\d{1,4}\b"""
+_ID = rf"[_ -]?id(?:{_IS}[\w-]+| #?[a-z_-]*\d[\w-]*)|[_-][a-z]*\d[\w-]*"
+_AFTER_LABEL = {
+    **dict.fromkeys((*RETRIES, *ROUNDS), _COUNT),
+    **dict.fromkeys(CLOCKS, rf"{_IS}\d[\d.]*"),
+    **dict.fromkeys(PLUMBING, _ID),
+    **dict.fromkeys([f"{name}id" for name in PLUMBING] + ["nonce", "pid"], rf"{_IS}[\w-]+| \d+"),
+}
+_LABELS = {label.encode(): pattern for label, pattern in _AFTER_LABEL.items()}
+
+# These are sought in a text's shape, in which every digit is 0. A literal start makes the search many times faster.
+_TIMES = re.compile(
+    rb"0000-00-00[t ]00:00(?::00(?:[.,]0+)?)?|00?:00:00(?:[.,]0+)?|0{10}\.0+|0+(?:\.0+)? ?(?:ms|s|secs?|seconds)\b"
+    rb"|0+(?:st|nd|rd|th)? (?:attempts?|tries|try|retry|retries)\b"
+)
+_TIME_HINT = re.compile(rb"0(?::00| ?m?s\b| ?sec|0{9}\.|(?:st|nd|rd|th)? (?:attempt|tr[iy]|retr))")
+_HEX_RUN = re.compile(rb"00000000(?:(?:-0000){3}-0{12}|0*)")
+_ARGUMENT = re.compile(rb"""([a-z]+)(?:=|["']: ?)["']?\Z""")
+_NAMES_AN_ITEM = re.compile(rf"(?:[a-z][_-]?id|(?:{'|'.join(POSITIONS)})\w*){_IS}\Z".encode())
+
+
+def _table(characters: str, replacement: bytes) -> bytes:
+    return bytes.maketrans(characters.encode(), replacement * len(characters))
+
+
+_NO_PUNCTUATION = _table(string.punctuation, b" ")
+_DIGIT_SHAPE = _table(string.digits, b"0")
+_HEX_SHAPE = _table(string.hexdigits, b"0")
+_ONLY_DIGITS = bytes(byte if chr(byte) in string.digits else 32 for byte in range(256))
+
+
+class Reading(NamedTuple):
+    digest: int
+    """The same for texts that differ only in case, spacing, ids, timestamps and counters."""
+    words: list[bytes]
+    numbers: tuple[bytes, ...]
+    ids: dict[bytes, bool]
+    """What was set aside, and whether it is labelled as an item, as in `order_id=...` or `since=...`."""
+
+
+_NOTHING = Reading(0, [], (), {})
+
+
+def read(text: str) -> Reading:
+    if not text:
+        return _NOTHING
+    data = text.encode(errors="replace")
+    if len(data) > READ_LIMIT:
+        half = READ_LIMIT // 2
+        data = b"%b %d %b" % (data[:half], xxh3_64_intdigest(memoryview(data)[half:-half]), data[-half:])
+    # A tool's arguments are often JSON, in which a line break would join the next word.
+    data = data.lower().replace(b"\\n", b" ")
+    words = data.translate(_NO_PUNCTUATION).split()
+    ids: dict[bytes, bool] = {}
+    numbers: tuple[bytes, ...] = ()
+    if b"0" in data.translate(_DIGIT_SHAPE):
+        kept = _without_times(data, ids)
+        for label in sorted(_LABELS.keys() & words):
+            kept = _labelled(label).sub(label, kept)
+        kept = _without_ids(kept, ids)
+        if kept != data:
+            data, words = kept, kept.translate(_NO_PUNCTUATION).split()
+        numbers = tuple(data.translate(_ONLY_DIGITS).split())
+    return Reading(xxh3_64_intdigest(data.translate(None, b" \t\r\n")) ^ len(words), words, numbers, ids)
+
+
+@cache
+def _labelled(label: bytes) -> re.Pattern[bytes]:
+    return re.compile(b"%b(?<![a-z]%b)(?:%b)" % (label, label, _LABELS[label].encode()))
+
+
+def _without_times(data: bytes, ids: dict[bytes, bool]) -> bytes:
+    shape = data.translate(_DIGIT_SHAPE)
+    if not _TIME_HINT.search(shape):
+        return data
+    spans = [time.span() for time in _TIMES.finditer(shape) if _starts_a_word(data, time.start())]
+    for start, end in spans[:ARGUMENT_LIMIT]:
+        argument = _ARGUMENT.search(data, max(0, start - 24), start)
+        if argument and argument[1].decode() not in (*CLOCKS, "at"):
+            ids[data[start:end]] = True
+    return _cut(data, spans)
+
+
+def _without_ids(data: bytes, ids: dict[bytes, bool]) -> bytes:
+    spans = []
+    for run in _HEX_RUN.finditer(data.translate(_HEX_SHAPE)):
+        start, end = run.span()
+        found = data[start:end]
+        if not (found.isdigit() or found.isalpha() or data[end : end + 1].isalpha()) and _starts_a_word(data, start):
+            ids[found] = len(spans) < ARGUMENT_LIMIT and bool(_NAMES_AN_ITEM.search(data, max(0, start - 24), start))
+            spans.append((start, end))
+    return _cut(data, spans)
+
+
+def _starts_a_word(data: bytes, start: int) -> bool:
+    before = data[start - 1 : start]
+    return not (before.isalnum() or (before == b"." and data[start - 2 : start - 1].isdigit())) or before == b"x"
+
+
+def _cut(data: bytes, spans: list[tuple[int, int]]) -> bytes:
+    edges = [0, *(edge for span in spans for edge in span), len(data)]
+    return b"#".join([data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])

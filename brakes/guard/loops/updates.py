@@ -1,0 +1,157 @@
+"""Split what a graph's nodes write into words, which the detector reads, and data, which it only compares."""
+
+import pickle
+import re
+import time
+from collections.abc import Hashable, Iterable, Mapping, Sized
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from xxhash import xxh3_64_intdigest
+
+from brakes.guard.loops.messages import Talk, is_message
+from brakes.guard.loops.state import Role, fields_of, is_noise, role_of
+from brakes.guard.loops.text import TIMESTAMP, read
+
+# A value with more parts than this is bulk. Only its size is compared, until a run looks stuck.
+PART_LIMIT = 100
+NOW_SECONDS = 3600
+
+PLAIN = frozenset({int, float, bool, type(None)})
+CONTAINERS = (list, dict, set)
+_MOMENT = re.compile(TIMESTAMP, re.IGNORECASE)
+
+
+class _Bulk(Exception):
+    pass
+
+
+class Written:
+    """What the nodes of one step wrote."""
+
+    __slots__ = ("_data", "_left", "counters", "digest", "labels", "talk")
+
+    def __init__(self) -> None:
+        self.talk = Talk()
+        self.digest = 0
+        """Of the data. It is a sum, so that the order in which parallel nodes finish does not matter."""
+        self.counters: dict[str, int] = {}
+        self.labels: list[str] = []
+        """Texts too short to be prose, which are part of the data."""
+
+    def add(self, key: Hashable, value: object) -> int | None:
+        """The digest of the value's data, or None if it is bulk."""
+        if isinstance(value, list) and len(value) > PART_LIMIT and is_message(value[-1]):
+            value = value[-PART_LIMIT:]
+        self._data: list[Hashable] = [key]
+        self._left, spoken = PART_LIMIT, len(self.talk.said)
+        try:
+            self._walk(value, key)
+        except _Bulk:
+            del self.talk.said[spoken:]
+            self.add_size(key, value)
+            return None
+        digest = hash(tuple(self._data)) if len(self._data) > 1 else 0
+        self.digest += digest
+        return digest
+
+    def add_size(self, key: Hashable, value: object) -> None:
+        self.digest += hash((key, len(value) if isinstance(value, (*CONTAINERS, tuple)) else 0))
+
+    def _walk(self, value: Any, key: object) -> None:
+        role = role_of(key) if isinstance(key, str) else Role.DATA
+        if type(value) in PLAIN:
+            if type(value) is int and (role is Role.TALLY or role is Role.ROUND):
+                self.counters[str(key)] = value
+            elif role is not Role.NOISE and not (value and value > 1e9 and role is Role.DATA and _is_now(value)):
+                self._data.append(value)
+        elif isinstance(value, str):
+            self._text(value, role)
+        elif is_message(value):
+            self.talk.hear(value)
+        elif isinstance(value, list | tuple | set | frozenset):
+            # The length shows a queue getting shorter, though nothing new is said.
+            self._open(value, len(value))
+            for part in value:
+                self._walk(part, key)
+        elif (fields := fields_of(value)) is not None:
+            self._open(fields, tuple(fields))
+            for name, part in fields.items():
+                self._walk(part, name)
+        elif type(value).__hash__ in (None, object.__hash__):  # It can change without becoming another object.
+            raise _Bulk
+        elif not (is_noise(role, value) or (isinstance(value, datetime) and _is_now(value))):
+            self._data.append(value)
+
+    def _open(self, container: Sized, shape: Hashable) -> None:
+        self._left -= len(container)
+        if self._left < 0:
+            raise _Bulk
+        self._data.append(shape)
+
+    def _text(self, text: str, role: Role) -> None:
+        if text.isalpha():
+            self._data.append(text)
+            self.labels.append(text)
+        elif is_prose(text):
+            self.talk.said.append(text)
+        elif role is Role.ITEM:
+            self._data.append(text)
+        elif not (is_noise(role, text) or (_MOMENT.match(text) and _is_now(text))):
+            # Alone, a hash or a date is a value. After a word, as in "attempt 3", a number may be noise.
+            self._data.append(read(text).digest if " " in text and text[0].isalpha() else text)
+            self.labels.append(text)
+
+
+def is_prose(text: str) -> bool:
+    return len(text[:200].split(maxsplit=2)) > 2
+
+
+def _is_now(moment: float | str | datetime) -> bool:
+    """The clock's own reading is a timestamp. Any other moment is data, such as the day that is being fetched."""
+    with suppress(ValueError, OverflowError, OSError):
+        moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+        return abs((moment.timestamp() if isinstance(moment, datetime) else moment) - time.time()) < NOW_SECONDS
+    return False
+
+
+def values_of(state: object) -> Mapping[Any, Any]:
+    """A node's input by key. A state that is a bare list or value has one key."""
+    fields = fields_of(state)
+    return {"__root__": state} if fields is None or is_message(state) else fields
+
+
+def writes_of(update: Any) -> Iterable[tuple[Hashable, object]]:
+    """The keys and values in whatever a node may return."""
+    if update is None:
+        return ()
+    if _is_command(update):
+        targets = update.goto if isinstance(update.goto, list | tuple) else [update.goto]
+        sent = [target.arg for target in targets if hasattr(target, "arg")]
+        return [*writes_of(update.update), *([("__sent__", sent)] if sent else [])]
+    if isinstance(update, list | tuple) and any(map(_is_command, update)):
+        return [write for part in update for write in writes_of(part)]
+    return values_of(update).items()
+
+
+def _is_command(value: object) -> bool:
+    return type(value) is not dict and hasattr(value, "goto") and hasattr(value, "resume")
+
+
+def added_to(before: object, length: int, value: object) -> list[Any] | None:
+    """What a node added, if it returned the whole of a list. `length` is how long the list was when it started."""
+    if not (isinstance(value, list) and isinstance(before, list) and 0 < length <= min(len(value), len(before))):
+        return None
+    # Comparing the ends is enough to tell a list that was added to from one that was replaced.
+    with suppress(ValueError, RuntimeError):  # Arrays have no single answer to ==.
+        if all(value[at] is before[at] or value[at] == before[at] for at in (0, length - 1)):
+            return value[length:]
+    return None
+
+
+def digest_of(bulk: object) -> int:
+    try:
+        return xxh3_64_intdigest(pickle.dumps(bulk))
+    except Exception:  # What cannot be pickled, such as a connection, raises whatever it likes.
+        return hash(repr(getattr(bulk, "__dict__", bulk)))
