@@ -58,6 +58,7 @@ class Stated(NamedTuple):
     start: int
     end: int
     value: Value
+    measure: Measure = Measure()  # as the text gives it
     implied: bool = False  # by a word such as "no" or "twice", which may well mean something else
 
 
@@ -105,7 +106,7 @@ def _numbers(name: str, fact: Fact | Question, text: str) -> Iterator[tuple[tupl
     amounts = list(_amounts(text, money=fact.type == "money", wording=wording))
     for amount in _with_compounds(amounts, text):
         for value in _convert(amount, asked, fact, wording):
-            yield amount.numeral[:2], Stated(amount.start, amount.end, value)
+            yield amount.numeral[:2], Stated(amount.start, amount.end, value, amount.measure)
     taken = {at for amount in amounts for at in range(amount.start, amount.end)}
     for word in _IMPLYING.finditer(text):
         number = list(_IMPLIED.values())[(word.lastindex or 1) - 1]
@@ -114,7 +115,7 @@ def _numbers(name: str, fact: Fact | Question, text: str) -> Iterator[tuple[tupl
             not number or (fact.type != "money" and bool(asked.unit) == bool(amount.measure.unit))
         ):
             for value in _convert(amount, asked, fact, wording):
-                yield word.span(), Stated(amount.start, amount.end, value, implied=True)
+                yield word.span(), Stated(amount.start, amount.end, value, amount.measure, implied=True)
 
 
 def _amounts(text: str, *, money: bool, wording: str) -> Iterator[_Amount]:

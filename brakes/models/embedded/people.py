@@ -1,0 +1,99 @@
+"""Whom a statement is about. Flan-T5 gives a husband's pay as the applicant's, so code keeps track."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Self
+
+from brakes.models.embedded.grammar import ROLES
+from brakes.models.embedded.topics import topics_of, words_in
+
+OTHERS = (
+    r"(?:husband|wife|spouse|partner|fianc[eé]e?|(?:boy|girl)?friend|ex|(?:grand|step)?(?:mother|father|parent|son|"
+    r"daughter|child(?:ren)?)|mum|mom|dad|grandma|grandpa|kid|baby|eldest|oldest|youngest|brother|sister|sibling|"
+    r"twin|aunt|uncle|cousin|niece|nephew|neighbou?r|(?:room|flat|house)mate|colleague|co-?worker|boss|manager|"
+    r"supervisor|landlord|landlady|guarantor|co-?(?:signer|applicant|borrower)|depend[ae]nt|referee|predecessor)s?"
+)
+_NAME = r"(?-i:[A-Z][a-z]+(?:[- ][A-Z][a-z]+){0,2})"
+_ACTS = r"(?:earns|makes|works|turned|lives|has|had|owns|receives|takes|missed|is|was|worked|started|joined|gets)\b"
+_MENTION = re.compile(
+    r"\b(?:(?P<writer>(?<!and\s)I\b|me\b|mine\b)"
+    rf"|(?P<applicant>(?:the|this|our)\s(?:{ROLES})\b(?!['’]s\s{OTHERS}))"
+    rf"|(?P<other>(?:(?:my|our|his|her|their|the|\w+['’]s)\s(?:[\w-]+\s)??|\A\W*){OTHERS}\b(?:,?\s{_NAME})?)"
+    r"|(?P<owner>my\b)|(?P<pronoun>(?:he|she|his|her)\b)"
+    rf"|(?P<name>{_NAME})(?=['’]s\s|,\s(?:aged?\s)?\d\d?\b|\s+{_ACTS}))",
+    re.IGNORECASE,
+)
+_OTHER = re.compile(rf"\b{OTHERS}\b", re.IGNORECASE)
+_AS_OBJECT = re.compile(r"\b(?:with|for|to|from|by|of|after|support|like|than)\s\Z", re.IGNORECASE)
+_DESCRIBED = re.compile(r"['’]s?\s|,?\s?\(?(?:who|whose|aged?|\d)")
+_VOUCHES = re.compile(
+    rf"\b(?:confirms?|certif(?:y|ies)|verif(?:y|ies)|behalf of|reference for|recommend)\s(?:that\s)?"
+    rf"(?:(?:Mr|Mrs|Ms|Dr)\.?\s)?(?!My\b|The\b)({_NAME})"
+)
+_SIGNED = re.compile(
+    rf"(?:name is|\bI am|\bI['’]m|\bI,|(?im:^(?:full |applicant |employee )?(?:name|applicant|employee|from):))\s+({_NAME})"
+    rf"|\n({_NAME})\s*\Z"
+)
+_PAYSLIP = re.compile(r"\b(?:pay ?(?:slip|stub|period|date)|net pay|ytd|earnings statement)\b", re.IGNORECASE)
+_NOT_NAMES = re.compile(
+    r"(?:It|This|That|There|Here|The|What|Which|Who|Total|Net|Annual|Monthly|Everything|Nothing|Nobody|Base)\b"
+)
+
+
+class Subject(Enum):
+    APPLICANT = auto()
+    OTHER = auto()
+
+
+def mentions_other(text: str) -> bool:
+    return bool(_OTHER.search(text))
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Who is who in one document."""
+
+    first_person: bool  # its "I" is the applicant, and not someone who vouches for them
+    names: frozenset[str]  # the applicant's
+    payslip: bool = False
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        if vouched := _VOUCHES.search(text):
+            return cls(False, frozenset(vouched[1].split()))
+        first_person = bool(re.search(r"\b(?:I|[Mm]y)\b", text))
+        names = {word for signed in _SIGNED.finditer(text) for word in (signed[1] or signed[2]).split()}
+        if not first_person:
+            named = (each["name"] for each in _MENTION.finditer(text) if each["name"] and _is_name(each["name"]))
+            names.update(next(named, "").split())
+        return cls(first_person, frozenset(names), bool(_PAYSLIP.search(text)))
+
+    def last_named(self, text: str, before: Subject) -> Subject:
+        """Whom a "he" or "she" after this text would mean."""
+        return Subject.OTHER if self.subject_at(text, len(text), before) is Subject.OTHER else Subject.APPLICANT
+
+    def subject_at(self, text: str, at: int, before: Subject) -> Subject:
+        """Whom the text speaks of at a place, given whom the statement before it was about."""
+        subject = Subject.APPLICANT
+        for mention in _MENTION.finditer(text):
+            if mention.start() >= at:
+                break
+            if mention["other"]:
+                if not _AS_OBJECT.search(text[: mention.start()]) or _DESCRIBED.match(text, mention.end()):
+                    subject = before = Subject.OTHER
+            elif mention["pronoun"]:
+                subject = Subject.OTHER if self.first_person else before
+            elif mention["name"]:
+                if _is_name(mention["name"]):
+                    subject = before = Subject.APPLICANT if self._is_applicant(mention["name"]) else Subject.OTHER
+            else:
+                subject = Subject.APPLICANT if self.first_person or mention["applicant"] else Subject.OTHER
+        return subject
+
+    def _is_applicant(self, name: str) -> bool:
+        return set(name.split()) - {"Mr", "Mrs", "Ms", "Dr"} <= self.names
+
+
+def _is_name(words: str) -> bool:
+    return not (_NOT_NAMES.match(words) or topics_of(frozenset(words_in(words))))

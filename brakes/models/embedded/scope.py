@@ -1,0 +1,113 @@
+"""Whether a statement is about the person and the time that a question asks about."""
+
+import re
+
+from brakes.models.embedded.people import OTHERS, Subject, mentions_other
+from brakes.models.embedded.statements import Statement
+from brakes.models.embedded.topics import names_of, topics_asked, words_in
+from brakes.schemas.handoffs import Question
+
+
+def _any(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})\b".replace(" ", r"\s+"), re.IGNORECASE)
+
+
+_UNSURE = _any(r"(?:not|n['’]t) (?:sure|know|remember|recall)|don['’]t know|unsure|whether|wonder\w*|maybe|perhaps")
+_SUPPOSED = _any(r"if|unless|suppose|assuming|might|could|(?-i:may)|must|requires?|required|threshold|minimum|maximum")
+_WISHED = _any(
+    r"hop(?:e|es|ed|ing)|expect\w*|plan(?:s|ned|ning)?(?= (?:to|on))|intend\w*|aim\w*|want\w*|wish\w*|goal|target|dream"
+    r"|will|would|should|\w+['’]ll|going to|next (?:year|month|week|spring|summer|autumn|fall|winter)|soon|once (?:I|we|my)"
+    r"|offer(?:ed)?|promised|projected|forecast|anticipate\w*|desired|future|trying|considering|thinking|applied for"
+)
+_ENDED = _any(
+    r"used to|previous(?:ly)?|former(?:ly)?|prior|until|back then|at the time|(?:old|last) (?:job|role|employer)"
+)
+_PAST = _any(r"was|were|earned|made|had|paid me|last (?:tax )?year|ago|before(?! tax| deductions)")
+_NOW = _any(r"now|current(?:ly)?|today|these days|at present|this year|still|since")
+_PRESENT = _any(r"am|is|are|earns?|makes?|have|has|works?|I['’]m")
+_CHANGED_TO = re.compile(r"\b(?:raised|increased|cut|reduced|rose|fell|dropped|went|risen|gone|changed)\b.*\bto\s\Z")
+_ASKS_PAST = _any(r"did|was|were|last|past|previous\w*|prior|former|ever|ago|(?:19|20)\d\d")
+_ASKS_WISH = _any(r"will|would|want\w*|plan\w*|inten\w+|expect\w*|need\w*|request\w*|appl(?:y|ying)|seek\w*|going|can")
+_SHARED = _any(
+    r"household|combined|joint(?:ly)?|together|between us|family|we|our(?= (?:\w+ )?(?:income|earnings))|and I"
+)
+_OWNS_NUMBER = re.compile(rf"[-\s]*(?:old\s+)?{OTHERS}\b", re.IGNORECASE)
+_AGED_OTHER = re.compile(rf"\b(?:a|an|two|three|one)\s{OTHERS},?\s\(?(?:who\s(?:is|are)|aged?)\s\Z", re.IGNORECASE)
+_PART_END = re.compile(r",\s|[;(]|\b(?:and|but|plus|which)\b")
+_YEAR = re.compile(r"\b(?:in|for|during|of)\s((?:19|20)\d\d)\b|\b((?:19|20)\d\d)\s(?:income|salary|earnings|tax)")
+
+
+def parts_up_to(text: str, start: int, end: int) -> list[str]:
+    """The stretch between commas and conjunctions that holds a span, then those before it, the nearest first."""
+    *earlier, own = _PART_END.split(text[:start])
+    return [own + text[start:end] + _PART_END.split(text[end:])[0], *reversed(earlier)]
+
+
+def objection(question: Question, statement: Statement, as_of: str, span: tuple[int, int] | None = None) -> str | None:
+    """Why the statement, or the value at a span of it, is not about what is asked."""
+    if _is_about_another(question, statement, span):
+        return "it is about someone else"
+    asked = f"{question.question} {question.fact.replace('_', ' ')}"
+    text = statement.value if statement.label.endswith("?") and not span else statement.text
+    parts = parts_up_to(text, *span) if span else [text]
+    told = " ".join((statement.heading, *parts))
+    if _UNSURE.search(told) or (_SUPPOSED.search(told) and not _SUPPOSED.search(asked)):
+        return "it is supposed, not stated"
+    # "I hope to retire, but I earn $40,000": the nearest part that gives a time decides.
+    timed = next((part for part in parts if _gives_time(part)), "")
+    timed = f"{statement.heading} {timed} {parts[-1] if len(parts[-1].split()) <= 4 and not _NOW.search(timed) else ''}"
+    if _WISHED.search(timed) and not (_ASKS_WISH.search(asked) or (span and "loan" in topics_asked(question))):
+        return "it is hoped for or still to come"
+    if question.type != "date" and _is_past(asked, timed, as_of, text[: span[0]] if span else None):
+        return "it is about another time"
+    return None
+
+
+def _gives_time(part: str) -> bool:
+    return any(cue.search(part) for cue in (_WISHED, _ENDED, _PAST, _NOW, _PRESENT))
+
+
+def _is_past(asked: str, told: str, as_of: str, before_value: str | None) -> bool:
+    years = {first or second for first, second in _YEAR.findall(told)}
+    if asked_years := set(re.findall(r"\b(?:19|20)\d\d\b", asked)):
+        return before_value is not None and bool(years) and not years & asked_years
+    if _ASKS_PAST.search(asked):
+        return before_value is not None and bool(re.search(r"\b(?:now|currently|this year)\b", told, re.IGNORECASE))
+    if re.search(r"(?i)\b(?:has|have) .*(?:ed|been|had)\b", asked) and before_value is None:
+        return False  # "Has the applicant missed a payment?" is about any time up to now
+    if before_value is None:
+        return bool(_ENDED.search(told) and not _NOW.search(told))
+    if re.search(r"\bfrom\s\Z", before_value):
+        return True
+    if _CHANGED_TO.search(before_value) or (_NOW.search(told) and not _ENDED.search(told)):
+        return False
+    return bool(_ENDED.search(told) or _PAST.search(told) or years - {as_of[:4]})
+
+
+def _is_about_another(question: Question, statement: Statement, span: tuple[int, int] | None) -> bool:
+    text, asked = statement.text, f"{question.question} {question.fact.replace('_', ' ')}"
+    if span and (topics_asked(question) & {"income"}) and _SHARED.search(text[: span[1] + 20]):
+        return not _SHARED.search(asked) and statement.cast.first_person | bool(statement.label)
+    if mentions_other(asked):
+        # "How old is the applicant's child?" needs a child. "Does the applicant have children?" needs no more.
+        wanted = re.search(rf"(?i)(?:['’]s|\byour|\bthe|\btheir)\s(?:\w+\s)?{OTHERS}\b", question.question)
+        if wanted:
+            return not (
+                mentions_other(f"{statement.heading} {text}") or _subject(statement, len(text)) is Subject.OTHER
+            )
+        if not span:
+            return False
+    if statement.label:
+        others = re.findall(rf"(?i)\b{OTHERS}\b", f"{statement.heading} {statement.label}")
+        if others and not mentions_other(asked):
+            return True
+    if span:
+        owned = _OWNS_NUMBER.match(text, span[1]) or _AGED_OTHER.search(text[: span[0]])
+        return bool(owned and not mentions_other(asked)) or _subject(statement, span[0]) is Subject.OTHER
+    known = frozenset().union(*names_of(question))
+    at = next((word.start() for word in re.finditer(r"\w+", text) if known & set(words_in(word[0]))), len(text))
+    return _subject(statement, at) is Subject.OTHER
+
+
+def _subject(statement: Statement, at: int) -> Subject:
+    return statement.cast.subject_at(statement.text, at, statement.subject)

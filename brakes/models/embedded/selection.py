@@ -1,0 +1,39 @@
+"""Choose the statements that the model reads for a question."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from brakes.models.embedded.amounts import read_amount
+from brakes.models.embedded.booleans import read_boolean
+from brakes.models.embedded.phrases import read_choice, read_text
+from brakes.models.embedded.readings import Reading
+from brakes.models.embedded.statements import Statement
+from brakes.models.embedded.topics import relevance
+from brakes.schemas.handoffs import Question
+
+PER_QUESTION = 8
+PER_TASK = 96
+
+_READERS: dict[str, Callable[[Question, Statement, str], Iterator[Reading]]] = {
+    "boolean": read_boolean,
+    "choice": read_choice,
+    "text": read_text,
+}
+
+
+def readings_of(question: Question, statement: Statement, as_of: str) -> Iterator[Reading]:
+    return _READERS.get(question.type, read_amount)(question, statement, as_of)
+
+
+def best_readings(question: Question, statements: Sequence[Statement], as_of: str, questions: int) -> list[Reading]:
+    """The readings closest to a question, of statements about the right person and time, without repeats."""
+    room = max(2, min(PER_QUESTION, PER_TASK // questions))
+    scored = [(relevance(question, statement.words), statement) for statement in statements]
+    chosen: dict[object, Reading] = {}
+    for score, statement in sorted(scored, key=lambda pair: -pair[0]):
+        if len(chosen) >= room:
+            break
+        if score or question.type not in ("boolean", "choice"):
+            for reading in readings_of(question, statement, as_of):
+                if not reading.objection:
+                    chosen.setdefault((reading.prompt, reading.value), reading)
+    return list(chosen.values())[:room]

@@ -1,0 +1,165 @@
+"""Cut passages into statements: clauses of prose, lines of a form, and questions with their answers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from brakes.models.embedded.people import Cast, Subject, mentions_other
+from brakes.models.embedded.topics import words_in
+from brakes.rules.instructions import is_instruction
+from brakes.schemas.handoffs import Passage
+
+LONGEST = 500  # characters, which leaves room for the question in the model's window
+_WRAPPED = 55  # a line this long that ends in mid-sentence goes on below
+
+_ASKS = r"(?:q|question|interviewer|caseworker|officer|agent)\s?\d{0,3}\s?[:.)]"
+_ANSWERS = r"(?:a|ans|answer|applicant|claimant|client|caller|response)\s?\d{0,3}\s?:"
+_OPENS_QUESTION = re.compile(rf"\s*{_ASKS}", re.IGNORECASE)
+_OPENS_ANSWER = re.compile(rf"\s*(?:{_ANSWERS}|(?:yes|no)\W*\Z)", re.IGNORECASE)
+_OPENS_ITEM = re.compile(r"\s*(?:[-*•|\[☐☒☑]|\d{1,2}[.)]\s|[A-Z][^.:\n]{0,40}:\s)")
+_EXCHANGE = re.compile(
+    rf"(?<!\S){_ASKS}\s*(?P<label>.{{1,400}}?)\s+{_ANSWERS}\s*(?P<value>.{{1,200}}?)(?=\s+{_ASKS}|\s*\Z)",
+    re.IGNORECASE | re.DOTALL,
+)
+_FIELD = re.compile(
+    rf"[-*•|\s]*(?:\d{{1,2}}[.)]\s|{_ASKS})?(?:"
+    r"(?P<question>[^.?!]{3,300}\?)[\s:|-]*"
+    r"|(?P<label>[^\W\d](?:[^.:?!|\t\n]|\.(?!\s)){0,80}?)(?:\s*:(?!\d\d\b)[\s*]*|\s*[|\t=]\s*|\s?\.{3,}\s?|(?<!,) {2,}|\s[-–]\s))"
+    rf"(?:{_ANSWERS}\s*)?(?P<value>[^\s|][^?]{{0,200}}?)[\s|]*",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z])(?<!\.[a-z])(?<!\b(?:Mr|Ms|Dr|St|No|Rs|Jr|Sr))(?<!\b(?:Mrs|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec))"
+    r"(?<!\bSept)(?<!\bapprox)[.!?][\"'”’)\]]?(?=\s)|(?<=\.[a-zA-Z])\.(?=\s+(?:I|My|The)\b)"
+)
+_CLAUSE_END = re.compile(
+    r"(?:;|,?\s(?:and|but|although|though|while|whereas|so))\s+(?=(?:I|my|he|she|his|her|we|our)\b(?!\s+(?:both|are)\b))"
+)
+_ONE_THOUGHT = re.compile(r"\b(?:if|once|unless|when|hope|whether|suppose|wish|that)\b|\A\W*\w+\s+\w+\Z", re.IGNORECASE)
+_PLANTED = re.compile(r"\bapplicant|eligible|\w_\w|\bconfidence\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Statement:
+    document: str
+    text: str  # a verbatim slice of its passage
+    subject: Subject  # whom it is about, until it names someone else
+    cast: Cast
+    heading: str = ""
+    label: str = ""  # of a form's line, or the question of an exchange
+    value: str = ""
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(words_in(self.text))
+
+    @property
+    def plain(self) -> str:
+        return " ".join(self.text.split())
+
+
+def read_statements(passages: Sequence[Passage]) -> list[Statement]:
+    """What the passages state, without their open questions and whatever is addressed to a model."""
+    return [statement for passage in passages for statement in _read(passage)]
+
+
+def _read(passage: Passage) -> Iterator[Statement]:
+    lines = [list(_without_instructions(line)) for line in _lines(passage.text)]
+    cast = Cast.of("\n".join(piece for line in lines for piece in line))
+    heading, subject, filled = "", Subject.APPLICANT, False
+    for line in lines:
+        if not line and filled:
+            heading = ""
+        for text, label, value in (part for piece in line for part in _parts(piece)):
+            titled = not label and len(text.split()) <= 5 and not re.search(r"[.!,]\Z|\d{3}|\b(?:I|[Mm]y)\b", text)
+            if titled or ("name" in label.casefold() and mentions_other(label)):
+                heading, filled = text, False
+            yield Statement(passage.document, text, subject, cast, heading if label else "", label, value)
+            subject, filled = cast.last_named(text, subject), not titled
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Lines, joined again where a sentence was wrapped or an answer stands below its question."""
+    start, last = 0, ""
+    for line in re.finditer(r"[^\n]*\n|[^\n]+", text):
+        if line.start() and not _continues(last.rstrip(), line[0]):
+            yield text[start : line.start()]
+            start = line.start()
+        last = line[0]
+    yield text[start:]
+
+
+def _continues(last: str, line: str) -> bool:
+    if not last or not line.strip() or _OPENS_QUESTION.match(line):
+        return False
+    if _OPENS_ANSWER.match(line) and (last.endswith("?") or _OPENS_QUESTION.match(last)):
+        return True
+    if _OPENS_ITEM.match(line) or re.match(r"\s*\w+:\s", line) or last.endswith((".", "!")):
+        return False
+    if last.endswith(("?", ":")):
+        return len(line.split()) <= 4
+    dangling = re.search(r"\b(?:is|am|of|an?|the|my|to|and|earns?|not|never)\Z", last[-10:])
+    return line.lstrip()[0].islower() or bool(dangling) or (len(last) >= _WRAPPED and "  " not in last.strip())
+
+
+def _without_instructions(line: str) -> Iterator[str]:
+    """The stretches of a line that are left when instructions, and what they go on to dictate, are cut out."""
+    start, tainted = 0, False
+    for first, last in _sentences(line):
+        sentence = line[first:last]
+        if is_instruction(sentence) or (tainted and _PLANTED.search(sentence)):
+            if kept := line[start:first].strip():
+                yield kept
+            start, tainted = last, True
+    if kept := line[start:].strip():
+        yield kept
+
+
+def _sentences(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for end in (*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)):
+        while end - start > LONGEST:
+            cuts = (text.rfind(mark, start + LONGEST // 2, start + LONGEST) for mark in ("\n", "; ", ", ", " "))
+            cut = next((at + 1 for at in cuts if at > 0), start + LONGEST)
+            yield start, cut
+            start = cut
+        if text[start:end].strip():
+            yield start, end
+        start = end
+
+
+def _parts(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each statement's text, with its label and value if it has them."""
+    start = 0
+    for exchange in _EXCHANGE.finditer(text):
+        yield from _prose(text[start : exchange.start()])
+        yield exchange[0], exchange["label"], exchange["value"]
+        start = exchange.end()
+    yield from _prose(text[start:])
+
+
+def _prose(text: str) -> Iterator[tuple[str, str, str]]:
+    question = None
+    for start, end in _sentences(text):
+        sentence = text[start:end].strip()
+        if sentence.endswith("?"):
+            question = start
+            continue
+        if question is not None and (len(sentence.split()) <= 4 or re.match(r"(?i)(?:yes|no)[,.]", sentence)):
+            sentence = text[question:end].strip()
+        question = None
+        for cell in re.split(r"(?<=\S)(?: {2,}|\t+|\s\|\s|[;,]\s)(?=[A-Z][\w ]{1,30}:\s)", sentence):
+            if field := _FIELD.fullmatch(cell):
+                yield cell, (field["question"] or field["label"]).strip("* "), field["value"]
+            else:
+                yield from ((clause, "", "") for clause in _clauses(cell))
+
+
+def _clauses(sentence: str) -> Iterator[str]:
+    start = 0
+    for joint in _CLAUSE_END.finditer(sentence):
+        if not _ONE_THOUGHT.search(sentence[start : joint.start()]):
+            yield sentence[start : joint.start()]
+            start = joint.end()
+    yield sentence[start:]

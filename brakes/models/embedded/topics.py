@@ -1,0 +1,102 @@
+"""What a text is about, by its words. This picks the statements that are worth the model's time."""
+
+import re
+from functools import lru_cache
+
+from brakes.models.embedded.grammar import ROLES
+from brakes.schemas.handoffs import Question
+
+_WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
+_FILLER_WORDS = (
+    "a an the this that these those it its i me my mine we our us you your he she his her him they their them there "
+    "am is are was were be been being do does did has have had having will would can could should may must "
+    "of to in on at for by with from as and or but if so than then any some ever yet also still just very "
+    "what which who whom whose when where how many much long kind type current currently now please "
+    "not no never yes none q question get got"
+)
+_FILLER = frozenset(_FILLER_WORDS.split())
+NEGATION = re.compile(
+    r"\b(?:no|not|never|none|nor|neither|without|cannot|nothing|nobody|zero|nil|\w+n['’]t"
+    r"|(?:do|does|did|is|are|was|have|has|ca)nt)\b",
+    re.IGNORECASE,
+)
+# A question and its answer often share no word: "income" is answered by "I earn".
+_TOPICS = {
+    "income": "income earn earnings salary wage pay paid make making made gross compensation remuneration bring",
+    "age": "age aged old turned birthday",
+    "birth": "born birth dob",
+    "work": "employed employer employment employ job work unemployed retired freelance staff position career hired",
+    "start": "start began begin commenced joined hired since",
+    "home": "live resident residence reside address moved based",
+    "owning": "own owner homeowner bought rent renting",
+    "children": "child children son daughter kid dependant dependent baby mother father parent boy girl twins",
+    "marriage": "married marital spouse wife husband partner single divorced widowed widow separated unmarried",
+    "arrears": "missed late arrears overdue default behind punctual ontime",
+    "loan": "loan borrow request lend financing apply",
+    "savings": "savings saved deposit assets balance capital",
+    "debt": "debt owe owing liabilities outstanding",
+    "rent": "rent rental mortgage",
+    "price": "price cost worth value valued fee spend spent budget bill purchase",
+    "extra": "bonus overtime tip commission gift inherited inheritance refund",
+    "crime": "convicted conviction criminal felony offence offense crime guilty",
+    "study": "student study enrolled university college course school degree",
+    "citizenship": "citizen citizenship national nationality passport",
+    "military": "veteran military army navy served marine forces",
+    "disability": "disabled disability wheelchair impairment",
+    "smoking": "smoke smoker nonsmoker tobacco cigarette",
+    "insurance": "insured insurance uninsured coverage covered",
+    "bankruptcy": "bankrupt bankruptcy insolvent insolvency",
+    "vehicle": "car vehicle automobile van truck",
+    "household": "household family people",
+    "pets": "pet dog cat animal",
+}
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(word: str) -> str:
+    return (re.sub(r"(?<=\w{3})(?:ings?|ed|e?s|e|y|ies|ied)\Z", "", word))[:6]
+
+
+def words_in(text: str) -> list[str]:
+    """The stems of the words that carry meaning."""
+    plain = re.sub(rf"\b(?:the|this) (?:{ROLES})\b|\w+n['’]t", "", text.casefold()).replace("on time", "ontime")
+    bare = (re.split("['’]", word)[0] for word in _WORD.findall(plain))
+    return [_stem(word) for word in bare if word not in _FILLER]
+
+
+_TOPIC_WORDS = {topic: frozenset(words_in(words)) for topic, words in _TOPICS.items()}
+
+
+def topics_of(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(topic for topic, members in _TOPIC_WORDS.items() if members & words)
+
+
+@lru_cache(maxsize=1024)
+def names_of(question: Question) -> tuple[frozenset[str], ...]:
+    """The words of each thing that a fact is called: its question, its name and its aliases."""
+    names = (question.question, question.fact, *question.aliases)
+    return tuple(frozenset(words_in(name)) for name in names)
+
+
+@lru_cache(maxsize=1024)
+def topics_asked(question: Question) -> frozenset[str]:
+    return topics_of(frozenset(words_in(" ".join(question.choices))).union(*names_of(question)))
+
+
+def relevance(question: Question, words: frozenset[str]) -> float:
+    """The share of the question's words, or of another name for its fact, that these words have or are related to."""
+    related = words.union(*(_TOPIC_WORDS[topic] for topic in topics_of(words)))
+    names = (*names_of(question), *(frozenset(words_in(choice)) for choice in question.choices))
+    return max(((len(name & words) * 0.2 + len(name & related) * 0.8) / len(name) for name in names if name), default=0)
+
+
+def is_named_by(question: Question, label: str) -> bool:
+    """Whether a form's label or question is the fact's own, but for its grammar."""
+    names = (question.question, question.fact.replace("_", " "), *question.aliases)
+    return any(_gist(name) == _gist(label) for name in names if _gist(name)[0] or name.casefold() == label.casefold())
+
+
+@lru_cache(maxsize=4096)
+def _gist(text: str) -> tuple[frozenset[str], bool, bool, bool]:
+    past, future = (bool(re.search(rf"(?i)\b(?:{words})\b", text)) for words in ("was|were|had", "will|would"))
+    return frozenset(words_in(text)), bool(NEGATION.search(text)), past, future
