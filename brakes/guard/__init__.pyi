@@ -1,7 +1,6 @@
 from .budget import Budget as Budget
 from .budget import Usage as Usage
 from .calls import Call as Call
-from .calls import Gate as Gate
 from .contracts import Contract as Contract
 from .contracts import ContractViolation as ContractViolation
 from .contracts import Reply as Reply
@@ -15,6 +14,7 @@ from .events import Observer as Observer
 from .gates.breaker import Breaker as Breaker
 from .gates.rate import RateLimit as RateLimit
 from .gates.spend import SpendCap as SpendCap
+from .gating import Gate as Gate
 from .loops.detector import LoopDetector as LoopDetector
 from .loops.state import fingerprint as fingerprint
 from .loops.tracker import ProgressTracker as ProgressTracker

@@ -1,61 +1,30 @@
 """One model call: reserve its worst case before it is sent, and settle it once."""
 
 import asyncio
+import sys
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from functools import cached_property, partial
-from typing import NamedTuple, Protocol, TypeVar
+from operator import itemgetter
+from queue import Empty, SimpleQueue
 
 from brakes.errors import SetupError
-from brakes.guard.deadline import off_loop, within_deadline
+from brakes.guard.deadline import off_loop
 from brakes.guard.events import CallFinished, Charge, Exchange
-from brakes.guard.meter import Meter, current_step, using
+from brakes.guard.gating import Gate, admit, report
+from brakes.guard.meter import Meter
+from brakes.guard.outcome import UNBILLED, UNKNOWN, Outcome
 from brakes.guard.prices import MILLION, Price, Tariff, example
-from brakes.guard.stop import Stop, Stopped, StopReason
-
-T = TypeVar("T")
+from brakes.guard.stop import Stopped, StopReason
 
 # A call that sets no output limit waits for this much room, and gets this much if its model's own limit is unknown.
 USUAL_OUTPUT = 4096
-
-
-class Gate(Protocol):
-    """A limit that outlives the run. Its methods may block: an async run calls them on a thread."""
-
-    def admit(self, call: "Call") -> Stop | float | None:
-        """Return None to let the call go, a Stop to refuse it, or the seconds after which to ask again."""
-
-    def settle(self, call: "Call", charge: Charge) -> None:
-        """Called exactly once for each call that was let go."""
-
-
-class Tokens(NamedTuple):
-    """Usage as a model reported it."""
-
-    input: int
-    output: int
-    cached: int = 0
-    reasoning: int = 0
-    cache_written: int = 0
-
-
-class Outcome(NamedTuple):
-    """What came of a call."""
-
-    tokens: Tokens | None = None
-    exchange: Exchange | None = None
-    failed: bool = False
-    truncated: bool = False
-    received: int = 0
-    """Stands in for the output of a call that had no limit and reported no usage."""
-
-
-UNKNOWN = Outcome()
-UNBILLED = Tokens(0, 0)
+# A stream that nobody has read for this many seconds is not waited for.
+IDLE_STREAM = 1.0
 
 
 class Call:
@@ -83,23 +52,22 @@ class Call:
         self._max_output = max_output
         self._unbounded = unbounded  # Why the worst case is unknown, and the fix.
         self.request = b""
+        self._idle_since: float | None = None
         self._capped = False
         self._squeezed_by: tuple[Meter, StopReason] | None = None
-        self._gates: list[Gate] = []
-        self._owner: object = None
+        self.passed: list[Gate] = []
+        self._thread = threading.get_ident()
         self._sent_at: float | None = None
 
     @cached_property
     def id(self) -> str:
         return uuid.uuid4().hex
 
-    @cached_property
+    @property
     def input_tokens(self) -> int:
-        return self._bound() if callable(self._bound) else self._bound
-
-    @cached_property
-    def _price(self) -> Price | None:
-        return self._tariff(self.input_tokens) if self._tariff else None
+        if not isinstance(self._bound, int):  # Worked out on demand, since a run with no cap seldom needs it.
+            self._bound = self._bound()
+        return self._bound
 
     @property
     def tokens(self) -> int:
@@ -107,7 +75,10 @@ class Call:
 
     @property
     def usd(self) -> Decimal | None:
-        return self._price.worst(self.input_tokens, self.output_tokens or 0) if self._price else None
+        return self._worst(self.output_tokens or 0)
+
+    def _worst(self, output_tokens: int) -> Decimal | None:
+        return self._tariff(self.input_tokens).worst(self.input_tokens, output_tokens) if self._tariff else None
 
     def fit(self, tokens: int | None = None, usd: Decimal | None = None) -> bool:
         """Lower the output limit until the worst case fits. If it cannot, change nothing and return False."""
@@ -121,7 +92,7 @@ class Call:
 
     def _room(self, tokens: int | None, usd: Decimal | None) -> int:
         """How many output tokens these amounts pay for, after the input."""
-        if usd is not None and self._price is None:
+        if usd is not None and self._tariff is None:
             raise SetupError(
                 f"model {self.model!r} has no known price, so a dollar cap cannot be held. Check its name, or give "
                 f"dollars per million tokens in BRAKES_PRICES or guard(..., prices=): {example(self.model)}"
@@ -129,24 +100,24 @@ class Call:
         if self._unbounded:
             raise SetupError(f"a token or dollar cap cannot be held on model {self.model!r}: {self._unbounded}")
         self._capped = True
-        room = 2**62 if tokens is None else tokens - self.input_tokens
-        if usd is not None and self._price:
-            left = usd - self._price.worst(self.input_tokens, 0)
-            if left < 0:
+        given = self.input_tokens
+        room = sys.maxsize if tokens is None else tokens - given
+        if usd is not None and self._tariff:
+            price = self._tariff(given)
+            if (left := usd - price.worst(given, 0)) < 0:
                 return 0
-            if self._price.output:
-                room = min(room, int(left * MILLION / self._price.output))
+            if rate := price.output:
+                room = min(room, int(left * MILLION / rate))
         return room
 
     def reserve(self, *, gated: bool = True) -> None:
         """Wait for the call's turn and hold its worst case, or raise `Stopped`."""
-        self._owner = threading.get_ident()
-        turn = threading.Event()
-        while not self._hold(turn.set):
-            turn.wait(min(self.meter.seconds_left(), threading.TIMEOUT_MAX))
-            turn.clear()
+        turn: SimpleQueue[None] = SimpleQueue()
+        while not self._hold(partial(turn.put, None), blocking=True):
+            with suppress(Empty):
+                turn.get(timeout=min(self.meter.seconds_left(), IDLE_STREAM))
         try:
-            while gated and self.meter.gates and (wait := self._in_time(self._pass_gates)) is not None:
+            while gated and self.meter.gates and (wait := admit(self)) is not None:
                 self.meter.sleep(wait)
             self._leave()
         except BaseException:
@@ -154,21 +125,20 @@ class Call:
             raise
 
     async def areserve(self) -> None:
-        self._owner = asyncio.current_task()
         turn, loop = asyncio.Event(), asyncio.get_running_loop()
-        while not self._hold(lambda: loop.is_closed() or loop.call_soon_threadsafe(turn.set)):
+        while not self._hold(lambda: loop.is_closed() or loop.call_soon_threadsafe(turn.set), blocking=False):
             with suppress(TimeoutError):
-                await asyncio.wait_for(turn.wait(), self.meter.seconds_left())
+                await asyncio.wait_for(turn.wait(), min(self.meter.seconds_left(), IDLE_STREAM))
             turn.clear()
         try:
-            while self.meter.gates and (wait := await off_loop(partial(self._in_time, self._pass_gates))) is not None:
+            while self.meter.gates and (wait := await off_loop(partial(admit, self))) is not None:
                 await self.meter.asleep(wait)
             self._leave()
         except BaseException:
             await self.asettle()
             raise
 
-    def _hold(self, wake: Callable[[], object]) -> bool:
+    def _hold(self, wake: Callable[[], object], *, blocking: bool) -> bool:
         """Take the reservation. If it must wait for other calls to settle, arrange to be woken and return False."""
         meter = self.meter
         with meter.lock:
@@ -177,11 +147,10 @@ class Call:
             meter.check()
             if stop := meter.exhausted("calls"):
                 raise Stopped(stop)
-            if rooms := list(self._rooms()):
-                room, tightest, limit = min(rooms, key=lambda entry: entry[0])
+            if rooms := self._rooms():
+                room, tightest, limit = min(rooms, key=itemgetter(0))
                 wanted = self.output_tokens or min(self._max_output, max(USUAL_OUTPUT, room // self.step.width))
-                # A stream that this very thread or task holds open would never settle while it waited.
-                if room < wanted and any(call._owner != self._owner for call in tightest.open_calls):
+                if room < wanted and any(self._can_wait_for(other, blocking) for other in tightest.open_calls):
                     meter.waiters.append(wake)
                     return False
                 if room < self._min_output:
@@ -195,32 +164,28 @@ class Call:
                 tally.calls += 1
             return True
 
-    def _rooms(self) -> Iterator[tuple[int, Meter, StopReason]]:
-        for meter in self.meter.chain:
-            budget, tally, others = meter.budget, meter.tally, meter.open_calls
-            if budget.tokens is not None:
-                yield self._room(budget.tokens - tally.tokens - sum(c.tokens for c in others), None), meter, "tokens"
-            if budget.usd is not None:
-                if tally.usd is None:
-                    raise SetupError("this run has already called an unpriced model, so it cannot take a dollar cap")
-                yield self._room(None, budget.usd - tally.usd - sum(c.usd or 0 for c in others)), meter, "usd"
+    def _can_wait_for(self, other: "Call", blocking: bool) -> bool:
+        """False if the other call may need this one to go first: it is on this thread, or is a stream left unread."""
+        idle_since = other._idle_since
+        return not (blocking and other._thread == self._thread) and not (
+            idle_since and time.monotonic() - idle_since > IDLE_STREAM
+        )
 
-    def _pass_gates(self) -> float | None:
-        for gate in self.meter.gates[len(self._gates) :]:
-            answer = gate.admit(self)
-            if isinstance(answer, Stop):
-                raise Stopped(self.meter.halt(answer.reason, answer.message))
-            if answer is not None:
-                # Waiting at one gate while holding another could deadlock with a process that has them in reverse.
-                self._tell_gates(Charge(sent=False))
-                return answer
-            with self.meter.lock:
-                if self in self.meter.open_calls:
-                    self._gates.append(gate)
-                    continue
-            gate.settle(self, Charge(sent=False))  # The call was given up while the gate was deciding.
-            break
-        return None
+    def _rooms(self) -> list[tuple[int, Meter, StopReason]]:
+        """The output that each cap leaves room for, after what is spent and what other calls hold."""
+        rooms: list[tuple[int, Meter, StopReason]] = []
+        for meter in self.meter.chain:
+            if (tokens := meter.budget.tokens) is not None:
+                for other in meter.open_calls:
+                    tokens -= other.tokens
+                rooms.append((self._room(tokens - meter.tally.tokens, None), meter, "tokens"))
+            if (usd := meter.budget.usd) is not None:
+                if meter.tally.usd is None:
+                    raise SetupError("this run has already called an unpriced model, so it cannot take a dollar cap")
+                for other in meter.open_calls:
+                    usd -= other.usd or 0
+                rooms.append((self._room(None, usd - meter.tally.usd), meter, "usd"))
+        return rooms
 
     def _leave(self) -> None:
         with self.meter.lock:
@@ -230,12 +195,19 @@ class Call:
 
     def settle(self, outcome: Outcome = UNKNOWN) -> None:
         """Charge what was reported, or the worst case if nothing was. Only the first settlement counts."""
-        if (charge := self._book(outcome)) and self._gates:
-            self._report(charge)
+        if (charge := self._book(outcome)) and self.passed:
+            report(self, charge)
 
     async def asettle(self, outcome: Outcome = UNKNOWN) -> None:
-        if (charge := self._book(outcome)) and self._gates:
-            await off_loop(partial(self._report, charge))
+        if (charge := self._book(outcome)) and self.passed:
+            await off_loop(partial(report, self, charge))
+
+    @contextmanager
+    def idle(self) -> Iterator[None]:
+        """Wraps the hand-over of a chunk to the stream's reader."""
+        self._idle_since = time.monotonic()
+        yield
+        self._idle_since = None
 
     def withdraw(self) -> None:
         """Give the reservation back, because the model only passed the work on to another, which is metered."""
@@ -245,22 +217,6 @@ class Call:
     async def awithdraw(self) -> None:
         self._sent_at = None
         await self.asettle()
-
-    def _in_time(self, work: Callable[[], T]) -> T:
-        """A gate whose database has stalled must not hold the run past its deadline."""
-        with using(current_step, self.step):
-            return within_deadline(work)
-
-    def _report(self, charge: Charge) -> None:
-        with suppress(Stopped):  # The gates are still told, but the run no longer waits for them.
-            self._in_time(partial(self._tell_gates, charge))
-
-    def _tell_gates(self, charge: Charge) -> None:
-        with self.meter.lock:
-            gates, self._gates = self._gates, []
-        with ExitStack() as stack:  # Every gate is told, even if one of them raises.
-            for gate in gates:
-                stack.callback(gate.settle, self, charge)
 
     def _book(self, outcome: Outcome) -> Charge | None:
         meter = self.meter
@@ -287,9 +243,8 @@ class Call:
         if self._sent_at is None:
             return Charge(sent=False)
         if tokens is None:
-            output = self.output_tokens or outcome.received
-            usd = self._price.worst(self.input_tokens, output) if self._price else None
-            return Charge(self.input_tokens, output, usd=usd, estimated=True, failed=failed)
+            output = self.output_tokens or outcome.received or USUAL_OUTPUT
+            return Charge(self.input_tokens, output, usd=self._worst(output), estimated=True, failed=failed)
         if tokens == UNBILLED:
             return Charge(failed=failed)
         price = self._tariff(tokens.input) if self._tariff else None

@@ -9,7 +9,7 @@ from brakes.guard.budget import Budget, Usage
 from brakes.guard.stop import Stop
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Charge:
     """How one model call settled. Cached tokens are part of the input, and reasoning tokens of the output."""
 
@@ -30,7 +30,7 @@ class Charge:
         return self.input_tokens + self.output_tokens
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Exchange:
     """A model request and its reply as they crossed the wire, before any parsing."""
 

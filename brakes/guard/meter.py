@@ -7,48 +7,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.events import Charge, Event, Observer, ToolFinished
 from brakes.guard.prompts import Prompts
 from brakes.guard.stop import Loop, Stop, Stopped, StopReason
+from brakes.guard.tally import Tally
 
 if TYPE_CHECKING:
-    from brakes.guard.calls import Call, Gate
+    from brakes.guard.calls import Call
+    from brakes.guard.gating import Gate
     from brakes.guard.prices import Price
     from brakes.guard.tools.records import Place
 
 T = TypeVar("T")
 NOTHING = Usage()
-
-
-@dataclass(slots=True)
-class Tally:
-    """A Usage that can be added to."""
-
-    steps: int = 0
-    calls: int = 0
-    tool_calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    usd: Decimal | None = Decimal(0)
-    depth: int = 0
-    estimated: bool = False
-
-    @property
-    def tokens(self) -> int:
-        return self.input_tokens + self.output_tokens
-
-    def add(self, charge: Charge) -> None:
-        self.input_tokens += charge.input_tokens
-        self.output_tokens += charge.output_tokens
-        self.usd = None if self.usd is None or charge.usd is None else self.usd + charge.usd
-        self.estimated |= charge.estimated
-
-    def usage(self, seconds: float) -> Usage:
-        return Usage(tokens=self.tokens, seconds=seconds, **{name: getattr(self, name) for name in self.__slots__})
 
 
 @dataclass(slots=True)
@@ -127,6 +101,7 @@ class Meter:
         self.open_calls: set[Call] = set()
         self.open_steps: dict[int, str] = {}
         self.last_step = 0
+        self.succeeded = False
         self.own_stop: Stop | None = None
         self._began = time.monotonic()
         self._restored = NOTHING

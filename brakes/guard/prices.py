@@ -1,6 +1,8 @@
 """What a model costs, from genai-prices or the user's own list."""
 
 import os
+import time
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -40,9 +42,11 @@ class Price(BaseModel):
         ) -> None: ...
 
     def cost(self, input_tokens: int, output_tokens: int, cached: int = 0, written: int = 0) -> Decimal:
-        total = (input_tokens - cached - written) * self.input + output_tokens * self.output
-        total += cached * (self.input if self.cached_input is None else self.cached_input)
-        total += written * (self.input if self.cache_write is None else self.cache_write)
+        total = input_tokens * self.input + output_tokens * self.output
+        if cached and self.cached_input is not None:
+            total += cached * (self.cached_input - self.input)
+        if written and self.cache_write is not None:
+            total += written * (self.cache_write - self.input)
         return total / MILLION
 
     def worst(self, input_tokens: int, output_tokens: int) -> Decimal:
@@ -63,13 +67,21 @@ def has_price(model: str) -> bool:
 def tariff_of(model: str, prices: Mapping[str, Price], endpoint: str = "", tier: str | None = None) -> Tariff | None:
     if price := prices.get(model) or _own_prices(os.getenv("BRAKES_PRICES")).get(model):
         return lambda _: price
+    return _listed(model, endpoint, tier, time.time() // 60)
+
+
+@lru_cache(maxsize=256)
+def _listed(model: str, endpoint: str, tier: str | None, _minute: float) -> Tariff | None:
+    """Some prices change with the time of day, so a look-up is kept only for a minute."""
     if (listing := _listing(model, endpoint)) is None:
         return None
-    rates = listing.get_prices(datetime.now(UTC), {"service_tier": tier} if tier else None).__dict__
-    if rates.get("input_mtok") is None and any(rates.values()):
+    listed = listing.get_prices(datetime.now(UTC), {"service_tier": tier} if tier else None).__dict__
+    if listed.get("input_mtok") is None and any(listed.values()):
         return None  # It is billed by something other than tokens.
-    names = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok")
-    return lambda input_tokens: _price(*(_rate(rates.get(name), input_tokens) for name in names))
+    rates = [listed.get(name) for name in ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok")]
+    starts = sorted({tier.start for rate in rates for tier in getattr(rate, "tiers", ())})
+    prices = [_price(*(_rate(rate, start + 1) for rate in rates)) for start in (-1, *starts)]
+    return lambda input_tokens: prices[bisect_left(starts, input_tokens)]
 
 
 @lru_cache(maxsize=4)
@@ -90,7 +102,6 @@ def example(model: str) -> str:
     return f'{{"{model}": {{"input": 1, "output": 4}}}}'
 
 
-@lru_cache(maxsize=256)
 def _listing(model: str, endpoint: str) -> "ModelInfo | None":
     from genai_prices.data_snapshot import get_snapshot
 
@@ -110,6 +121,5 @@ def _rate(listed: Any, input_tokens: int) -> Decimal | None:
     return rate
 
 
-@lru_cache(maxsize=256)
 def _price(input: Decimal | None, output: Decimal | None, read: Decimal | None, write: Decimal | None) -> Price:
     return Price(input=input or 0, output=output or 0, cached_input=read, cache_write=write)

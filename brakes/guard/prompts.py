@@ -15,24 +15,32 @@ class Prompts:
     """A token is at least a byte. What a prompt shares with an earlier one costs no more than all of that one did."""
 
     def __init__(self) -> None:
-        self._reported: defaultdict[str, deque[tuple[bytes, int]]] = defaultdict(lambda: deque(maxlen=8))
+        self._reported: defaultdict[str, deque[tuple[bytes, int, int]]] = defaultdict(lambda: deque(maxlen=8))
         self._surplus: dict[str, int] = {}
+        self._reasoned = 0
 
     def bound(self, model: str, prompt: bytes, preamble: int = 0) -> int:
         """`preamble` is what the template may add for this kind of request, over its usual."""
-        bound = len(prompt) + TEMPLATE_TOKENS + preamble + self._surplus.get(model, 0)
-        for earlier, tokens in reversed(tuple(self._reported[model])):
+        reasoned = self._recalled(prompt)
+        bound = len(prompt) + TEMPLATE_TOKENS + preamble + reasoned + self._surplus.get(model, 0)
+        for earlier, tokens, reasoned_before in reversed(tuple(self._reported[model])):
             if earlier == prompt:
                 return tokens
-            known = tokens + SEAM_TOKENS + preamble
+            known = tokens + SEAM_TOKENS + preamble + max(reasoned - reasoned_before, 0)
             if known + max(len(prompt) - len(earlier), 0) + WORTHWHILE_TOKENS < bound:
                 bound = min(bound, known + len(prompt) - _shared(earlier, prompt))
         return bound
 
-    def learn(self, model: str, prompt: bytes, tokens: int) -> None:
-        self._reported[model].append((prompt, tokens))
+    def learn(self, model: str, prompt: bytes, tokens: int, reasoning: int = 0) -> None:
+        self._reported[model].append((prompt, tokens, self._reasoned))
         # A server that adds text of its own is expected to do so again.
-        self._surplus[model] = max(self._surplus.get(model, 0), tokens - len(prompt) - TEMPLATE_TOKENS)
+        surplus = tokens - len(prompt) - TEMPLATE_TOKENS - self._recalled(prompt)
+        self._surplus[model] = max(self._surplus.get(model, 0), surplus)
+        self._reasoned += reasoning
+
+    def _recalled(self, prompt: bytes) -> int:
+        """A prompt can name earlier reasoning by its id, and is then billed for all of it."""
+        return self._reasoned if self._reasoned and b'"type":"reasoning"' in prompt else 0
 
 
 def _shared(first: bytes, second: bytes) -> int:

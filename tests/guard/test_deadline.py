@@ -14,7 +14,7 @@ from brakes.guard import Budget, Stopped, chat_model, current_meter, guard, stop
 from brakes.testing import Reply, ScriptedModel
 from tests.guard.graphs import asking, chain, every_way, fan_out, forever, note, sooner_than, sync_and_async
 
-SHORT = Budget(seconds=0.4)
+SHORT = Budget(seconds=0.8)
 THREAD = {"configurable": {"thread_id": "1"}}
 slow_replies = pytest.mark.parametrize(
     "reply", [Reply(hang=True), Reply("word " * 900, drip=0.05)], ids=["hang", "drip"]

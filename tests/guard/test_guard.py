@@ -7,11 +7,12 @@ from typing import Annotated
 import pytest
 from langchain.agents import create_agent
 from langchain_core.tools import tool
+from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Command
+from langgraph.types import CachePolicy, Command
 from pydantic import BaseModel
 
 from brakes import SetupError
@@ -72,6 +73,12 @@ def test_the_guard_fires_before_any_recursion_limit():
         return [event async for event in app.astream_events({"notes": []})][-1]
 
     assert stop_of(asyncio.run(last_event())["data"]["output"]).used.steps == 60
+
+
+def test_a_loop_of_cached_nodes_is_stopped_too():
+    builder = StateGraph(Notes).add_node("work", lambda state: {"item": 1}, cache_policy=CachePolicy())
+    graph = builder.add_edge(START, "work").add_edge("work", "work").compile(cache=InMemoryCache())
+    assert stop_of(guard(graph, Budget(steps=5)).invoke({})).reason == "steps"
 
 
 def test_findings_are_kept_when_the_calls_run_out(server):

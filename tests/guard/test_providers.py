@@ -3,6 +3,7 @@
 import asyncio
 import socket
 
+import httpx2
 import openai
 import pytest
 from langchain_core.tools import tool
@@ -143,6 +144,15 @@ def test_a_cut_reply_is_charged_its_worst_case(run, streaming, server):
     stop = stop_of(run(guard(chain(asking(model))), {}))
     assert (stop.reason, stop.used.estimated, stop.used.output_tokens) == ("provider", True, 100)
     assert stop.used.tokens >= billing.bill.tokens
+
+
+@pytest.mark.parametrize("ending", [b"", b'data: {"error": {"message": "overloaded"}}\n\n'], ids=["silence", "error"])
+def test_a_stream_that_ends_badly_on_a_sound_connection_is_a_stop(ending):
+    events = b'data: {"choices": [{"index": 0, "delta": {"role": "assistant", "content": "half"}}]}\n\n' + ending
+    client = httpx2.Client(transport=httpx2.MockTransport(lambda _: httpx2.Response(200, content=iter([events]))))
+    model = ChatOpenAI(model="m", api_key="k", base_url="http://127.0.0.1/v1", streaming=True, http_client=client)
+    stop = stop_of(guard(chain(asking(model))).invoke({}))
+    assert (stop.reason, stop.used.estimated) == ("provider", True)
 
 
 def test_a_stream_is_passed_on_as_it_comes(server):

@@ -256,7 +256,25 @@ def test_a_call_does_not_wait_for_a_stream_that_its_own_node_holds_open(server):
         for _ in model.stream("hi"):
             model.invoke("and this")
 
-    assert stop_of(guard(chain(nested), Budget(tokens=1000, seconds=20)).invoke({})).reason == "tokens"
+    async def anested(state):
+        async for _ in model.astream("hi"):
+            await model.ainvoke("and this")
+
+    budget = Budget(tokens=1000, seconds=20)
+    assert stop_of(guard(chain(nested), budget).invoke({})).reason == "tokens"
+    assert stop_of(asyncio.run(guard(chain(anested), budget).ainvoke({}))).reason == "tokens"
+
+
+def test_reasoning_that_a_prompt_names_by_id_is_reserved_for(server):
+    billing = server([Reply(output_tokens=10, reasoning_tokens=590), "ok"])
+
+    def recalling(state):
+        responses = openai.OpenAI().responses
+        responses.create(model="m", input="hi")
+        responses.create(model="m", input=[{"type": "reasoning", "id": "rs_1", "summary": []}])
+
+    guard(chain(recalling), Budget(tokens=1500)).invoke({})
+    assert billing.requests[1].output_limit < 1500 - 600 - 590
 
 
 class TestOtherModels:

@@ -1,16 +1,17 @@
 """One HTTP request to a model: its worst case, the request to send in its place, and what came of it."""
 
 from collections.abc import Mapping
-from typing import Any
-from urllib.parse import quote
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import orjson
 from httpx2 import Request, Response
 
-from brakes.guard.calls import UNBILLED, Call, Outcome, Tokens
+from brakes.guard.calls import Call
 from brakes.guard.events import Exchange
 from brakes.guard.meter import Meter
 from brakes.guard.models import wire
+from brakes.guard.outcome import UNBILLED, Outcome, Tokens
 from brakes.guard.prices import tariff_of
 
 RUN_ID_HEADER = "X-Brakes-Run-Id"
@@ -27,6 +28,7 @@ NEVER_SENT = (
 # The gateway gave up waiting, so the model behind it may have answered and billed.
 GATEWAY_TIMEOUTS = (504, 524)
 SHORTEST_KEY = 8
+LONGEST_TIMEOUT = 86_400
 
 _rejected_limits: dict[tuple[str, str], str] = {}
 
@@ -35,10 +37,27 @@ def is_transient(status: int) -> bool:
     return status in (408, 429) or status >= 500
 
 
-def endpoint_of(request: Request) -> str:
+class Route(NamedTuple):
+    endpoint: str
     """The base URL, without credentials or query."""
-    url = request.url
-    return f"{url.scheme}://{url.netloc.decode()}{url.path.rpartition('/')[0].removesuffix('/chat')}"
+    api: str
+    limit_names: tuple[str, ...]
+
+
+def route_of(request: Request) -> Route | None:
+    """Where the request goes, if that is an OpenAI-style model."""
+    return _route(request.url._uri_reference)
+
+
+@lru_cache(maxsize=256)
+def _route(url: Any) -> Route | None:
+    # Many servers silently ignore one of the two names for a chat's limit, so both are sent until one is rejected.
+    chat_limits = wire.CHAT_LIMITS[:1] if url.host.endswith(OPENAI_HOSTS) else wire.CHAT_LIMITS
+    apis = {"/chat/completions": chat_limits, "/completions": ("max_tokens",), "/responses": ("max_output_tokens",)}
+    for api, names in apis.items():
+        if url.path.endswith(api):
+            return Route(f"{url.scheme}://{url.netloc}{url.path.removesuffix(api)}", api, names)
+    return None
 
 
 def with_body(request: Request, content: bytes, headers: Mapping[str, str] = {}) -> Request:
@@ -55,26 +74,24 @@ def with_body(request: Request, content: bytes, headers: Mapping[str, str] = {})
     return new
 
 
-def model_body(request: Request) -> dict[str, Any] | None:
-    """The body, if this is a request to an OpenAI-style model."""
-    if not request.url.path.endswith(wire.PATHS) or not hasattr(request, "_content"):
-        return None
-    body = wire.parse(request.content)
-    return body if "model" in body or "messages" in body else None
+def model_request(request: Request) -> tuple[Route, dict[str, Any]] | None:
+    """The route and the body, if this is a request to an OpenAI-style model."""
+    route = route_of(request)
+    body = wire.parse(getattr(request, "_content", b"")) if route else {}
+    return (route, body) if route and ("model" in body or "messages" in body) else None
 
 
 class Attempt:
-    def __init__(self, meter: Meter, request: Request, body: dict[str, Any]) -> None:
-        self.meter, self.request, self.body = meter, request, body
+    def __init__(self, meter: Meter, request: Request, route: Route, body: dict[str, Any]) -> None:
+        self.meter, self.request, self.body, self._route = meter, request, body, route
         self._limit_names: list[str] = []
-        path = request.url.path
-        self._responses, self._chat = path.endswith("/responses"), path.endswith("/chat/completions")
+        self._responses = route.api == "/responses"
         self._choices = body.get("n") or 1
         self._prompt, self._unseen = wire.prompt_of(body)
         self.adds_usage = bool(
             body.get("stream") and not self._responses and not (body.get("stream_options") or {}).get("include_usage")
         )
-        endpoint, model, limit = endpoint_of(request), str(body.get("model", "")), wire.output_limit(body)
+        endpoint, model, limit = route.endpoint, str(body.get("model", "")), wire.output_limit(body)
         preamble = wire.TOOL_PREAMBLE_TOKENS if body.get("tools") else 0
         prompt, hidden = self._prompt, (meter.hidden_tokens or 0) if self._unseen else 0
         self.call = Call(
@@ -93,28 +110,25 @@ class Attempt:
         """The request with the reserved output limit, a timeout inside the deadline, and the run's id."""
         request, body = self.request, self.body
         if self.call.output_tokens:
-            self._limit_names = self._names_for_limit()
-            body = {name: value for name, value in body.items() if name not in wire.CHAT_LIMITS}
-            body.update(dict.fromkeys(self._limit_names, self.call.output_tokens // self._choices))
+            rejected = _rejected_limits.get((self.call.endpoint, self.call.model))
+            self._limit_names = [name for name in self._route.limit_names if name != rejected]
+            body = body | dict.fromkeys(self._limit_names, self.call.output_tokens // self._choices)
+            for name in wire.CHAT_LIMITS:
+                if name not in self._limit_names:
+                    body.pop(name, None)
         if self.adds_usage:
             body = {**body, "stream_options": {**(body.get("stream_options") or {}), "include_usage": True}}
-        left, asked = max(self.meter.seconds_left(), 0.001), request.extensions.get("timeout", {})
+        left, asked = min(self.meter.seconds_left() + 0.001, LONGEST_TIMEOUT), request.extensions.get("timeout", {})
         timeouts = {phase: min(asked.get(phase) or left, left) for phase in ("connect", "read", "write", "pool")}
         # The OpenAI SDK's way to tell a server how long the client will wait.
-        headers = {RUN_ID_HEADER: quote(self.meter.run_id), "X-Stainless-Read-Timeout": str(timeouts["read"])}
+        headers = {
+            RUN_ID_HEADER: self.meter.run_id.encode("unicode_escape").decode().strip(),
+            "X-Stainless-Read-Timeout": f"{timeouts['read']:.2f}",
+        }
         self.call.request = request.content if body is self.body else orjson.dumps(body)
         request = with_body(request, self.call.request, headers)
         request.extensions = {**request.extensions, "timeout": timeouts}
         return request
-
-    def _names_for_limit(self) -> list[str]:
-        if not self._chat:
-            return ["max_output_tokens" if self._responses else "max_tokens"]
-        if self.request.url.host.endswith(OPENAI_HOSTS):
-            return ["max_completion_tokens"]
-        # Many servers silently ignore one of the two names, so both are sent until one is rejected.
-        rejected = _rejected_limits.get((self.call.endpoint, self.call.model))
-        return [name for name in wire.CHAT_LIMITS if name != rejected]
 
     def learns_from(self, response: Response) -> bool:
         """Whether the server only rejected one name for the output limit, so that the request can go again."""
@@ -165,5 +179,5 @@ class Attempt:
     def _tokens(self, reply: dict[str, Any]) -> Tokens | None:
         tokens = wire.tokens_of(reply)
         if tokens and not self._unseen:
-            self.meter.prompts.learn(self.call.model, self._prompt, tokens.input)
+            self.meter.prompts.learn(self.call.model, self._prompt, tokens.input, tokens.reasoning)
         return tokens

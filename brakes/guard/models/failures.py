@@ -6,7 +6,7 @@ from httpx2 import Request, Response
 
 from brakes.guard.meter import current_meter
 from brakes.guard.models import wire
-from brakes.guard.models.attempt import endpoint_of, model_body
+from brakes.guard.models.attempt import model_request
 from brakes.guard.stop import ProviderError, Stopped
 
 SETUP_FIXES = {
@@ -27,7 +27,7 @@ def provider_failure(request: Request, cause: str) -> BaseException:
 def describe_sdk_error(error: BaseException) -> str | None:
     """Describe an error of the OpenAI SDK, if it is a model call's failure and not a wrong setting."""
     openai = sys.modules.get("openai")
-    if openai is None or not isinstance(error, openai.APIError) or model_body(error.request) is None:
+    if openai is None or not isinstance(error, openai.APIError) or model_request(error.request) is None:
         return None
     if not isinstance(error, openai.APIStatusError):
         return _describe(error.request, type(error.__cause__ or error).__name__)
@@ -40,7 +40,8 @@ def cause_of(response: Response) -> str:
 
 
 def name_model(request: Request) -> str:
-    return f"{wire.parse(request.content).get('model')!r} at {endpoint_of(request)}"
+    route, body = model_request(request) or (None, {})
+    return f"{body.get('model')!r} at {route.endpoint if route else request.url.host}"
 
 
 def _describe(request: Request, cause: str) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from brakes.guard.budget import Budget
-from brakes.guard.calls import Call, Outcome, Tokens
+from brakes.guard.calls import Call
 from brakes.guard.events import Exchange
 from brakes.guard.meter import Meter, current_meter
+from brakes.guard.outcome import Outcome, Tokens
 from brakes.guard.prices import Price
 
 FREE = Price(input=0, output=0)

@@ -6,11 +6,14 @@ from contextvars import ContextVar
 from typing import Any
 
 from httpx2 import Response
+from langchain_core.messages import BaseMessage
+from langchain_core.outputs import ChatResult
 
-from brakes.guard.calls import UNBILLED, Call, Outcome, Tokens
+from brakes.guard.calls import Call
 from brakes.guard.events import Exchange
 from brakes.guard.meter import Meter, current_meter, using
 from brakes.guard.models import wire
+from brakes.guard.outcome import UNBILLED, Outcome, Tokens
 from brakes.guard.prices import tariff_of
 
 LIMITS = ("max_tokens", "max_output_tokens", "max_completion_tokens", "max_new_tokens", "num_predict")
@@ -79,7 +82,10 @@ class Generation:
 
     def heard(self, result: Any) -> Any:
         """Keep a whole result or a chunk of a stream, for its usage."""
-        self._replies += [each.message for each in result.generations] if hasattr(result, "generations") else [result]
+        if isinstance(result, ChatResult):
+            self._replies += [each.message for each in result.generations]
+        elif isinstance(result, BaseMessage):
+            self._replies.append(result)
         return result
 
     def outcome(self, *, failed: bool = False, whole: bool = False) -> Outcome:
@@ -158,7 +164,8 @@ def _metered(generation: Generation, wrapper: Call | None, chunks: Any) -> Itera
                 chunk = next(chunks, None)
             if chunk is None:
                 break
-            yield generation.heard(chunk)
+            with generation.call.idle():
+                yield generation.heard(chunk)
     except BaseException as error:
         generation.call.settle(generation.outcome(failed=isinstance(error, Exception)))
         raise
@@ -175,7 +182,8 @@ async def _ametered(generation: Generation, wrapper: Call | None, chunks: Any) -
                 chunk = await anext(chunks, None)
             if chunk is None:
                 break
-            yield generation.heard(chunk)
+            with generation.call.idle():
+                yield generation.heard(chunk)
     except BaseException as error:
         await generation.call.asettle(generation.outcome(failed=isinstance(error, Exception)))
         raise

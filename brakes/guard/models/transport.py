@@ -7,12 +7,12 @@ from typing import Any
 
 from httpx2 import Request, Response
 
-from brakes.guard.calls import Outcome
 from brakes.guard.meter import Meter, current_meter
-from brakes.guard.models.attempt import Attempt, model_body
+from brakes.guard.models.attempt import Attempt, model_request
 from brakes.guard.models.failures import provider_failure
 from brakes.guard.models.others import open_generation
 from brakes.guard.models.wire import EventReader
+from brakes.guard.outcome import Outcome
 from brakes.guard.stop import Stopped
 
 # Set while a thread waits on a model's socket. Timeouts are per read, so a dripping reply would never trip one.
@@ -31,17 +31,17 @@ def send(original: Callable[[Any, Request], Response], client: Any, request: Req
     meter = current_meter()
     if meter is None or request.method != "POST":
         return original(client, request)
-    body, generation = model_body(request), open_generation.get()
-    if body is None:
+    target, generation = model_request(request), open_generation.get()
+    if target is None:
         return generation.send(lambda: original(client, request)) if generation else original(client, request)
     if generation:
         generation.call.withdraw()
-    attempt = Attempt(meter, request, body)
+    attempt = Attempt(meter, request, *target)
     attempt.call.reserve()
     waiting, response = _waiting.set(meter), None
     try:
         response = original(client, attempt.outgoing())
-        if _is_stream(response):
+        if _is_stream(attempt, response):
             return _Tap(attempt, response).response
         response.read()
     except BaseException as error:
@@ -61,18 +61,18 @@ async def asend(original: Callable[[Any, Request], Awaitable[Response]], client:
     meter = current_meter()
     if meter is None or request.method != "POST":
         return await original(client, request)
-    body, generation = model_body(request), open_generation.get()
-    if body is None:
+    target, generation = model_request(request), open_generation.get()
+    if target is None:
         return await (generation.asend(lambda: original(client, request)) if generation else original(client, request))
     if generation:
         await generation.call.awithdraw()
-    attempt = Attempt(meter, request, body)
+    attempt = Attempt(meter, request, *target)
     await attempt.call.areserve()
     response = None
     try:
         async with asyncio.timeout(meter.seconds_left() + 0.001):
             response = await original(client, attempt.outgoing())
-            if _is_stream(response):
+            if _is_stream(attempt, response):
                 return _Tap(attempt, response).response
             await response.aread()
     except BaseException as error:
@@ -86,8 +86,12 @@ async def asend(original: Callable[[Any, Request], Awaitable[Response]], client:
     return await asend(original, client, request) if attempt.learns_from(response) else response
 
 
-def _is_stream(response: Response) -> bool:
-    return response.is_success and "event-stream" in response.headers.get("content-type", "")
+def _is_stream(attempt: Attempt, response: Response) -> bool:
+    return (
+        bool(attempt.body.get("stream"))
+        and response.is_success
+        and "application/json" not in response.headers.get("content-type", "")
+    )
 
 
 def _raise_if_overdue(meter: Meter, error: BaseException) -> None:
@@ -98,6 +102,10 @@ def _raise_if_overdue(meter: Meter, error: BaseException) -> None:
 def _raise_if_unusable(request: Request, response: Response, outcome: Outcome) -> None:
     if response.is_success and outcome.exchange and outcome.exchange.error:
         raise provider_failure(request, outcome.exchange.error)
+
+
+class BrokenStream(Exception):
+    """The connection held, but the events did not add up to a reply."""
 
 
 class _Tap:
@@ -117,7 +125,16 @@ class _Tap:
     def _pass(self, data: bytes) -> bytes:
         if self._meter.observers:
             self._kept.append(data)
-        return self._reader.feed(data)
+        lines = self._reader.feed(data)
+        if self._reader.failed:
+            raise BrokenStream("an error event")
+        return lines
+
+    def _rest(self) -> bytes:
+        lines = self._pass(b"\n") if self._reader.rest else b""
+        if not (self._reader.ended or self._reader.finished):
+            raise BrokenStream("no last event")
+        return lines
 
     def _outcome(self, error: BaseException | None) -> Outcome:
         return self._attempt.streamed(self._reader, b"".join(self._kept), error)
@@ -125,7 +142,8 @@ class _Tap:
     def _cut(self, error: BaseException) -> BaseException:
         if not isinstance(error, Exception):
             return error
-        return provider_failure(self._attempt.request, f"its stream was cut ({type(error).__name__})")
+        cause = error if isinstance(error, BrokenStream) else type(error).__name__
+        return provider_failure(self._attempt.request, f"its stream was cut ({cause})")
 
     def _iterate(self, chunk_size: int | None = None) -> Iterator[bytes]:
         chunks = self._bytes(chunk_size)
@@ -142,12 +160,14 @@ class _Tap:
                 lines = self._pass(data)
                 if self._reader.ended:
                     self._call.settle(self._outcome(None))
-                yield lines
+                with self._call.idle():
+                    yield lines
+            lines = self._rest()
         except BaseException as error:
             self._call.settle(self._outcome(error))
             raise self._cut(error) from None
         self._call.settle(self._outcome(None))
-        yield self._reader.rest
+        yield lines
 
     async def _aiterate(self, chunk_size: int | None = None) -> AsyncIterator[bytes]:
         chunks = self._abytes(chunk_size)
@@ -164,12 +184,14 @@ class _Tap:
                 lines = self._pass(data)
                 if self._reader.ended:
                     await self._call.asettle(self._outcome(None))
-                yield lines
+                with self._call.idle():
+                    yield lines
+            lines = self._rest()
         except BaseException as error:
             await self._call.asettle(self._outcome(error))
             raise self._cut(error) from None
         await self._call.asettle(self._outcome(None))
-        yield self._reader.rest
+        yield lines
 
     # A response also closes itself in the middle of a read, which then knows better how it ended.
     def _closing(self) -> None:

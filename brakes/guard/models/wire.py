@@ -6,9 +6,9 @@ from typing import Any
 
 import orjson
 
-from brakes.guard.calls import USUAL_OUTPUT, Tokens
+from brakes.guard.calls import USUAL_OUTPUT
+from brakes.guard.outcome import Tokens
 
-PATHS = ("/completions", "/responses")
 CHAT_LIMITS = ("max_completion_tokens", "max_tokens")
 PROMPT_FIELDS = ("tools", "functions", "response_format", "text", "instructions", "prompt", "input", "messages")
 MIN_RESPONSES_OUTPUT = 16
@@ -23,6 +23,8 @@ UNSEEN = (
 _MEDIA = re.compile(rb'"type":"(?:(?:input_)?(?:image|audio|video|file)|image_url|document|item_reference)"')
 _INLINE_DATA = re.compile(rb'"(?:url|image_url|data|file_data|base64)":"(?:data:[^",]*,)?[A-Za-z0-9+/=]{64,}"')
 _REJECTION = re.compile(rb"unsupported|not supported|unknown|unrecogni|extra|not permitted|same time|both", re.I)
+_FINISH = re.compile(rb'"finish_reason": ?"\w')
+_NOTABLE = re.compile(rb'_tokens"|"error"|"response\.(?:completed|incomplete|failed)"|' + _FINISH.pattern)
 _LIMIT_NAME = re.compile(rb"max_completion_tokens|max_tokens")
 
 
@@ -51,13 +53,11 @@ def output_limit(body: dict[str, Any]) -> int | None:
 
 def model_limit(model: str, input_tokens: int) -> int:
     """The largest output limit to send, since servers reject one that is above the model's own."""
-    if "langchain_openai" not in sys.modules:
-        return USUAL_OUTPUT
-    from langchain_openai.data._profiles import _PROFILES
-
-    profile = _PROFILES.get(model, {})
-    window_left = max(profile.get("max_input_tokens", 0) - input_tokens, USUAL_OUTPUT)
-    return int(min(profile.get("max_output_tokens") or USUAL_OUTPUT, window_left))
+    profiles = sys.modules.get("langchain_openai.data._profiles")
+    if profile := profiles and profiles._PROFILES.get(model):
+        window_left = max(profile.get("max_input_tokens", 0) - input_tokens, USUAL_OUTPUT)
+        return int(min(profile.get("max_output_tokens") or USUAL_OUTPUT, window_left))
+    return USUAL_OUTPUT
 
 
 def rejected_limit(reply: bytes) -> str | None:
@@ -113,7 +113,7 @@ class EventReader:
         self.summary: dict[str, Any] = {}
         self.events = 0
         self.truncated = False
-        self.ended = False
+        self.finished = self.ended = self.failed = False
         self.rest = b""
         self._hide_usage = hide_usage
 
@@ -127,11 +127,13 @@ class EventReader:
         self.events += 1
         if data == b"[DONE]":
             self.ended = True
-        elif self.events == 1 or b'_tokens"' in data or b'"length"' in data or b'"response.completed"' in data:
+        elif self.events == 1 or _NOTABLE.search(data):
             event = parse(data)
             self.ended |= event.get("type") in ("response.completed", "response.incomplete", "response.failed")
             reply = event["response"] if isinstance(event.get("response"), dict) else event
             self.summary.update((name, reply[name]) for name in ("model", "provider", "usage") if reply.get(name))
+            self.finished |= bool(_FINISH.search(data))
+            self.failed |= bool(reply.get("error")) or event.get("type") == "error"
             self.truncated |= is_truncated(reply)
             return not (self._hide_usage and event.get("usage") and not event.get("choices"))
         return True

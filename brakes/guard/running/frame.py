@@ -39,6 +39,11 @@ def node_of(task: PregelExecutableTask) -> Any:
     return getattr(task.proc, "steps", [None])[0]
 
 
+def is_stop(error: BaseException | None) -> bool:
+    """Whether the error is one of the two forms in which a stop unwinds. A person's interrupt has a value."""
+    return isinstance(error, Stopped) or (isinstance(error, GraphInterrupt) and not error.args[0])
+
+
 class Frame:
     def __init__(self, run: "Run", loop: PregelLoop, caller: Step) -> None:
         self.run, self.loop, self.caller = run, loop, caller
@@ -55,7 +60,7 @@ class Frame:
                 outer.stopped_inside[task.id] = self.state
         loop.config = patch_configurable(loop.config, {FRAME: self})
         # The recursion limit is an error, not a stop, so the steps cap has to come first.
-        loop.stop = max(loop.stop, loop.step + run.meter.budget.steps + SPARE_SUPERSTEPS)
+        loop.stop = loop.step + run.meter.budget.steps + SPARE_SUPERSTEPS
         loop.stack.push(self._exit)  # type: ignore[attr-defined]
         if loop.checkpointer:
             self._resume()
@@ -95,12 +100,16 @@ class Frame:
         """Runs as the loop exits, before LangGraph's own handling of an interrupt."""
         if self.exited:
             return
-        loop, stop, self.exited = self.loop, self.run.meter.stop, True
+        loop, meter, self.exited = self.loop, self.run.meter, True
+        if loop.status == "out_of_steps":  # Nodes answered from a cache go round without being counted.
+            loop.status = "interrupt_before"
+            error = Stopped(meter.halt("steps", f"Stopped at the limit of steps={meter.budget.steps}."))
+        stop = meter.stop
         if stop:
             self._final_state = self.state()
         if not self.is_top:
             # A node that calls a subgraph must not be able to swallow the stop with `except Exception`.
-            if stop and isinstance(error, GraphInterrupt) and not error.args[0]:
+            if stop and is_stop(error):
                 raise Stopped(stop) from None
             return
         self.run.leaving(ended=error is None and loop.status == "done")

@@ -16,9 +16,9 @@ from langgraph.types import GraphOutput
 
 from brakes.errors import SetupError
 from brakes.guard.budget import Budget
-from brakes.guard.calls import Gate
 from brakes.guard.deadline import GRACE, awithin_deadline, off_loop, within_deadline
 from brakes.guard.events import Observer
+from brakes.guard.gating import Gate
 from brakes.guard.loops.watcher import Loops
 from brakes.guard.meter import current_step, using
 from brakes.guard.prices import Price, has_price

@@ -6,7 +6,6 @@ Callbacks would not do: they cannot lower an output limit, never see an SDK's re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache, partial, wraps
 from importlib import import_module
 from inspect import iscoroutinefunction
@@ -48,6 +47,8 @@ def _install() -> None:
     wrap(BaseChatModel, "agenerate", _pass_stop_on)
     wrap(BaseChatModel, "stream", others.stream)
     wrap(BaseChatModel, "astream", others.astream)
+    wrap(BaseChatModel, "_iter_v2_events", others.stream)
+    wrap(BaseChatModel, "_aiter_v2_events", others.astream)
     wrap(BaseTool, "run", _run_tool)
     wrap(BaseTool, "arun", _arun_tool)
     wrap(ThreadPoolExecutor, "submit", _submit)
@@ -112,7 +113,7 @@ def _submit(
         return original(pool, work, *args, **kwargs)
     job = partial(work, *args, **kwargs)
     # asyncio waits for its default pool when a loop closes, so a sync node that hung there would hold the caller.
-    if pool._thread_name_prefix == "asyncio":
+    if pool._thread_name_prefix == "asyncio" and step.number in step.meter.open_steps:
         job = partial(within_deadline, job)
     # The job belongs to the run. A thread that the pool starts for it will outlive the run, and does not.
     return _run_in(None, partial(original, pool, _run_in, step, job))  # type: ignore[no-any-return]
@@ -126,8 +127,11 @@ def _start_thread(original: Callable[..., None], thread: threading.Thread) -> No
 
 
 def _run_thread(step: Step, work: Callable[[], None]) -> None:
-    with suppress(Stopped):
+    try:
         _run_in(step, work)
+    except Stopped:
+        if step.meter.succeeded:  # No result will tell of this stop, so the thread's traceback has to.
+            raise
 
 
 def _run_in(step: Step | None, work: Callable[[], Any]) -> Any:

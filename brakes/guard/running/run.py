@@ -28,7 +28,7 @@ from brakes.guard.events import LoopWarning, RunFinished, RunStarted
 from brakes.guard.loops.watcher import LoopWatcher
 from brakes.guard.meter import Meter, Step, current_meter, current_step
 from brakes.guard.result import STOP, Receipt, with_receipt
-from brakes.guard.running.frame import Frame, node_of
+from brakes.guard.running.frame import Frame, is_stop, node_of
 from brakes.guard.running.options import Options
 from brakes.guard.running.records import Record
 from brakes.guard.stop import Stop, Stopped
@@ -97,7 +97,7 @@ class Run:
         self.steps_since_stop = 0
         self.over = False
         """The caller has its result, so whatever is still running is too late."""
-        self._resumed = False
+        self._resumed = self._announced = False
         self.ended = False
 
     @property
@@ -114,18 +114,21 @@ class Run:
         if frame.is_top:
             self.top = frame
             caller.place = caller.place or Place(RunRecords(meter.run_id))
-            if meter.observers:
-                parent = meter.parent.run_id if meter.parent else None
-                name = self.graph.get_name()
-                meter.emit(
-                    RunStarted(meter.run_id, parent, name, self.input, meter.context, meter.budget, self._resumed)
-                )
+            self._announce()
         for each in meter.chain:
             depth = frame.depth - (each.run.step.depth if isinstance(each, RunMeter) else 0)
             if depth > each.budget.depth:
                 each.halt("depth", f"Stopped at the limit of depth={each.budget.depth}.", node=caller.node)
                 break
             each.tally.depth = max(each.tally.depth, depth)
+
+    def _announce(self) -> None:
+        meter = self.meter
+        with meter.lock:
+            first, self._announced = not self._announced, True
+        if first and meter.observers:
+            parent, name = meter.parent.run_id if meter.parent else None, self.graph.get_name()
+            meter.emit(RunStarted(meter.run_id, parent, name, self.input, meter.context, meter.budget, self._resumed))
 
     def restore(self, record: Record) -> None:
         meter, self._resumed = self.meter, True
@@ -164,9 +167,7 @@ class Run:
 
     def unless_stop(self, error: BaseException) -> BaseException | None:
         """The error, unless it is only this run's stop on its way out."""
-        if self.meter.stop and (
-            isinstance(error, Stopped) or (isinstance(error, GraphInterrupt) and not error.args[0])
-        ):
+        if self.meter.stop and is_stop(error):
             return None
         if isinstance(error, GeneratorExit) and self.top and self.top.loop._pending_interrupts():
             return GraphInterrupt()  # The caller left the stream to go and ask a person.
@@ -193,13 +194,14 @@ class Run:
     def finish(self) -> tuple[Receipt, Any]:
         """The receipt and the state. Raises if the stop is not this run's alone to report."""
         meter, stop = self.meter, self.meter.stop
-        used = meter.used()
-        state = self.top.state() if self.top and (stop or meter.observers) else None
+        used, meter.succeeded = meter.used(), stop is None
+        state = self._state() if stop or meter.observers else None
         if stop:
             # Calls that were in flight at the stop have settled since.
             stop = stop.model_copy(update={"used": used}) if stop is meter.own_stop else stop
             state = _detached(state) if meter.seconds_left() == 0 else state
-        if meter.observers and self.top:
+        if meter.observers:
+            self._announce()
             meter.emit(RunFinished(meter.run_id, state, stop, used, None, not (self.ended or stop)))
         if self.ended and not meter.parent and used.tool_calls and self.step.place:
             self.step.place.records.discard()
@@ -211,6 +213,11 @@ class Run:
                 raise Stopped(stop)
             raise GraphInterrupt([Interrupt({STOP: stop.model_dump(mode="json")}, id=meter.run_id.replace("-", ""))])
         return Receipt(meter.run_id, used, stop), state
+
+    def _state(self) -> Any:
+        # The deadline can pass before the graph has taken in its input, which is then the state so far.
+        state = self.top.state() if self.top else None
+        return state or (self.input if isinstance(self.input, dict) and self.meter.stop else state)
 
     def _is_a_node(self) -> bool:
         call = self.config[CONF].get(CONFIG_KEY_CALL)

@@ -79,7 +79,7 @@ class Visit:
 
     def _admit(self) -> None:
         step, meter, run, name = self.step, self.meter, self.run, self.task.name
-        step.finishing = self.frame.is_top and name == run.options.finisher
+        step.finishing = name == run.options.finisher if self.frame.is_top else self.frame.caller.finishing
         metadata = self.task.config["metadata"]
         self.position = (metadata["langgraph_step"], metadata["langgraph_checkpoint_ns"].rpartition("|")[0])
         if run.watcher and not step.finishing and not meter.stop:

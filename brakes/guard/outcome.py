@@ -1,0 +1,28 @@
+"""What came of a model call, before it is priced."""
+
+from typing import NamedTuple
+
+from brakes.guard.events import Exchange
+
+
+class Tokens(NamedTuple):
+    """Usage as a model reported it."""
+
+    input: int
+    output: int
+    cached: int = 0
+    reasoning: int = 0
+    cache_written: int = 0
+
+
+class Outcome(NamedTuple):
+    tokens: Tokens | None = None
+    exchange: Exchange | None = None
+    failed: bool = False
+    truncated: bool = False
+    received: int = 0
+    """Stands in for the output of a call that had no limit and reported no usage."""
+
+
+UNKNOWN = Outcome()
+UNBILLED = Tokens(0, 0)
