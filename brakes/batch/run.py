@@ -81,7 +81,7 @@ class Batch:
     def run(self, items: Iterable[Item]) -> Generator[list[Entry], None, None]:
         """Yields the entries that are next in order and have their result. While it waits, it yields empty lists."""
         if self.options.fresh:
-            close_account(self._name)
+            self._close_account()
         try:
             for chunk in _chunks(map(self._direct.take, count(1), items)):
                 yield from self._admit(chunk)
@@ -90,8 +90,8 @@ class Batch:
         finally:
             if "_runner" in vars(self):
                 self._runner.close()
-        if not self.summary.cut_short and self._is_capped:
-            close_account(self._name)
+        if not self.summary.cut_short:
+            self._close_account()
 
     def _admit(self, chunk: list[Entry]) -> Iterator[list[Entry]]:
         keys = [self._keys.result(entry.brief) if entry.brief and not entry.result else "" for entry in chunk]
@@ -199,6 +199,10 @@ class Batch:
             keep_result(key, decision, replaces=kept and kept.run_id)
         self.summary.outcomes[before.outcome] -= 1
         self._end(entry, decision)
+
+    def _close_account(self) -> None:
+        if self._is_capped or self.can_resume:  # An earlier run may have had a cap, even if this one has none.
+            close_account(self._name)
 
     @property
     def _is_capped(self) -> bool:

@@ -65,9 +65,7 @@ def _lines(decision: Decision, colour: bool) -> Iterator[str]:
     for criterion in decision.criteria:
         yield _criterion(criterion.name, criterion.description or criterion.when, criterion.met, colour)
     for source, origin in _SOURCES.items():
-        if given := [
-            _fact(each.fact, each.value, repr(each.value)) for each in decision.facts if each.source == source
-        ]:
+        if given := [_fact(f.fact, f.value, repr(f.value)) for f in decision.facts if f.source == source]:
             yield f"  facts    {', '.join(given)} ({origin})"
     for evidence in decision.evidence:
         yield f"  quote    {evidence.fact} = {show_value(evidence.value)}: {_quoted(evidence)}"

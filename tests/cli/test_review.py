@@ -1,0 +1,152 @@
+import csv
+import json
+import os
+import pty
+import sqlite3
+import subprocess
+import sys
+import termios
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+
+from brakes.testing import Reply
+from tests.agents import LETTER, MODEL, honest
+from tests.batch.helpers import letters, true_price, write_batch
+
+TABLE = 'id,age,annual income,missed payment\nana,34,"$52,000",no\nbo,17,,\ncy,40,?,no\n'
+
+
+@pytest.fixture(autouse=True)
+def people(brakes):
+    Path("people.csv").write_text(TABLE)
+
+
+def lines(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_people_read_results_on_stdout_and_the_summary_on_stderr(brakes):
+    result = brakes("review", "policy.yaml", "people.csv")
+    assert result.exit_code == 0
+    assert [line for line in result.stdout.splitlines() if line[:1].strip()] == [
+        "ana: ELIGIBLE",
+        "bo: INELIGIBLE",
+        "cy: NEEDS INPUT",
+    ]
+    assert "  ask      annual_income: What is the applicant's current annual income?" in result.stdout
+    assert result.stderr.startswith("3 cases in ")
+    assert result.stderr.endswith(" s: 1 eligible, 1 ineligible, 1 needs input; no model call.\n")
+
+
+def test_a_bad_row_is_reported_in_its_place_while_the_others_go_on(brakes):
+    Path("people.csv").write_text(TABLE.replace("17", "young"))
+    result = brakes("review", "policy.yaml", "people.csv", "--json")
+    assert [(each["id"], each["outcome"]) for each in lines(result)] == [
+        ("ana", "eligible"),
+        ("bo", "error"),
+        ("cy", "needs_input"),
+    ]
+    assert result.exit_code == 2
+    assert result.stderr.startswith("people.csv:3: age: 'young' is not a number\n")
+    assert "1 bad row" in result.stderr
+
+
+def test_out_takes_the_results_off_the_terminal(brakes):
+    result = brakes("review", "policy.yaml", "people.csv", "--out", "results.csv")
+    assert (result.stdout, result.stderr.splitlines()[-1]) == ("", "Wrote results.csv.")
+    rows = csv.DictReader(Path("results.csv").read_text("utf-8-sig").splitlines())
+    assert [row["outcome"] for row in rows] == ["eligible", "ineligible", "needs_input"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--out", "people.csv"], "would overwrite the input"),
+        (["--model", "gpt"], "unknown model 'gpt'"),
+        (["--usd", "lots"], "usd: should be a valid decimal"),
+        (["--batch-usd", "-1"], "usd: should be greater than or equal to 0"),
+        (["--attempts", "0"], "attempts: should be greater than or equal to 1"),
+        (["--webhook", "example"], "the webhook must be a URL"),
+        (["absent.csv"], "absent.csv"),
+    ],
+)
+def test_a_bad_setting_is_one_line_before_any_result(brakes, options, cause):
+    result = brakes("review", "policy.yaml", "people.csv", *options)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert cause in result.stderr
+    assert Path("people.csv").read_text() == TABLE
+
+
+def test_a_bad_key_is_one_line(brakes, server, tmp_path):
+    server(Reply(status=401))
+    result = brakes(*write_batch(tmp_path, letters(50)))
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+
+
+def test_the_limits_of_a_case_are_options_and_an_escalation_has_its_exit_code(brakes, server, tmp_path):
+    server(honest)
+    result = brakes(*write_batch(tmp_path, letters(1)), "--calls", "1", "--as-of", "2026-03-04")
+    [decision] = lines(result)
+    assert (result.exit_code, decision["stop"]["reason"], decision["as_of"]) == (3, "calls", "2026-03-04")
+
+
+def test_the_summary_gives_the_bill_and_says_how_to_go_on_from_a_spent_cap(brakes, server, tmp_path):
+    billing, command = server(honest, price=true_price()), write_batch(tmp_path, letters(6))
+    capped = brakes(*command, "--batch-usd", "0")
+    assert capped.exit_code == 3
+    assert capped.stderr.endswith("6 cases cut short. To go on, run the same command with a higher --batch-usd.\n")
+
+    paid = brakes(*command, "--batch-usd", "1")
+    assert (paid.exit_code, paid.stderr.count("\n")) == (0, 1)
+    assert f"12 model calls, {billing.bill.tokens:,} tokens, ${billing.bill.usd:.6f}".rstrip("0") in paid.stderr
+    assert "no model call.\nReused 6 results" in brakes(*command).stderr
+    assert "12 model calls" in brakes(*command, "--fresh").stderr
+
+
+def test_interactive_asks_once_even_if_the_batch_is_run_again(brakes):
+    command = ("review", "policy.yaml", "people.csv", "--interactive", "--out", "results.jsonl")
+    for typed in ("$48k\n", ""):
+        result = brakes(*command, input=typed)
+        last = json.loads(Path("results.jsonl").read_text().splitlines()[-1])
+        assert (last["outcome"], last["facts"][-1]["source"]) == ("eligible", "person")
+        assert ("current annual income?" in result.stderr) == bool(typed)
+        assert "2 eligible, 1 ineligible;" in result.stderr
+
+
+def test_lookups_are_read_for_rows_that_have_no_documents(brakes, server):
+    server(honest)
+    with closing(sqlite3.connect("bureau.db")) as bureau, bureau:
+        bureau.execute("create table files as select 'cy' as id, ? as report", [LETTER])
+    lookup = {"database": "bureau.db", "query": "select report from files where id = :id"}
+    Path("lookups.yaml").write_text(json.dumps({"lookups": {"bureau": lookup}}))
+    result = brakes("review", "policy.yaml", "people.csv", "--json", "-m", MODEL, "--lookups", "lookups.yaml")
+    last = lines(result)[-1]
+    assert (last["outcome"], last["evidence"][0]["document"]) == ("eligible", "lookup:bureau")
+
+
+def test_a_closed_pipe_ends_quietly():
+    Path("people.csv").write_text("age,annual_income,missed_payment\n" + "17,1,no\n" * 5_000)
+    command = [sys.executable, "-m", "brakes", "review", "policy.yaml", "people.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"people-1: INELIGIBLE\n"
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_a_terminal_shows_a_bar_with_the_spending(server, tmp_path):
+
+    server(lambda request: Reply(json.dumps(honest(request)), delay=0.4))
+    command = [sys.executable, "-m", "brakes", *write_batch(tmp_path, letters(2)), "--concurrency", "1"]
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 120))
+    shown = b""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as process, suppress(OSError):
+        os.close(terminal)
+        while chunk := os.read(screen, 4096):
+            shown += chunk
+    os.close(screen)
+    assert process.returncode == 0
+    assert b"1/2 cases, 2 model calls" in shown
+    assert b"$0." in shown.partition(b"1/2 cases")[2].partition(b"\r")[0]
