@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from brakes.traces.tables import SettingRow
 
 _OPTIONS = orjson.OPT_NON_STR_KEYS
-_LARGE = 16_384
+_LARGE = 65_536
 _PACKED = b"\0"
 
 
@@ -24,9 +24,16 @@ def plain(value: object) -> object:
         return orjson.Fragment(value.__pydantic_serializer__.to_json(value, fallback=_named, warnings=False))
     if isinstance(value, Decimal | PurePath):
         return str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     if isinstance(value, tuple | set | frozenset | deque):
         return list(value)
     return dict(value) if isinstance(value, Mapping) else _named(value)
+
+
+def fields(value: object) -> object:
+    """For the project's own models, whose fields are all that they hold. It is several times faster than `plain`."""
+    return value.__dict__ if isinstance(value, BaseModel) else plain(value)
 
 
 def _named(value: object) -> str:
@@ -62,31 +69,30 @@ def setting_row(content: bytes) -> SettingRow:
 
 
 class Packer:
-    """Passes a run's large payloads through one zstd stream, so that what repeats between them is stored once."""
+    """Once a run's parts grow large, passes them through one zstd stream, so that what repeats is stored once."""
 
     def __init__(self) -> None:
+        self._size = 0
         self._stream: Any = None
 
-    def __call__(self, payload: bytes | None) -> bytes | None:
-        if payload is None or (len(payload) < _LARGE and not payload.startswith(_PACKED)):
-            return payload
+    def __call__(self, part: bytes) -> bytes:
+        self._size += len(part)
+        if self._size < _LARGE:
+            return part
         if self._stream is None:
             options = zstandard.ZstdCompressionParameters.from_level(1, window_log=25, enable_ldm=True, ldm_hash_log=16)
             self._stream = zstandard.ZstdCompressor(compression_params=options).compressobj()
-        return b"".join(
-            (_PACKED, self._stream.compress(payload), self._stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK))
-        )
+        return b"".join((_PACKED, self._stream.compress(part), self._stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)))
 
 
 class Unpacker:
     """Reads what one Packer wrote, in the same order."""
 
     def __init__(self) -> None:
-        self._stream: Any = None
-        self.broken = False  # Part of the stream was lost, so the rest of it cannot be read.
+        self._stream = zstandard.ZstdDecompressor().decompressobj()
+        self.broken = False  # A part was lost, so the stream cannot be followed any further.
 
-    def __call__(self, stored: bytes | None) -> bytes | None:
-        if stored is None or not stored.startswith(_PACKED):
+    def __call__(self, stored: bytes) -> bytes:
+        if not stored.startswith(_PACKED):
             return stored
-        self._stream = self._stream or zstandard.ZstdDecompressor().decompressobj()
-        return None if self.broken else bytes(self._stream.decompress(stored[1:]))
+        return b"[]" if self.broken else self._stream.decompress(stored[1:])

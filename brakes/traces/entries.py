@@ -1,50 +1,49 @@
 """What is kept of each event. Whatever could quote the case is set apart from what is safe to log."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
+from brakes.guard import events
 from brakes.guard.contracts import ContractViolation
-from brakes.guard.events import CallFinished, LoopWarning, RunFinished, RunStarted, StepFinished, ToolFinished
 from brakes.guard.stop import Stop, Stopped
 
 # Any other note may quote the case.
-SAFE_NOTES = ("attempt", "status", "violation", "field", "prompt_version", "schema_version", "policy_version", "rules")
+SAFE_NOTES = frozenset(
+    ("attempt", "status", "violation", "field", "rules", "prompt_version", "schema_version", "policy_version")
+)
+
+Entry = tuple[dict[str, Any], dict[str, Any]]  # the safe part, and the private part
 
 
-class Entry(NamedTuple):
-    """Bytes in `input` and `output` are stored as they are, and anything else as JSON."""
-
-    data: dict[str, Any]
-    private: Mapping[str, Any] | None = None
-    input: object = None
-    output: object = None
+def run_started(event: events.RunStarted, given: object, payloads: bool) -> Entry:
+    safe = {"event": "run_started", "graph": event.graph, "parent_run_id": event.parent_run_id, "budget": event.budget}
+    return safe | {"resumed": event.resumed, "payloads": payloads}, {"input": given}
 
 
-def run_started(event: RunStarted, given: object) -> Entry:
-    data = {"graph": event.graph, "parent_run_id": event.parent_run_id, "budget": event.budget}
-    return Entry({"event": "run_started", **data, "resumed": event.resumed}, input=given)
+def run_finished(event: events.RunFinished, outcome: str, output: object) -> Entry:
+    safe = {"event": "run_finished", "outcome": outcome, "used": event.usage, "stop": _unquoted(event.stop)}
+    return _with_error(safe, {"stop": event.stop, "output": output}, event.error)
 
 
-def run_finished(event: RunFinished, outcome: str, output: object) -> Entry:
-    data = {"event": "run_finished", "outcome": outcome, "used": event.usage, "stop": _unquoted(event.stop)}
-    quoting = {"stop": event.stop} if event.stop and event.stop.loop else {}
-    return _with_error(Entry(data, quoting, output=output), event.error)
+def step_started(event: events.StepStarted, input_bytes: int) -> Entry:
+    safe = {"event": "step_started", "step": event.step, "node": event.node, "input_bytes": input_bytes}
+    return safe | {"parent_step": event.parent_step, "superstep": event.superstep}, {}
 
 
-def step_finished(event: StepFinished, notes: Mapping[str, Any], update: object) -> Entry:
-    error = event.error
+def step_finished(event: events.StepFinished, notes: Mapping[str, Any], update: object) -> Entry:
+    error, status = event.error, _status(event.error)
     if isinstance(error, ContractViolation):
         notes = {"violation": error.kind, "field": error.field, "reason": str(error), **notes}
-    data = {"event": "step_finished", "step": event.step, "node": event.node, "seconds": event.seconds}
-    data |= {"status": _status(error), **{name: notes[name] for name in SAFE_NOTES if name in notes}}
-    others = {name: note for name, note in notes.items() if name not in SAFE_NOTES}
-    entry = Entry(data, {"notes": others} if others else None, output=update)
-    return _with_error(entry, error if _status(error) == "error" else None)
+    safe = {"event": "step_finished", "step": event.step, "node": event.node, "seconds": event.seconds}
+    safe["status"], others = status, dict[str, Any]()
+    for name, note in notes.items():
+        (safe if name in SAFE_NOTES else others)[name] = note
+    return _with_error(safe, {"notes": others, "update": update}, error if status == "error" else None)
 
 
-def call_finished(event: CallFinished) -> Entry:
+def call_finished(event: events.CallFinished) -> Entry:
     exchange = event.exchange
-    data = {
+    safe = {
         "event": "call",
         "step": event.step,
         "node": event.node,
@@ -54,21 +53,21 @@ def call_finished(event: CallFinished) -> Entry:
         "provider": exchange.provider,
         "seconds": event.seconds,
         "charge": event.charge,
+        "request_bytes": len(exchange.request),
         "http_status": exchange.status,
         "streamed": exchange.streamed,
         "cut": exchange.cut,
     }
-    private = {"error_message": exchange.error} if exchange.error else None
-    return Entry(data, private, exchange.request, exchange.reply)
+    return safe, {"request": exchange.request, "reply": exchange.reply, "error_message": exchange.error}
 
 
-def tool_finished(event: ToolFinished) -> Entry:
-    data = {"event": "tool", "step": event.step, "node": event.node, "tool": event.tool, "seconds": event.seconds}
-    return _with_error(Entry(data, None, {"args": event.args}, {"result": event.result}), event.error)
+def tool_finished(event: events.ToolFinished) -> Entry:
+    safe = {"event": "tool", "step": event.step, "node": event.node, "tool": event.tool, "seconds": event.seconds}
+    return _with_error(safe, {"args": event.args, "result": event.result}, event.error)
 
 
-def loop_warning(event: LoopWarning) -> Entry:
-    return Entry({"event": "loop_warning", "stop": _unquoted(event.warning)}, {"stop": event.warning})
+def loop_warning(event: events.LoopWarning) -> Entry:
+    return {"event": "loop_warning", "stop": _unquoted(event.warning)}, {"stop": event.warning}
 
 
 def _status(error: BaseException | None) -> str:
@@ -80,11 +79,10 @@ def _status(error: BaseException | None) -> str:
     return {"GraphInterrupt": "interrupted", "ParentCommand": "ok"}.get(type(error).__name__, "error")
 
 
-def _with_error(entry: Entry, error: BaseException | None) -> Entry:
-    if error is None:
-        return entry
-    private = {**(entry.private or {}), "error_message": str(error)}
-    return entry._replace(data=entry.data | {"error": type(error).__name__}, private=private)
+def _with_error(safe: dict[str, Any], private: dict[str, Any], error: BaseException | None) -> Entry:
+    if error is not None:
+        safe["error"], private["error_message"] = type(error).__name__, str(error)
+    return safe, private
 
 
 def _unquoted(stop: Stop | None) -> Stop | None:

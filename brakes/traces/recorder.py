@@ -1,9 +1,8 @@
 """Records any guarded graph. It knows nothing of cases or policies."""
 
-import asyncio
 import logging
-import threading
 import time
+from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,9 +10,10 @@ import orjson
 
 from brakes.guard import events
 from brakes.traces import entries
-from brakes.traces.encoding import Packer, plain, to_json
+from brakes.traces.encoding import Packer, fields, plain, to_json
 from brakes.traces.redaction import Redactor
 from brakes.traces.replies import answered_by
+from brakes.traces.saving import Row
 from brakes.traces.settings import detail
 from brakes.traces.tables import EventRow, RunRow
 from brakes.traces.writer import log, writer
@@ -33,68 +33,65 @@ class Recording:
     def __init__(self, start: events.RunStarted) -> None:
         self.detail = detail()
         self.row = RunRow(start.run_id, time.time(), printable(start.graph))
+        self.shared: list[Row] = []
         self.redact = Redactor()
         self._pack = Packer()
-        self._lock = threading.Lock()
-        self._count = self._at = 0
-        self._models: dict[int, str] = {}  # by step
-        self._replies: list[bytes] = []
+        self._unsaved: deque[dict[str, Any] | RunRow] = deque()
+        self._part = self._at = 0
+        self._asked: str | None = None
+        self._answered: dict[int, str] = {}  # the model, by step
+        self._replies: list[object] = []
         self._dumps: dict[int, tuple[object, object]] = {}
 
     def begin(self, event: events.RunStarted) -> None:
-        self.save_row()
-        entry = entries.run_started(event, self.input_of(event))
-        entry.data["payloads"] = self.detail == "full"
-        self._add(entry)
+        self._save(self.row)
+        self._add(*entries.run_started(event, self.input_of(event), self.detail == "full"))
 
     def hear(self, event: events.Event) -> None:
         match event:
             case events.StepStarted():
-                place = {
-                    "step": event.step,
-                    "node": event.node,
-                    "parent_step": event.parent_step,
-                    "superstep": event.superstep,
-                }
-                size = len(to_json(event.input, self._dump_once))
-                self._add(entries.Entry({"event": "step_started", **place, "input_bytes": size}))
+                self._add(*entries.step_started(event, self.size_of(event)))
             case events.StepFinished():
-                entry = entries.step_finished(event, self.notes_of(event), self.update_of(event))
-                model, violation = self._models.pop(event.step, None), entry.data.get("violation")
-                if model or violation:
-                    self._replies.append(to_json([event.node, model, violation, entry.data.get("field")]) + b"\n")
-                self._add(entry)
+                safe, private = entries.step_finished(event, self.notes_of(event), self.update_of(event))
+                if (model := self._answered.pop(event.step, None)) or "violation" in safe:
+                    self._replies.append((event.node, model, safe.get("violation"), safe.get("field")))
+                self._add(safe, private)
             case events.CallFinished():
-                if not event.charge.failed and (event.exchange.status or 200) < 400:
-                    self._models[event.step] = answered_by(event.exchange.model or event.model, event.exchange.provider)
-                self.row = self.row._replace(model=printable(event.model))
-                self._add(entries.call_finished(event))
+                exchange, self._asked = event.exchange, event.model
+                if not event.charge.failed and (exchange.status or 200) < 400:
+                    self._answered[event.step] = answered_by(exchange.model or event.model, exchange.provider)
+                self._add(*entries.call_finished(event))
             case events.ToolFinished():
-                self._add(entries.tool_finished(event))
+                self._add(*entries.tool_finished(event))
             case events.LoopWarning():
-                self._add(entries.loop_warning(event))
+                self._add(*entries.loop_warning(event))
         if isinstance(event, self.saved_at_once):
-            _flush(WAIT_MIDWAY)
+            writer.flush(WAIT_MIDWAY)
 
     def end(self, event: events.RunFinished) -> None:
         stop, used = event.stop, event.usage
-        self.row = self.row._replace(
-            outcome="stopped" if stop else "error" if event.error else "waiting" if event.interrupted else "finished",
+        outcome, decision, output = self.result_of(event)
+        self._add(*entries.run_finished(event, outcome, output))
+        row = self.row._replace(
+            outcome=outcome,
             stop_reason=stop.reason if stop else None,
+            model=self._asked and printable(self._asked),
             calls=used.calls,
             tokens=used.tokens,
             usd=None if used.usd is None else float(used.usd),
             seconds=used.seconds,
-            replies=self.redact(b"".join(self._replies)).decode(),
+            replies=self.redact(b"".join([to_json(each) + b"\n" for each in self._replies])).decode(),
+            decision=decision,
         )
-        output = self.output_of(event)
-        self._add(entries.run_finished(event, self.row.outcome, output))
-        self.save_row()
-        if not _flush(WAIT_AT_END):
-            log.warning("The trace of run %s is not saved yet: the database is busy or unreachable.", self.row.id)
+        self._save(row)
+        if not writer.flush(WAIT_AT_END):
+            log.warning("The trace of run %s is not saved yet: the database is busy or unreachable.", row.id)
 
     def input_of(self, event: events.RunStarted) -> object:
         return event.input
+
+    def size_of(self, event: events.StepStarted) -> int:
+        return len(to_json(event.input, self._dump_once))
 
     def notes_of(self, event: events.StepFinished) -> Mapping[str, Any]:
         return event.notes
@@ -102,17 +99,14 @@ class Recording:
     def update_of(self, event: events.StepFinished) -> object:
         return event.update
 
-    def output_of(self, event: events.RunFinished) -> object:
-        return event.output
+    def result_of(self, event: events.RunFinished) -> tuple[str, bytes | None, object]:
+        """The outcome, the decision where the graph makes one, and the output."""
+        ended = "stopped" if event.stop else "error" if event.error else "waiting" if event.interrupted else "finished"
+        return ended, None, event.output
 
-    def save_row(self) -> None:
-        if self.detail != "off":
-            writer.put(self.row)
-
-    def payload(self, value: object) -> bytes | None:
-        if value is None or self.detail != "full":
-            return None
-        return self.redact(value if isinstance(value, bytes) else to_json(value))
+    def snapshot(self, private: dict[str, Any]) -> object:
+        """It is written a little later, by when a node may have changed the state in place."""
+        return orjson.Fragment(to_json(private))
 
     def _dump_once(self, value: object) -> object:
         """For sizes alone: a state holds the same messages at every step, and each is measured only the first time."""
@@ -120,19 +114,33 @@ class Recording:
             self._dumps[id(value)] = (value, plain(value))
         return self._dumps[id(value)][1]
 
-    def _add(self, entry: entries.Entry) -> None:
-        private, given, returned = map(self.payload, (entry.private or None, entry.input, entry.output))
-        with self._lock:
-            # The count lets a reader tell that events were lost.
-            self._count += 1
-            self._at = max(self._at + 1, time.time_ns() // 1_000)
-            data = self.redact(to_json({"n": self._count, **entry.data}))
-            if self.detail != "off":
-                writer.put(EventRow(self.row.id, self._at, data, *map(self._pack, (private, given, returned))))
+    def _add(self, safe: dict[str, Any], private: dict[str, Any]) -> None:
         if log.isEnabledFor(logging.INFO):
-            fields = {"run_id": self.row.id, **orjson.loads(data)}
-            words = [fields[name] for name in ("event", "node", "tool", "status", "outcome") if fields.get(name)]
-            log.info("run %s: %s", self.row.id, printable(" ".join(map(str, words))), extra={"brakes": fields})
+            record = {"run_id": self.row.id, **orjson.loads(self.redact(to_json(safe)))}
+            words = [record[name] for name in ("event", "node", "tool", "status", "outcome") if record.get(name)]
+            log.info("run %s: %s", self.row.id, printable(" ".join(map(str, words))), extra={"brakes": record})
+        safe["at"] = time.time()
+        if private and self.detail == "full":
+            safe["private"] = self.snapshot(private)
+        self._save(safe)
+
+    def _save(self, item: dict[str, Any] | RunRow) -> None:
+        if self.detail != "off":
+            self._unsaved.append(item)
+            writer.expect(self._take_rows)
+
+    def _take_rows(self) -> list[Row]:
+        """All that happened since the last call, serialised in one go. The writer makes one call at a time."""
+        if not self._unsaved:
+            return []
+        taken = [self._unsaved.popleft() for _ in range(len(self._unsaved))]
+        rows: list[Row] = [each for each in taken if isinstance(each, RunRow)]
+        rows += self.shared if rows else ()
+        if happened := [each for each in taken if isinstance(each, dict)]:
+            self._at = max(self._at + 1, time.time_ns() // 1_000)
+            rows.append(EventRow(self.row.id, self._at, self._part, self._pack(self.redact(to_json(happened, fields)))))
+            self._part += 1
+        return rows
 
 
 class Recorder:
@@ -154,8 +162,3 @@ class Recorder:
                 recording.end(event)
         elif recording := self._open.get(event.run_id):
             recording.hear(event)
-
-
-def _flush(seconds: float) -> bool:
-    """An event loop is never made to wait."""
-    return asyncio._get_running_loop() is not None or writer.flush(seconds)

@@ -11,7 +11,7 @@ from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
 from brakes.traces.redaction import Redactor
 from brakes.traces.reviews import GRAPH, setting_of
-from brakes.traces.saving import save, save_all
+from brakes.traces.saving import save, save_runs
 from brakes.traces.settings import detail
 from brakes.traces.tables import RunRow, results, runs, store
 from brakes.traces.writer import writer
@@ -37,7 +37,7 @@ def record_rows(policy: Policy, context: Context, rows: Iterable[Decided]) -> No
 
     def write(connection: sa.Connection) -> None:
         save(connection, [setting])
-        save_all(connection, RunRow, stored)
+        save_runs(connection, stored)
 
     if stored:
         store().transact(write)

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from brakes.guard.events import CallFinished, RunFinished, RunStarted, StepFinished, ToolFinished
+from brakes.guard.events import CallFinished, RunFinished, RunStarted, StepFinished, StepStarted, ToolFinished
 from brakes.schemas.context import Context
-from brakes.traces.encoding import to_json
+from brakes.traces.encoding import fields, to_json
 from brakes.traces.recorder import Recording
 from brakes.traces.reviews import setting_of
-from brakes.traces.writer import writer
 from brakes.wording import printable
 
 
@@ -21,14 +20,16 @@ class ReviewRecording(Recording):
         # The input is not checked yet, and a resumed run has none.
         policy, case = _part(start.input, "policy"), _part(start.input, "case")
         self._facts = _part(policy, "facts") or ()
-        self._setting = setting_of(policy, Context.model_validate(start.context or {})) if policy else None
-        if self._setting:
-            case_id = _part(case, "id")
+        self._size = 0
+        if policy:
+            setting, case_id = setting_of(policy, Context.model_validate(start.context or {})), _part(case, "id")
+            self.shared, content = [setting], to_json(case)
+            self._size = len(setting.content) + len(content)
             self.row = self.row._replace(
                 case_id=printable("case" if case_id is None else str(case_id)),
                 policy=printable(str(_part(policy, "name"))),
-                setting=self._setting.digest,
-                case_json=self.payload(case),
+                setting=setting.digest,
+                case_json=self._payload(content),
             )
 
     def input_of(self, event: RunStarted) -> object:
@@ -45,15 +46,23 @@ class ReviewRecording(Recording):
     def update_of(self, event: StepFinished) -> object:
         return _part(event.update, "progress")
 
-    def output_of(self, event: RunFinished) -> None:
+    def size_of(self, event: StepStarted) -> int:
+        """Every node is handed the policy and the case. What a model is sent is the size of its request."""
+        return self._size
+
+    def result_of(self, event: RunFinished) -> tuple[str, bytes | None, object]:
         decision = _part(event.output, "decision")
         # A thread's state still holds its last decision when the next run fails.
-        if decision and not event.error and _part(decision, "run_id") == event.run_id:
-            self.row = self.row._replace(outcome=decision.outcome, decision=self.payload(to_json(decision)))
+        if decision and not event.error and decision.run_id == event.run_id:
+            return decision.outcome, self._payload(to_json(decision, fields)), None
+        return super().result_of(event)[0], None, None
 
-    def save_row(self) -> None:
-        if self.detail != "off":
-            writer.put(*filter(None, [self._setting]), self.row)
+    def snapshot(self, private: dict[str, Any]) -> object:
+        """All that the nodes share is frozen."""
+        return private
+
+    def _payload(self, content: bytes) -> bytes | None:
+        return self.redact(content) if self.detail == "full" else None
 
 
 def review_notes(notes: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,4 +76,4 @@ def review_notes(notes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _part(whole: object, name: str) -> Any:
-    return whole.get(name) if isinstance(whole, Mapping) else getattr(whole, name, None)
+    return whole.get(name) if isinstance(whole, dict) else getattr(whole, name, None)

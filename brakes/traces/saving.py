@@ -30,14 +30,20 @@ _STATEMENTS = {
 }
 
 
+def statements(rows: Sequence[Row]) -> list[tuple[str, list[Any]]]:
+    """Each statement with its rows. A run's own row comes before its events."""
+    return [(sql, some) for kind, sql in _STATEMENTS.items() if (some := [row for row in rows if type(row) is kind])]
+
+
 def save(connection: sa.Connection, rows: Sequence[Row]) -> None:
-    for kind in _STATEMENTS:
-        save_all(connection, kind, [row for row in rows if type(row) is kind])
+    for statement, some in statements(rows):
+        _execute(connection, statement, some)
 
 
-def save_all(connection: sa.Connection, kind: type[Row], rows: list[Any]) -> None:
-    if rows:
-        statement = _STATEMENTS[kind]
-        connection.exec_driver_sql(
-            statement if connection.dialect.name == "sqlite" else statement.replace("?", "%s"), rows
-        )
+def save_runs(connection: sa.Connection, rows: list[Any]) -> None:
+    """The rows may be plain tuples in RunRow's order."""
+    _execute(connection, _STATEMENTS[RunRow], rows)
+
+
+def _execute(connection: sa.Connection, statement: str, rows: list[Any]) -> None:
+    connection.exec_driver_sql(statement if connection.dialect.name == "sqlite" else statement.replace("?", "%s"), rows)

@@ -38,10 +38,8 @@ events = sa.Table(
     _metadata,
     sa.Column("run_id", _Id, primary_key=True),
     sa.Column("at", sa.BigInteger, primary_key=True),
-    sa.Column("data", sa.LargeBinary, nullable=False),
-    sa.Column("private", sa.LargeBinary),
-    sa.Column("input", sa.LargeBinary),
-    sa.Column("output", sa.LargeBinary),
+    sa.Column("part", sa.Integer, nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
 )
 settings = sa.Table(
     "brakes_settings",
@@ -83,12 +81,12 @@ class RunRow(NamedTuple):
 
 
 class EventRow(NamedTuple):
+    """The events of a run since its last row."""
+
     run_id: str
     at: int  # microseconds since 1970, and never the same twice in a run
-    data: bytes  # JSON that never quotes the case
-    private: bytes | None  # JSON that may
-    input: bytes | None
-    output: bytes | None
+    part: int  # counts from 0 each time the run starts or resumes, so that a reader can tell if one was lost
+    content: bytes  # a JSON array, as a Packer stores it
 
 
 class SettingRow(NamedTuple):

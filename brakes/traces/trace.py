@@ -30,6 +30,7 @@ class ModelCall:
     cut: bool
     charge: Charge
     error: str | None
+    request_bytes: int
     request: str | None
     reply: str | None
     text: str | None  # what the model said, with a stream's pieces joined
@@ -107,32 +108,35 @@ class _Reader:
         self.trace = trace
         self.steps: dict[int, Step] = {}
         self.unpack = Unpacker()
-        self.count = 0
+        self.part = 0
         self.origin = trace.row.started
         self.now = 0.0
-        self.ended = True
+        self.ended = False
 
     def read(self, row: EventRow) -> None:
-        trace, data = self.trace, orjson.loads(row.data)
-        if data["event"] == "run_started":
-            # Time spent waiting for a person is left out.
-            self.unpack, self.count, self.origin = Unpacker(), 0, row.at / 1e6 - self.now
-        self.count += 1
-        if data["n"] != self.count:
-            trace.lost = self.unpack.broken = True
-        private, given, returned = map(self.unpack, row[3:])
-        data |= _parsed(private) or {}
-        self.now, self.ended = row.at / 1e6 - self.origin, data["event"] == "run_finished"
+        if row.part == 0:
+            self.unpack, self.part = Unpacker(), 0
+        if row.part != self.part:
+            self.trace.lost = self.unpack.broken = True
+        self.part = row.part + 1
+        for event in orjson.loads(self.unpack(row.content)):
+            self._apply(event | (event.get("private") or {}))
+
+    def _apply(self, data: dict[str, Any]) -> None:
+        trace = self.trace
+        if data["event"] == "run_started":  # Time spent waiting for a person is left out.
+            self.origin = data["at"] - self.now
+        self.now, self.ended = data["at"] - self.origin, data["event"] == "run_finished"
         error = ": ".join(filter(None, (data.get("error"), data.get("error_message")))) or None
         match data["event"]:
             case "run_started":
                 trace.allowed, trace.stop, trace.error = Budget(**data["budget"]), None, None
                 trace.resumed, trace.payloads = data["resumed"], data["payloads"]
                 if not trace.resumed:  # The caller may have given an earlier run the same id.
-                    trace.input, trace.steps, self.steps = _parsed(given), [], {}
+                    trace.input, trace.steps, self.steps = data.get("input"), [], {}
             case "run_finished":
                 trace.used, trace.stop = Usage(**data["used"]), data["stop"] and Stop(**data["stop"])
-                trace.error, trace.output = error, _parsed(returned)
+                trace.error, trace.output = error, data.get("output")
             case "step_started":
                 step = Step(data["step"], data["node"], data["parent_step"], data["superstep"], self.now)
                 step.input_bytes = data["input_bytes"]
@@ -142,11 +146,11 @@ class _Reader:
                 step = self._step(data)
                 step.seconds, step.status, step.error = data["seconds"], str(data["status"]), error
                 step.notes = {name: data[name] for name in SAFE_NOTES if name in data} | data.get("notes", {})
-                step.update = _parsed(returned)
+                step.update = data.get("update")
             case "call":
-                self._step(data).calls.append(self._call(data, error, _text(given), _text(returned)))
+                self._step(data).calls.append(self._call(data, error))
             case "tool":
-                args, result = (_parsed(given) or {}).get("args"), (_parsed(returned) or {}).get("result")
+                args, result = data.get("args"), data.get("result")
                 call = ToolCall(self.now - data["seconds"], data["seconds"], data["tool"], args, result, error)
                 self._step(data).tools.append(call)
             case "loop_warning":
@@ -154,9 +158,10 @@ class _Reader:
 
     def finish(self) -> Trace:
         trace = self.trace
-        if not self.ended or trace.row.outcome == UNFINISHED:
+        if not self.ended:
             trace.used = _usage(trace.steps, self.now)
-            trace.lost |= trace.row.outcome != UNFINISHED and not self.ended
+            # A table row has no events to lose, and took no time.
+            trace.lost |= trace.row.outcome != UNFINISHED and trace.row.seconds > 0
         return trace
 
     def _step(self, data: dict[str, Any]) -> Step:
@@ -166,14 +171,15 @@ class _Reader:
             self.trace.steps.append(self.steps[number])
         return self.steps[number]
 
-    def _call(self, data: dict[str, Any], error: str | None, request: str | None, reply: str | None) -> ModelCall:
+    def _call(self, data: dict[str, Any], error: str | None) -> ModelCall:
         names = ("seconds", "endpoint", "model", "answered_by", "provider", "http_status", "streamed", "cut")
-        usd = data["charge"]["usd"]
+        usd, reply = data["charge"]["usd"], data.get("reply")
         return ModelCall(
             began=self.now - data["seconds"],
             charge=Charge(**data["charge"] | {"usd": usd and Decimal(usd)}),
             error=error,
-            request=request,
+            request_bytes=data["request_bytes"],
+            request=data.get("request"),
             reply=reply,
             text=reply and reply_text(reply, data["streamed"]),
             **{name: data[name] for name in names},
@@ -186,14 +192,3 @@ def _usage(steps: list[Step], seconds: float) -> Usage:
         tally.calls += 1
         tally.add(call.charge)
     return tally.usage(seconds)
-
-
-def _text(payload: bytes | None) -> str | None:
-    return None if payload is None else payload.decode(errors="replace")
-
-
-def _parsed(payload: bytes | None) -> Any:
-    try:
-        return payload and orjson.loads(payload)
-    except orjson.JSONDecodeError:  # A graph's state can be plain bytes.
-        return _text(payload)

@@ -1,52 +1,123 @@
-"""One thread writes every run's rows, so that a slow database holds up neither a deadline nor an event loop."""
+"""Gets every run's rows into the store, without letting a slow database hold up a deadline or an event loop."""
 
+import asyncio
 import atexit
 import logging
 import os
+import sqlite3
 import threading
 from collections import deque
+from collections.abc import Callable
 from contextvars import Context
 
 from brakes.guard.database import PATIENCE
-from brakes.traces.saving import Row, save
+from brakes.traces.saving import Row, save, statements
 from brakes.traces.tables import SettingRow, store
 from brakes.wording import excerpt
 
 log = logging.getLogger("brakes.traces")
 
 # Rows that nobody waits for are written within this many seconds.
-INTERVAL = 0.02
+INTERVAL = 0.05
+
+Source = Callable[[], list[Row]]
+
+
+class Shortcut:
+    """A SQLite connection that never waits. Waking a thread and borrowing a pooled one costs five times the CPU."""
+
+    def __init__(self) -> None:
+        self._connection: sqlite3.Connection | None = None
+        self._place: object = None
+
+    def write(self, rows: list[Row]) -> bool:
+        if self._connection is None or self._place != _place():
+            return False
+        try:
+            with self._connection as connection:
+                for statement, some in statements(rows):
+                    connection.executemany(statement, some)
+        except sqlite3.Error:
+            return False
+        return True
+
+    def open(self) -> None:
+        """For the database that the settings now name, if that is SQLite."""
+        if self._place != (place := _place()):
+            self.close()
+            if (database := store()).is_sqlite:
+                self._connection = sqlite3.connect(
+                    database.name, 0, isolation_level="IMMEDIATE", check_same_thread=False
+                )
+                self._connection.execute("PRAGMA synchronous=NORMAL")
+            self._place = place
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = self._place = None
+
+
+def _place() -> object:
+    """Changes whenever the store's location may have."""
+    setting = os.environ.get
+    return setting("BRAKES_DATABASE_URL"), setting("BRAKES_HOME") or (setting("XDG_DATA_HOME"), setting("HOME"))
 
 
 class Writer:
+    """A run writes for itself where that needs no wait. A thread of the writer's own does the rest."""
+
     def __init__(self) -> None:
         self._reset()
         atexit.register(self.flush, PATIENCE)
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._reset)
+            os.register_at_fork(before=self._before_fork, after_in_child=self._reset)
 
     def _reset(self) -> None:
-        self._queue: deque[Row | threading.Event] = deque()
-        self._wake = threading.Event()
+        self._sources: deque[Source] = deque()
+        self._rows: list[Row] = []
+        self._waiting: deque[threading.Event] = deque()
+        self._turn = threading.Lock()  # guards the rows and the shortcut
+        self._shortcut = Shortcut()
+        self._busy, self._urgent = threading.Event(), threading.Event()
         self._starting = threading.Lock()
         self._started = False
-        self._asleep = True
         self._warned: deque[str] = deque(maxlen=1_000)
 
-    def put(self, *rows: Row) -> None:
-        self._queue.extend(rows)
-        if self._asleep:
+    def _before_fork(self) -> None:
+        # A child that inherits an open SQLite file believes it holds locks that it does not.
+        with self._turn:
+            self._shortcut.close()
+
+    def expect(self, source: Source) -> None:
+        """Call `source` soon, and write the rows that it returns."""
+        self._sources.append(source)
+        if not self._busy.is_set():
             self._start()
-            self._wake.set()
+            self._busy.set()
 
     def flush(self, seconds: float) -> bool:
-        """Write what was put so far. False if that took more than `seconds`; the writing then goes on."""
-        if not self._started:
+        """Write what is expected so far. False if that took more than `seconds`; the writing then goes on."""
+        if not self._started or asyncio._get_running_loop():  # An event loop is never made to wait.
             return True
+        if self._turn.acquire(blocking=False):
+            try:
+                if self._took_shortcut():
+                    return True
+            finally:
+                self._turn.release()
         done = threading.Event()
-        self._queue.append(done)
-        self._wake.set()
+        self._waiting.append(done)
+        self._urgent.set()
+        self._busy.set()
         return done.wait(seconds)
+
+    def _took_shortcut(self) -> bool:
+        for _ in range(len(self._sources)):
+            self._rows += self._sources.popleft()()
+        if self._rows and self._shortcut.write(self._rows):
+            self._rows = []
+        return not self._rows
 
     def _start(self) -> None:
         with self._starting:
@@ -57,24 +128,28 @@ class Writer:
 
     def _work(self) -> None:
         while True:
-            woken = self._wake.wait(None if self._asleep and not self._queue else INTERVAL)
-            self._wake.clear()
-            self._asleep = not woken and not self._queue
-            taken = [self._queue.popleft() for _ in range(len(self._queue))]
-            if rows := [each for each in taken if not isinstance(each, threading.Event)]:
-                self._write(rows)
-            for each in taken:
-                if isinstance(each, threading.Event):
-                    each.set()
+            self._busy.wait()
+            self._busy.clear()
+            self._urgent.wait(INTERVAL)
+            self._urgent.clear()
+            waiting = [self._waiting.popleft() for _ in range(len(self._waiting))]
+            with self._turn:
+                self._write()
+            for each in waiting:
+                each.set()
 
-    def _write(self, rows: list[Row]) -> None:
+    def _write(self) -> None:
         try:
-            store().transact(lambda connection: save(connection, rows))
+            if not self._took_shortcut():
+                store().transact(lambda connection: save(connection, self._rows))
+                self._rows = []
+                self._shortcut.open()
         except Exception as error:  # A run's result is worth more than its trace, and later rows may fare better.
-            lost = dict.fromkeys(row[0] for row in rows if not isinstance(row, SettingRow))
+            lost = dict.fromkeys(row[0] for row in self._rows if not isinstance(row, SettingRow))
             if unheard := [run_id for run_id in lost if run_id not in self._warned]:
                 self._warned.extend(unheard)
                 log.warning("The trace of run %s is incomplete: %s", ", ".join(unheard), excerpt(str(error), 400))
+            self._rows = []
 
 
 writer = Writer()
