@@ -139,24 +139,23 @@ def gemini_cli(steps: list[Step]) -> Iterator[bool]:
     return (ends_in_cycle([step[:2] for step in turn], 1, 5) for turn in turns(steps))
 
 
-def cycles_and_phrases(steps: list[Step]) -> Iterator[bool]:
-    """Five rounds of a cycle with digits ignored, or five steps in a row with under a tenth of their phrases new."""
+def stale_phrases(steps: list[Step]) -> Iterator[bool]:
+    """Five steps in a row with under a quarter of their three-word phrases new. It takes in cycles, and is tuned."""
     seen: set[tuple[str, ...]] = set()
-    texts, stale = [], 0
+    stale = 0
     for step in steps:
-        words = re.findall(r"[^\W\d]+", f"{step['thought']} {step['action']} {step['observation']}".lower())
+        words = re.findall(r"\w+", f"{step['action']} {step['observation']}".lower())
         phrases = set(zip(words, words[1:], words[2:], strict=False))
-        stale = stale + 1 if step["kind"] != "user" and len(phrases - seen) <= len(phrases) / 10 else 0
+        stale = stale + 1 if step["kind"] != "user" and len(phrases - seen) < max(1, len(phrases)) / 4 else 0
         seen |= phrases
-        texts.append(words)
-        yield stale >= 5 or any(ends_in_cycle(texts, period, 5) for period in range(1, 5))
+        yield stale >= 5
 
 
 BASELINES: dict[str, Rule] = {
     "Any step seen twice": seen_twice,
     "OpenHands": openhands,
     "Gemini CLI": gemini_cli,
-    "Cycles and stale phrases": cycles_and_phrases,
+    "Five stale steps": stale_phrases,
 }
 
 
@@ -225,9 +224,10 @@ def plot(runs: list[Run], held_out: Scores, path: Path) -> None:
         false_stops, saved = figures(scores)
         return false_stops * 100, saved * 100
 
-    def mark(label: str, scores: Scores, offset: tuple[int, int], **style: Any) -> None:
+    def mark(label: str, scores: Scores, offset: int, **style: Any) -> None:
         axes.plot(*point(scores), linestyle="", **style)
-        axes.annotate(label, point(scores), xytext=offset, textcoords="offset points", color=style["color"], size=9)
+        place = {"xytext": (offset, -3), "textcoords": "offset points", "ha": "left" if offset > 0 else "right"}
+        axes.annotate(label, point(scores), color=style["color"], size=9, **place)
 
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "loops"})
     figure, axes = plt.subplots(figsize=(8, 4.8), layout="constrained")
@@ -237,17 +237,18 @@ def plot(runs: list[Run], held_out: Scores, path: Path) -> None:
     }
     for label, (color, rules) in curves.items():
         axes.plot(*zip(*(point(apply(rule, runs)) for rule in rules), strict=True), ".-", color=color, label=label)
-    mark("Default", apply(detector, runs), (-22, 10), marker="o", markersize=9, color="#0b62a4")
-    mark("Each source left out", held_out, (-30, -15), marker="D", fillstyle="none", color="#0b62a4")
+    mark("Default", apply(detector, runs), -9, marker="o", markersize=9, color="#0b62a4")
+    mark("Each source left out", held_out, 7, marker="D", fillstyle="none", color="#0b62a4")
     for label, rule in BASELINES.items():
-        mark(label, apply(rule, runs), (7, -4), marker="s", color="#b4500f")
+        scores = apply(rule, runs)
+        mark(label, scores, 7 if 0.01 < figures(scores)[0] < 0.1 else -7, marker="s", color="#b4500f")
     axes.axvline(1, color="#bbbbbb", linestyle=":", zorder=0)
     axes.set_xscale("symlog", linthresh=1, linscale=0.8)
     axes.set_xticks([0, 0.5, 1, 2, 5, 10, 20, 50], ["0", "0.5", "1", "2", "5", "10", "20", "50"])
     axes.set(xlim=(-0.05, 60), ylim=(0, None))
     axes.set(xlabel="Successful runs stopped (%, logarithmic above 1)", ylabel="Cost of failed runs saved (%)")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="upper left", frameon=False)
+    axes.legend(loc="lower right", frameon=False)
     figure.savefig(path, metadata={"Date": None})
 
 

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from brakes.guard.loops.state import fields_of
+
 _ROLES = ("user", "human", "assistant", "ai", "system")
 # These blocks carry ids and signatures that always change, and tool calls are read from their own field.
 _TEXT_BLOCKS = ("text", "thinking", "reasoning", "tool_use", "tool_call", "function_call")
@@ -35,10 +37,10 @@ class Talk:
         if role == "tool":
             self.results[str(fields.get("tool_call_id"))] = text
         elif isinstance(calls := fields.get("tool_calls"), list) and calls:
-            for call in calls:
-                function = call.get("function", call)
+            for call in filter(None, map(fields_of, calls)):
+                function = fields_of(call.get("function")) or call
                 name, arguments = function.get("name", ""), function.get("args", function.get("arguments"))
-                self.calls[str(call.get("id"))] = ToolCall(name, f"{name}({_as_text(arguments)})", text)
+                self.calls[str(call.get("id"))] = ToolCall(str(name), f"{name}({_as_text(arguments)})", text)
         elif role != "remove":
             self.said.append(text)
             if role in ("user", "human") and not fields.get("name"):

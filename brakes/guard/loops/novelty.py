@@ -10,9 +10,12 @@ from brakes.guard.loops.text import Reading, read
 
 # Each memory holds one to two times its limit, so that a long run costs no more than a short one.
 STEP_LIMIT = 5_000
-PHRASE_LIMIT = 10_000
+PHRASE_LIMIT = 4_000
+# How many recent steps each one is compared with word by word.
 NEIGHBOURS = 8
+# How many known words, and how many new ones, can be the values in an otherwise unchanged action.
 SLOTS = 2
+SUBSTITUTIONS = 8
 
 
 class Step(NamedTuple):
@@ -47,11 +50,11 @@ class Novelty:
     """A known action had a result that has not been seen."""
     next_item: bool
     """A known action has other values in its slots."""
-    overlap: float = 0
+    overlap: float
     """The part of an action's words that one of its actor's recent actions had too."""
-    growth: int = 0
+    growth: int
     """How many words longer an action is than its actor's last."""
-    nested: bool = False
+    nested: bool
     """An action only adds words to its actor's last, or only drops some."""
 
 
@@ -97,43 +100,46 @@ class Memory:
 
     def measure(self, step: Step) -> Novelty:
         actor = step.actors[-1]
-        action, result = read(step.action), read(step.observation)
-        words = set(map(hash, action.words))
+        action, result = read(step.action), read(step.observation, is_result=True)
+        said, words = action.words, set(map(hash, action.words))
         new_words = self._words.learn(words)
-        new_phrases, action_share = _learn(self._actions, action.words)
+        new_phrases, action_share = _learn(self._actions, said)
         new_thoughts, thought_share = _learn(self._thoughts, read(step.thought).words)
         period = self._period(hash((actor, action.digest, result.digest, step.context)))
-        took_an_id = self._takes_up_an_id(action, result)
         asked, answered = hash(("action", action.digest)), hash(("result", result.digest))
-        unseen = self._marks.learn({asked, answered})
-        fills_slots = asked in unseen and (
-            self._resembles_a_neighbour(action.words, words) or _only_substitutes(action.words, new_words, new_phrases)
-        )
-        novelty = Novelty(
+        unseen = self._marks.learn({asked, answered, *map(hash, action.numbers + result.numbers)})
+        took_an_id = bool(action.ids or result.ids) and self._takes_up_an_id(action, result)
+        overlap, resembles, last = self._compare(actor, said, words)
+        self._neighbours.append((actor, said, words))
+        return Novelty(
             actor=actor,
             is_message=step.kind != "tool",
             period=0 if took_an_id else period,
-            words=len(action.words),
+            words=len(said),
             new_words=len(new_words),
             new_phrases=len(new_phrases),
             action_share=action_share,
             result_share=_learn(self._results, result.words)[1] if result.words else action_share,
             new_thought_phrases=len(new_thoughts),
             thought_share=thought_share,
-            new_number=bool(self._marks.learn(set(map(hash, action.numbers + result.numbers)))),
-            new_result=unseen == {answered},
-            next_item=took_an_id or fills_slots,
+            new_number=bool(unseen - {asked, answered}),
+            new_result=answered in unseen and asked not in unseen,
+            next_item=took_an_id or (asked in unseen and (resembles or _substitutes(said, new_words, new_phrases))),
+            overlap=overlap,
+            growth=len(said) - len(last),
+            nested=bool(last) and len(said) != len(last) and _is_nested(said, last),
         )
-        own = [(said, its_words) for author, said, its_words in self._neighbours if author == actor]
-        if words and own:
-            last, its_words = own[-1]
-            novelty.overlap = max(len(words & other) for _, other in own) / len(words)
-            novelty.growth = len(action.words) - len(last)
-            novelty.nested = (words > its_words and _contains(action.words, last)) or (
-                words < its_words and _contains(last, action.words)
-            )
-        self._neighbours.append((actor, action.words, words))
-        return novelty
+
+    def _compare(self, actor: str, said: list[bytes], words: set[int]) -> tuple[float, bool, list[bytes]]:
+        """The overlap, whether a recent action differs in only a slot or two, and the actor's last action."""
+        most, resembles, last = 0, False, []
+        for author, other, its_words in self._neighbours:
+            shared = len(words & its_words)
+            if author == actor:
+                most, last = max(most, shared), other
+            if not resembles and len(other) == len(said) and len(words) - shared <= SLOTS:
+                resembles = its_words != words and sum(map(ne, other, said)) <= SLOTS
+        return most / max(1, len(words)), resembles, last
 
     def _period(self, key: int) -> int:
         self._count += 1
@@ -151,12 +157,6 @@ class Memory:
             self._marks.learn(set(map(hash, result.ids)))
         return any(hash((found,)) in used for found in taken)
 
-    def _resembles_a_neighbour(self, said: list[bytes], words: set[int]) -> bool:
-        return any(
-            len(other) == len(said) and its_words != words and sum(map(ne, other, said)) <= SLOTS
-            for _, other, its_words in self._neighbours
-        )
-
 
 def _phrases(words: list[bytes]) -> list[int]:
     if len(words) < 3:
@@ -173,16 +173,17 @@ def _learn(memory: Recent, words: list[bytes]) -> tuple[set[int], float]:
     return new, len(new) / len(phrases)
 
 
-def _only_substitutes(said: list[bytes], new_words: set[int], new_phrases: set[int]) -> bool:
+def _substitutes(said: list[bytes], new_words: set[int], new_phrases: set[int]) -> bool:
     """New words were dropped into known phrases. Rewording also puts known words in a new order."""
-    if not new_words:
+    if not 0 < len(new_words) <= SUBSTITUTIONS:
         return False
     # A short word such as "as" or "it" is only glue.
     is_new = [hash(word) in new_words and not (len(word) < 3 and word.isalpha()) for word in said]
     return all(any(is_new[at : at + 3]) for at, phrase in enumerate(_phrases(said)) if phrase in new_phrases)
 
 
-def _contains(longer: list[bytes], shorter: list[bytes]) -> bool:
-    """In the same order, though maybe with other words in between."""
+def _is_nested(one: list[bytes], other: list[bytes]) -> bool:
+    """The longer has the shorter's words in the same order, and others that the shorter lacks."""
+    shorter, longer = sorted((one, other), key=len)
     rest = iter(longer)
-    return all(word in rest for word in shorter)
+    return all(word in rest for word in shorter) and not set(longer).issubset(shorter)

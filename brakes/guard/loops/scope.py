@@ -13,6 +13,8 @@ Values = Mapping[Any, Any]
 
 
 class Scope:
+    """`route`, `numbers` and `written` are those of the step in hand."""
+
     def __init__(self) -> None:
         self.route: list[str] = []
         self.numbers: list[int] = []
@@ -21,44 +23,40 @@ class Scope:
         self._seen = Recent(STEP_LIMIT)
         self._digests: dict[Hashable, int | None] = {}
         self._authors: dict[Hashable, str] = {}
-        self._kept: list[str] = []
         self._growing: set[Hashable] = set()
-        self._counters: dict[str, int] = {}
-        self._spoke = self._labelled = self._calls_tools = False
+        self._counters: dict[str, tuple[int, int]] = {}
+        """The last value of each, and the step that wrote it."""
+        self._steps = self._spoke_at = self._labelled_at = 0
+        self._calls_tools = False
 
-    def write(self, node: str, key: Hashable, value: object, before: object, length: int) -> None:
-        """`before` is the key's value in the node's input, and `length` its size then."""
+    def write(self, node: str, key: Hashable, value: object, before: object, length: int, *, whole: bool) -> None:
+        """Take in one key of a node's update.
+
+        `before` is the key's value in the node's input, and `length` its size then. `whole` says that the node returned
+        every key. Passing a value on says nothing, but an author who hands in the same draft again does.
+        """
         if isinstance(value, CONTAINERS):
-            self._write_container(node, key, value, before, length)
-        elif value is not before or not (type(value) in PLAIN or isinstance(value, str)):
-            self._authors[key] = node
-            self._digests[key] = self.written.add(key, value)
-        elif self._authors.get(key) == node:
-            # Passing the state on says nothing, but an author who hands in the same draft again does.
-            if isinstance(value, str) and is_prose(value):
-                self._kept.append(value)
-            else:
-                self.written.add(key, value)
+            added = added_to(before, length, value)
+            if added or (value and not length):
+                self._growing.add(key)
+                value = added or value
+            elif added is not None and (value is before or self._authors.get(key) != node) and self._is_log(key, value):
+                self._digests.setdefault(key, 0)
+                return
+            elif value is before or (whole and not (value or length)):
+                # It may have been changed in place, which only a snapshot would show.
+                self._digests[key] = None
+                if len(value) != length:
+                    self.written.add_size(key, value)
+                return
+        elif value is before and self._authors.get(key) != node and _is_passed_on(value, whole=whole):
+            return
+        self._authors[key] = node
+        self._digests[key] = self.written.add(key, value)
 
-    def _write_container(self, node: str, key: Hashable, value: Any, before: Any, length: int) -> None:
-        added = added_to(before, length, value)
-        if added or (value and not length):
-            self._growing.add(key)
-            self._authors[key] = node
-            self._digests[key] = self.written.add(key, added or value)
-        elif (
-            added is not None
-            and (value is before or self._authors.get(key) != node)
-            and _is_log(value, key in self._growing)
-        ):
-            self._digests.setdefault(key, 0)
-        elif value is before or not (value or length):
-            # It may have been changed in place, which only a snapshot would show.
-            self._digests[key] = None
-            if len(value) != length:
-                self.written.add_size(key, value)
-        else:
-            self._digests[key] = self.written.add(key, value)
+    def _is_log(self, key: Hashable, items: Any) -> bool:
+        """Entries are added to a log, and never changed."""
+        return is_message(items[-1]) or (key in self._growing and isinstance(items[-1], str))
 
     def is_complete(self, next_node: str) -> bool:
         """A tool call, its result and the silent nodes around them are one step, unless the graph comes round first."""
@@ -66,22 +64,26 @@ class Scope:
         self._calls_tools |= bool(talk.calls)
         if not self._calls_tools or talk.results or next_node in self.route:
             return True
-        return not talk.calls and bool(self.written.digest or talk.said or self._kept)
+        return not talk.calls and bool(self.written.digest or talk.said)
 
     def close(self, values: Values) -> tuple[Step, bool]:
         """The finished step, and whether its data alone shows progress. `values` is the state after it."""
         written, talk = self.written, self.written.talk
-        step = _step(self.route, self.numbers, talk, self._kept or written.labels, written.digest)
+        step = _step(self.route, self.numbers, talk, written.labels, written.digest)
         node = self.route[-1]
+        # A node's first step is read as well, so that later ones can be compared with it.
         progress = self.is_new((node, written.digest)) and node in self.known_nodes
         self.known_nodes.update(self.route)
-        self._spoke |= bool(talk.said or talk.calls or self._kept)
-        self._labelled |= bool(written.labels)
+        self._steps += 1
+        if talk.said or talk.calls:
+            self._spoke_at = self._labelled_at = self._steps
+        elif written.labels:
+            self._labelled_at = self._steps
         if written.counters:
             progress |= self._counts_work(written.counters, values)
         if talk.asked:
             progress |= self.is_new(read(talk.asked[-1]).digest)
-        self.route, self.numbers, self.written, self._kept = [], [], Written(), []
+        self.route, self.numbers, self.written = [], [], Written()
         return step, progress
 
     def is_new(self, mark: Hashable) -> bool:
@@ -106,24 +108,24 @@ class Scope:
         work = False
         for key, written in counters.items():
             value = values[key] if type(values.get(key)) is int else written
-            change, self._counters[key] = value - self._counters.get(key, value - 1), value
+            last, ticked_at = self._counters.get(key, (value - 1, 0))
+            self._counters[key] = value, self._steps
             if role_of(key) is Role.ROUND:
-                is_work = not (self._spoke or self._labelled)
+                is_work = self._labelled_at <= ticked_at
             else:
-                is_work = not self._spoke or change != 1
-            work |= is_work and bool(change) and self.is_new((key, value))
-        self._spoke = self._labelled = False
+                is_work = self._spoke_at <= ticked_at or value != last + 1
+            work |= is_work and value != last and self.is_new((key, value))
         return work
 
 
-def _is_log(items: list[Any], has_grown: bool) -> bool:
-    """Entries are added to a log, and never changed."""
-    return is_message(items[-1]) or (has_grown and isinstance(items[-1], str))
+def _is_passed_on(unchanged: object, *, whole: bool) -> bool:
+    """Outside a whole state, a short value that is written again is meant, as `approved=False` is."""
+    return (whole or is_prose(unchanged)) if isinstance(unchanged, str) else whole and type(unchanged) in PLAIN
 
 
-def _step(route: list[str], numbers: list[int], talk: Talk, otherwise: list[str], data: int) -> Step:
+def _step(route: list[str], numbers: list[int], talk: Talk, labels: list[str], data: int) -> Step:
     if not (talk.calls or talk.results):
-        said = talk.said or otherwise
+        said = talk.said or labels
         return Step(route, numbers, "message", said[0] if len(said) == 1 else _joined(said), context=data)
     calls = talk.calls.values()
     action = _joined([*(call.text for call in calls), *talk.said])

@@ -15,7 +15,8 @@ from xxhash import xxh3_64_hexdigest
 from brakes.guard.loops.text import CLOCKS, PLUMBING, POSITIONS, RETRIES, ROUNDS, TIMESTAMP, UUID
 
 _WORDS_OF_A_KEY = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_QUALIFIERS = {"count", "counter", "n", "no", "num", "number", "current", "last", "left", "total", "ms", "s", "seconds"}
+_TALLIES = {"count", "counter", "n"}
+_QUALIFIERS = _TALLIES | {"no", "num", "number", "current", "last", "left", "total", "ms", "s", "seconds"}
 _STAMP = re.compile(rf"[^\s\d]{{0,40}}\d\S{{0,80}}|{TIMESTAMP}\S*", re.IGNORECASE)
 _GENERATED_ID = re.compile(rf"[\w-]{{0,12}}{UUID}\S{{0,4}}|(?=\d*[a-f])[0-9a-f]{{8,64}}", re.IGNORECASE)
 _WHOLE_UUID = re.compile(rf"{UUID}|[0-9a-f]{{12}}4[0-9a-f]{{19}}", re.IGNORECASE)
@@ -27,7 +28,7 @@ class Role(Enum):
 
     NOISE = "changes whatever happens: `attempt`, `request_id`, `updated_at`"
     ROUND = "counts the rounds of a loop: `iteration`, `revision_number`"
-    TALLY = "counts rounds or work: `n`, `count`, `step`"
+    TALLY = "counts rounds or work: `n`, `count`, `step`, `llm_calls`"
     ID = "may be a generated id: `id`"
     ITEM = "says what is being worked on, even with a generated id: `order_id`, `cursor`"
     DATA = "anything else"
@@ -36,7 +37,9 @@ class Role(Enum):
 @lru_cache(maxsize=1024)
 def role_of(key: str) -> Role:
     words = [word.lower() for word in _WORDS_OF_A_KEY.findall(key)]
-    *before, noun = [word for word in words if word not in _QUALIFIERS] or ["count" if words else ""]
+    *before, noun = [word for word in words if word not in _QUALIFIERS] or [
+        "count" if _TALLIES.intersection(words) else ""
+    ]
     if noun == "id" and before:
         return Role.NOISE if before[-1] in PLUMBING else Role.ITEM
     if noun in POSITIONS or (before and before[0] in POSITIONS):
@@ -45,7 +48,7 @@ def role_of(key: str) -> Role:
         return Role.NOISE
     if noun in ROUNDS:
         return Role.ROUND
-    if noun in ("count", "step", "steps", "calls", "tick", "ticks", "version") and not before:
+    if noun.removesuffix("s") in ("count", "step", "call", "tick", "version", "message", "error", "failure"):
         return Role.TALLY
     return Role.ID if noun in ("id", "uuid") else Role.DATA
 
@@ -96,7 +99,7 @@ def _canonical(value: object, role: Role = Role.DATA) -> str:
         return f"[{','.join([_canonical(part, role) for part in value])}]"
     if isinstance(value, set | frozenset):
         return f"<{','.join(sorted(_canonical(part, role) for part in value))}>"
-    return repr(value)
+    return repr(value.tolist() if hasattr(value, "tolist") else value)  # An array's repr leaves out its middle.
 
 
 def _counts(role: Role, value: object) -> bool:

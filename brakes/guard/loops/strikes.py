@@ -68,9 +68,14 @@ class _Author:
 class Strikes:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._steps = self._gained_at = self._reruns = self._first_call_at = self._varied_at = 0
+        self._steps = 0
+        # The numbers of the last step with progress, the last that was not an exact repeat, and the first tool call.
+        self._gained_at = self._varied_at = self._first_call_at = 0
         self._spent = 0.0
-        self._in_procedure = self._after_tool = self._commented_on = False
+        self._reruns = 0
+        self._in_procedure = False
+        """The last progress was the next item of many, so a fixed series of steps may follow."""
+        self._after_tool = self._after_comment = False
         self._authors: dict[str, _Author] = {}
 
     @property
@@ -89,11 +94,10 @@ class Strikes:
             self._varied_at = self._steps
         verdict = self._message(step) if step.is_message else self._repeat(step) if step.period else self._call(step)
         self._after_tool = not step.is_message
-        self._commented_on = step.is_message and step.overlap < MOSTLY
+        self._after_comment = step.is_message and step.overlap < MOSTLY
         return verdict
 
     def _call(self, step: Novelty) -> Verdict | None:
-        self._first_call_at = self._first_call_at or self._steps
         self._first_call_at = self._first_call_at or self._steps
         if step.next_item or _is_new_action(step) or step.result_share >= MOSTLY:
             self._authors.clear()
@@ -103,6 +107,7 @@ class Strikes:
             or step.result_share >= self._rules.new_result
             or step.new_phrases >= PARAGRAPH
         ):
+            # It is progress, but too little to excuse an agent that keeps restating its plan.
             for author in self._authors.values():
                 author.tools_gained = True
         else:
@@ -117,7 +122,7 @@ class Strikes:
             return None
         if rethought:
             return self._strike(Strike.RETHINK, self._rules.rethinks)
-        # A result can change, so runs that succeed do repeat a call. They have done something else too.
+        # Runs that succeed do repeat a call, as its result may change, but they have made other calls too.
         allowed = self._rules.echoes if self._varied_at - self._first_call_at < step.period else self._rules.reruns
         self._reruns += 1
         return Verdict(Strike.RERUN, self._reruns / allowed, self._stuck_for + step.period)
@@ -125,11 +130,12 @@ class Strikes:
     def _message(self, step: Novelty) -> Verdict | None:
         verdict = None
         little_is_new = step.action_share < self._rules.new_message and step.new_words < PARAGRAPH
+        is_next_report = step.next_item or (step.new_number and step.overlap > MOSTLY)
         if step.period:
             if not self._follows_progress(step):
                 allowed = self._rules.restatements if self._after_tool else self._rules.echoes
                 verdict = self._strike(Strike.ECHO, allowed, step.period)
-        elif self._after_tool and little_is_new and not (step.next_item or step.new_number):
+        elif self._after_tool and little_is_new and not is_next_report:
             verdict = self._strike(Strike.RESTATEMENT, self._rules.restatements)
         elif _is_rewording(step):
             verdict = self._strike(Strike.REWORDING, self._rules.echoes)
@@ -139,7 +145,6 @@ class Strikes:
         return standstill if standstill and not (verdict and verdict.spent >= min(standstill.spent, 1)) else verdict
 
     def _say_something_new(self, step: Novelty) -> None:
-        # A remark on calls that brought nothing does not make up for them.
         self._gain(in_procedure=step.next_item)
         # A short, fixed prompt that draws real work from others is a supervisor's, not a draft.
         for name, author in list(self._authors.items()):
@@ -152,7 +157,7 @@ class Strikes:
         author = known or _Author(self._steps, step.words)
         touched_up = step.overlap > NEARLY_ALL and max(step.new_words, abs(step.growth)) < CLAUSE
         # A form that is filled in for one item after another also changes little, but it draws no fresh comments.
-        unchanged = known and not known.tools_gained and (step.period or (touched_up and self._commented_on))
+        unchanged = known and not known.tools_gained and (step.period or (touched_up and self._after_comment))
         verdict = None
         if step.words >= SENTENCE and (restated or unchanged):
             author.repeats += 1
@@ -189,5 +194,6 @@ def _is_rewording(step: Novelty) -> bool:
 
 
 def _is_new_action(step: Novelty) -> bool:
-    unlike_the_last = step.overlap < (NEARLY_ALL if step.new_words else MOSTLY if step.words > 2 * CLAUSE else 0)
-    return step.action_share >= MOSTLY and unlike_the_last
+    if step.action_share < MOSTLY:
+        return False
+    return step.overlap < NEARLY_ALL if step.new_words else step.overlap < MOSTLY and step.words > SENTENCE

@@ -39,7 +39,7 @@ _IS = r"""["']? ?[:=] ?["']?"""
 _COUNT = r"""(?:[_ ](?:count|number|no|num))?["']?[ :=#]{0,3}\d{1,4}\b"""
 _ID = rf"[_ -]?id(?:{_IS}[\w-]+| #?[a-z_-]*\d[\w-]*)|[_-][a-z]*\d[\w-]*"
 _AFTER_LABEL = {
-    **dict.fromkeys((*RETRIES, *ROUNDS), _COUNT),
+    **dict.fromkeys((*RETRIES, *ROUNDS, "counter", "seq"), _COUNT),
     **dict.fromkeys(CLOCKS, rf"{_IS}\d[\d.]*"),
     **dict.fromkeys(PLUMBING, _ID),
     **dict.fromkeys([f"{name}id" for name in PLUMBING] + ["nonce", "pid"], rf"{_IS}[\w-]+| \d+"),
@@ -48,11 +48,13 @@ _LABELS = {label.encode(): pattern for label, pattern in _AFTER_LABEL.items()}
 
 # These are sought in a text's shape, in which every digit is 0. A literal start makes the search many times faster.
 _TIMES = re.compile(
-    rb"0000-00-00[t ]00:00(?::00(?:[.,]0+)?)?|00?:00:00(?:[.,]0+)?|0{10}\.0+|0+(?:\.0+)? ?(?:ms|s|secs?|seconds)\b"
+    rb"0000-00-00[t ]00:00(?::00(?:[.,]0+)?)?|00?:00:00(?:[.,]0+)?|0{10}(?:000|\.0+)?\b"
+    rb"|0+(?:\.0+)? ?(?:ms|s|secs?|seconds)\b"
     rb"|0+(?:st|nd|rd|th)? (?:attempts?|tries|try|retry|retries)\b"
 )
-_TIME_HINT = re.compile(rb"0(?::00| ?m?s\b| ?sec|0{9}\.|(?:st|nd|rd|th)? (?:attempt|tr[iy]|retr))")
+_TIME_HINT = re.compile(rb"0(?::00| ?m?s\b| ?sec|0{9}|(?:st|nd|rd|th)? (?:attempt|tr[iy]|retr))")
 _HEX_RUN = re.compile(rb"00000000(?:(?:-0000){3}-0{12}|0*)")
+_BARE_ID = re.compile(rf"id(?<!\wid)(?:{_IS}| #?)[a-z_-]*\d[\w-]*".encode())
 _ARGUMENT = re.compile(rb"""([a-z]+)(?:=|["']: ?)["']?\Z""")
 _NAMES_AN_ITEM = re.compile(rf"(?:[a-z][_-]?id|(?:{'|'.join(POSITIONS)})\w*){_IS}\Z".encode())
 
@@ -79,7 +81,8 @@ class Reading(NamedTuple):
 _NOTHING = Reading(0, [], (), {})
 
 
-def read(text: str) -> Reading:
+def read(text: str, *, is_result: bool = False) -> Reading:
+    """In an action, `id=7` says what is acted on. In a result, it is only a receipt."""
     if not text:
         return _NOTHING
     data = text.encode(errors="replace")
@@ -96,6 +99,8 @@ def read(text: str) -> Reading:
         for label in sorted(_LABELS.keys() & words):
             kept = _labelled(label).sub(label, kept)
         kept = _without_ids(kept, ids)
+        if is_result and b"id" in words:
+            kept = _BARE_ID.sub(b"id", kept)
         if kept != data:
             data, words = kept, kept.translate(_NO_PUNCTUATION).split()
         numbers = tuple(data.translate(_ONLY_DIGITS).split())
@@ -111,7 +116,7 @@ def _without_times(data: bytes, ids: dict[bytes, bool]) -> bytes:
     shape = data.translate(_DIGIT_SHAPE)
     if not _TIME_HINT.search(shape):
         return data
-    spans = [time.span() for time in _TIMES.finditer(shape) if _starts_a_word(data, time.start())]
+    spans = [time.span() for time in _TIMES.finditer(shape) if _is_a_time(data, time.start())]
     for start, end in spans[:ARGUMENT_LIMIT]:
         argument = _ARGUMENT.search(data, max(0, start - 24), start)
         if argument and argument[1].decode() not in (*CLOCKS, "at"):
@@ -119,8 +124,14 @@ def _without_times(data: bytes, ids: dict[bytes, bool]) -> bytes:
     return _cut(data, spans)
 
 
+def _is_a_time(data: bytes, start: int) -> bool:
+    """A ten-digit number is one only if it counts the seconds from 1970 to about now."""
+    digits = data[start : start + 10]
+    return _starts_a_word(data, start) and (len(digits) < 10 or not digits.isdigit() or digits[:2] in (b"17", b"18"))
+
+
 def _without_ids(data: bytes, ids: dict[bytes, bool]) -> bytes:
-    spans = []
+    spans: list[tuple[int, int]] = []
     for run in _HEX_RUN.finditer(data.translate(_HEX_SHAPE)):
         start, end = run.span()
         found = data[start:end]

@@ -3,7 +3,7 @@
 import pickle
 import re
 import time
-from collections.abc import Hashable, Iterable, Mapping, Sized
+from collections.abc import Collection, Hashable, Mapping, Sized
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -78,11 +78,9 @@ class Written:
         elif (fields := fields_of(value)) is not None:
             self._open(fields, tuple(fields))
             for name, part in fields.items():
-                self._walk(part, name)
-        elif type(value).__hash__ in (None, object.__hash__):  # It can change without becoming another object.
-            raise _Bulk
+                self._walk(part, f"{name}_{key}" if role is Role.TALLY else name)
         elif not (is_noise(role, value) or (isinstance(value, datetime) and _is_now(value))):
-            self._data.append(value)
+            self._data.append(_hash_by_value(value))
 
     def _open(self, container: Sized, shape: Hashable) -> None:
         self._left -= len(container)
@@ -104,6 +102,13 @@ class Written:
             self.labels.append(text)
 
 
+def _hash_by_value(value: object) -> int:
+    with suppress(TypeError):
+        if (digest := hash(value)) != object.__hash__(value):
+            return digest
+    raise _Bulk  # It can change without becoming another object.
+
+
 def is_prose(text: str) -> bool:
     return len(text[:200].split(maxsplit=2)) > 2
 
@@ -122,7 +127,7 @@ def values_of(state: object) -> Mapping[Any, Any]:
     return {"__root__": state} if fields is None or is_message(state) else fields
 
 
-def writes_of(update: Any) -> Iterable[tuple[Hashable, object]]:
+def writes_of(update: Any) -> Collection[tuple[Hashable, object]]:
     """The keys and values in whatever a node may return."""
     if update is None:
         return ()
@@ -144,7 +149,7 @@ def added_to(before: object, length: int, value: object) -> list[Any] | None:
     if not (isinstance(value, list) and isinstance(before, list) and 0 < length <= min(len(value), len(before))):
         return None
     # Comparing the ends is enough to tell a list that was added to from one that was replaced.
-    with suppress(ValueError, RuntimeError):  # Arrays have no single answer to ==.
+    with suppress(TypeError, ValueError, RuntimeError):  # Arrays have no single answer to ==.
         if all(value[at] is before[at] or value[at] == before[at] for at in (0, length - 1)):
             return value[length:]
     return None

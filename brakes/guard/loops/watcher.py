@@ -1,5 +1,6 @@
 """Watch a graph's steps for loops."""
 
+from bisect import insort
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
@@ -101,6 +102,7 @@ class _Graph:
         self._data: Hashable = None
         self._snapshots: dict[Hashable, int] = {}
         self._changes_unseen = False
+        """The state has been found to change in ways that the updates do not show, so each step takes a snapshot."""
         request = Talk()
         for value in values.values():
             if isinstance(value, list) and value and is_message(value[-1]):
@@ -120,7 +122,8 @@ class _Graph:
                 values,
                 {key: len(value) for key, value in values.items() if isinstance(value, CONTAINERS)},
             )
-            scope.route.append(node)
+            # Parallel nodes start in any order.
+            insort(scope.route, node, lo=len(scope.route) - len(self._inputs) + 1)
             scope.numbers.append(number)
             if self._goal and (idle := self._goal.starting(node, number)):
                 return self._raise(idle, final=self._goal.is_lost(node))
@@ -132,9 +135,10 @@ class _Graph:
 
     def finished(self, node: str, update: object) -> None:
         values, lengths = self._inputs[node]
-        for key, value in writes_of(update):
+        writes = writes_of(update)
+        for key, value in writes:
             before, length = values.get(key), lengths.get(key, 0)
-            self._scope.write(node, key, value, before, length)
+            self._scope.write(node, key, value, before, length, whole=len(writes) >= len(values))
             if self._goal and key in self._options.progress:
                 self._goal.written.append((key, added_to(before, length, value) or value))
 

@@ -1,7 +1,10 @@
 """Loops of real model calls, counted by the server's own bill."""
 
+from uuid import uuid4
+
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import ModelCallLimitMiddleware, ToolCallLimitMiddleware
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
@@ -60,6 +63,25 @@ def test_an_agent_that_repeats_a_tool_call_costs_four_calls(server, reply):
     out = guard(agent(lambda job: f"Job {job} is unknown.")).invoke(ASK)
     assert (billing.bill.requests, stop_of(out).loop.shape) == (4, "model -> tools -> model")
     assert out["messages"][-1].type == "tool"
+
+
+def test_middleware_does_not_hide_a_loop(server):
+    billing = server(Call("status", {"job": 7}))
+    app = guard(
+        agent(
+            lambda _: "pending",
+            middleware=[ModelCallLimitMiddleware(run_limit=30), ToolCallLimitMiddleware(run_limit=30)],
+        )
+    )
+    assert (stop_of(app.invoke(ASK)).reason, billing.bill.requests) == ("loop", 4)
+
+
+def test_ids_from_the_request_are_items(server):
+    jobs = [str(uuid4()) for _ in range(8)]
+    server([*(Call("cancel", {"job": job}) for job in jobs), "All are cancelled."])
+    cancel = tool("cancel", description="Cancel a job.")(lambda job: "ok")
+    out = guard(create_agent(chat_model(MODEL), [cancel])).invoke({"messages": [("user", f"Cancel {jobs}")]})
+    assert stop_of(out) is None
 
 
 def test_a_supervisor_that_routes_in_circles_is_stopped(server):

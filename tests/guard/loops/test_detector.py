@@ -75,6 +75,8 @@ NOISE = {
     "iso time": lambda n: f"2026-03-01T10:{n:02}:07.{n}31Z",
     "clock": lambda n: f"[9:15:{n:02}]",
     "epoch": lambda n: f"{1767000000.25 + n}",
+    "whole epoch": lambda n: f"{1767000000 + n}",
+    "counter": lambda n: f"counter={n}",
     "named time": lambda n: f"ts={1767000000 + n}",
     "duration": lambda n: f"in {n}.{n}3s",
     "uuid": lambda n: str(uuid(n)),
@@ -97,6 +99,11 @@ def test_what_always_changes_does_not_hide_a_loop(noise, place):
         return [step | {place: f"{step[place]} {noise(number)}"}]
 
     assert run(round_of)[0] == 4
+
+
+def test_an_id_in_a_result_is_a_receipt_but_in_an_action_it_is_the_subject():
+    assert run(lambda number: [call("submit(form)", f'{{"id": {number}, "error": "rejected"}}')])[0] == 4
+    assert run(lambda number: [call(f"delete(id={number})", f"deleted id={number}")]) == (60, None)
 
 
 def test_the_same_content_reworded_is_a_loop():
@@ -206,9 +213,9 @@ def test_any_step_that_repeats_from_the_start_is_stopped_at_the_fourth(action, o
 def test_memory_stops_growing():
     detector, sizes = LoopDetector(), []
     tracemalloc.start()
-    for number in range(24_000):
+    for number in range(20_000):
         detector.observe(actor=f"agent {number}", action=f"page {number}", observation=f"row {number} of many")
         if number % 1000 == 0:
             sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert max(sizes[12:]) < 1.3 * max(sizes[:12]) < 15_000_000
+    assert max(sizes[11:]) < 1.3 * max(sizes[:11]) < 5_000_000

@@ -2,7 +2,9 @@
 
 import asyncio
 import operator
+import threading
 import time
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -113,6 +115,7 @@ def test_ordinary_graphs_run_to_their_end(nodes):
     assert (stop_of(out), usage_of(out).steps) == (None, ROUNDS * len(nodes))
 
 
+LOCK = threading.Lock()
 STUCK = {
     "nothing written": lambda s, _: None,
     "a value": lambda s, _: {"x": 5},
@@ -131,6 +134,12 @@ STUCK = {
     "ids": lambda s, at: {"request_id": at, "stamp": str(uuid4()), "log": [{"id": uuid4().hex, "ok": False}]},
     "timestamps": lambda s, _: {"x": time.time(), "y": datetime.now(UTC), "stamp": datetime.now().isoformat()},
     "counters in words": lambda s, at: {"status": f"attempt {at}", "log": [f"Retry {at} failed at 10:00:{at:02}"]},
+    "a fixed note beside a fresh copy": lambda s, _: {"status": "the draft is ready", "draft": DRAFT.upper()},
+    "a large value": lambda s, _: {"x": [{"row": at} for at in range(5000)]},
+    "odd values": lambda s, _: {
+        "x": [LOCK, 10**400, "\ud800", {1: b""}],
+        "y": {"role": "", "content": 1, "tool_calls": [1]},
+    },
     "a command": lambda s, _: Command(update={"draft": DRAFT}),
 }
 
@@ -186,6 +195,31 @@ def test_a_reviewer_whose_demands_keep_moving_is_stopped(writes, demands):
     out = guard(circle(writer=lambda s, _: writes(DRAFT), reviewer=lambda s, at: demands(DEMANDS[at]))).invoke({})
     assert (stop_of(out).reason, stop_of(out).loop.shape) == ("no_progress", "writer -> reviewer -> writer")
     assert usage_of(out).steps == 7
+
+
+@pytest.mark.parametrize(
+    ("writes", "answers"),
+    [
+        ({"draft": DRAFT, "feedback": "", "queue": []}, {"feedback": "vague", "queue": ["too vague"]}),
+        ({"draft": DRAFT}, {"status": False}),
+        ({"draft": DRAFT}, None),
+        (None, None),
+    ],
+    ids=["keys that are reset", "a verdict that was there already", "a silent reviewer", "nothing written"],
+)
+def test_any_unchanging_ping_pong_takes_six_steps(writes, answers):
+    graph = circle(writer=lambda s, _: deepcopy(writes), reviewer=lambda s, _: deepcopy(answers))
+    out = guard(graph).invoke(start() | {"feedback": "", "queue": [], "status": False})
+    assert (stop_of(out).loop.shape, usage_of(out).steps) == ("writer -> reviewer -> writer", 6)
+
+
+def test_parallel_nodes_are_one_step_in_any_order():
+    builder = StateGraph(State).add_node("join", lambda _: None).add_edge(START, "join")
+    for name in "abc":
+        builder.add_node(name, lambda _, name=name: {"log": [f"{name} found nothing new"]})
+        builder.add_edge("join", name).add_edge(name, "join")
+    out = guard(builder.compile()).invoke({})
+    assert (stop_of(out).loop.shape, usage_of(out).steps) == ("join -> a -> b -> c -> join", 12)
 
 
 def test_a_state_that_swings_between_values_is_a_loop():
