@@ -74,7 +74,7 @@ class SpendCap(SharedLimit):
         if (tokens_left is not None and worst.tokens + running.tokens > tokens_left) or (
             usd_left is not None and worst.usd + running.usd > usd_left
         ):
-            return random.uniform(0.02, 0.2)
+            return random.SystemRandom().uniform(0.02, 0.2)
         ledger.reserve(connection, account, call.id, worst)
         return None
 

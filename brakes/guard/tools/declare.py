@@ -182,7 +182,8 @@ class Idempotent(Declaration):
             raise SetupError(f"{name}: attempts={self.attempts} would never run it. Use 1 or more.")
 
     def _backoff(self) -> Iterator[float]:
-        return (FIRST_BACKOFF * 2 ** min(retry, 5) * random.uniform(0.5, 1) for retry in range(self.attempts - 1))
+        for retry in range(self.attempts - 1):
+            yield FIRST_BACKOFF * 2 ** min(retry, 5) * random.SystemRandom().uniform(0.5, 1)
 
     def _retries(self, error: Exception) -> bool:
         return isinstance(error, self.retry_on) or is_transient(error)

@@ -4,6 +4,7 @@ SCHEDULES=10000 runs that many, split over ten seeds.
 """
 
 import asyncio
+import gc
 import itertools
 import os
 import time
@@ -127,7 +128,7 @@ def check_schedule(shape, budget, cap, schedule, prompt, way_in, loops, saves, b
 
 
 @pytest.mark.parametrize("number", SEEDS)
-def test_every_run_stops_within_its_limits_and_settles_every_call(number):
+def test_every_run_stops_within_its_limits_and_settles_every_call(number, caplog):
     schedules = given(
         shape=shapes,
         budget=budgets,
@@ -144,3 +145,5 @@ def test_every_run_stops_within_its_limits_and_settles_every_call(number):
     )(check_schedule)
     # Threads race, so a failure may not come back, and shrinking it would take minutes.
     seed(number)(settings(max_examples=SCHEDULES // len(SEEDS), phases=[Phase.generate])(schedules))()
+    gc.collect()  # asyncio reports a lost exception only when its future is collected.
+    assert caplog.messages == []
