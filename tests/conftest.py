@@ -15,6 +15,6 @@ settings.load_profile("seeded")
 def isolated_environment(tmp_path_factory, monkeypatch):
     """No test reaches a developer's own keys, traces or hosted services."""
     for name in list(os.environ):
-        if name.startswith(("BRAKES_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")):
+        if name.startswith(("BRAKES_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")) and name != "BRAKES_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.setenv("BRAKES_HOME", str(tmp_path_factory.mktemp("home")))

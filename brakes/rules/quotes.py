@@ -12,7 +12,8 @@ _SENTENCE_REACH = 300
 
 # Models retype these, and a PDF breaks lines anywhere. Neither makes a quote invented.
 _ALIKE = {mark: f"[{group}]" for group in ("'‘’", '"“”', "-–—−") for mark in group}
-_SENTENCE_END = re.compile(r"[.!?]\s|\n\s*\n")
+# A line of a form has no full stop. A wrapped sentence goes on in lower case, or after a colon or comma.
+_SENTENCE_END = re.compile(r"[.!?]\s|\n\s*\n|(?<![:,\s])[ \t\r]{0,3}\n(?![a-z])")
 
 
 def find_quote(document: Document, quote: str) -> Iterator[Quote]:
