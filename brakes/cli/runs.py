@@ -1,5 +1,6 @@
 """`brakes runs`: list recorded runs."""
 
+import sys
 import time
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -29,7 +30,7 @@ def command(limit: int, as_json: bool, which: "Filter") -> None:
     listed = islice(found, limit or None)
     if as_json:
         lines = (orjson.dumps(overview(row), option=orjson.OPT_APPEND_NEWLINE) for row in listed)
-        click.get_binary_stream("stdout").writelines(lines)
+        sys.stdout.buffer.writelines(lines)
     elif rows := [
         (
             row.id,

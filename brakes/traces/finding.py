@@ -61,7 +61,7 @@ def find_run(name: str) -> RunRow:
     if name == "last":
         query = query.order_by(runs.c.number.desc()).limit(1)
     else:
-        query = query.where(runs.c.id.between(name, name + "\U0010ffff")).order_by(runs.c.id).limit(2)
+        query = query.where(runs.c.id >= name, runs.c.id < name + "\U0010ffff").order_by(runs.c.id).limit(2)
     with database.read() as connection:
         found = [RunRow(*row) for row in connection.execute(query)] if name else []
     place = f"run {excerpt(name)!r}"

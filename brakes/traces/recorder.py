@@ -77,7 +77,7 @@ class Recording:
             stop_reason=stop.reason if stop else None,
             model=self._asked and printable(self._asked),
             calls=used.calls,
-            tokens=used.tokens,
+            tokens=min(used.tokens, 2**62),  # A server can report any number.
             usd=None if used.usd is None else float(used.usd),
             seconds=used.seconds,
             replies=self.redact(b"".join([to_json(each) + b"\n" for each in self._replies])).decode(),

@@ -76,4 +76,4 @@ def review_notes(notes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _part(whole: object, name: str) -> Any:
-    return whole.get(name) if isinstance(whole, dict) else getattr(whole, name, None)
+    return whole.get(name) if isinstance(whole, Mapping) else getattr(whole, name, None)

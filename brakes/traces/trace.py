@@ -138,7 +138,9 @@ class _Reader:
                 trace.used, trace.stop = Usage(**data["used"]), data["stop"] and Stop(**data["stop"])
                 trace.error, trace.output = error, data.get("output")
             case "step_started":
-                step = Step(data["step"], data["node"], data["parent_step"], data["superstep"], self.now)
+                # The step around a guard that runs inside another is in the outer one's trace.
+                parent = data["parent_step"] if data["parent_step"] in self.steps else None
+                step = Step(data["step"], data["node"], parent, data["superstep"], self.now)
                 step.input_bytes = data["input_bytes"]
                 self.steps[step.number] = step
                 trace.steps.append(step)

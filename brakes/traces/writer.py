@@ -37,7 +37,7 @@ class Shortcut:
             with self._connection as connection:
                 for statement, some in statements(rows):
                     connection.executemany(statement, some)
-        except sqlite3.Error:
+        except Exception:  # The long way tries again, and reports what is wrong.
             return False
         return True
 
@@ -71,7 +71,7 @@ class Writer:
         self._reset()
         atexit.register(self.flush, PATIENCE)
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(before=self._before_fork, after_in_child=self._reset)
+            os.register_at_fork(before=self._before_fork, after_in_parent=self._after_fork, after_in_child=self._reset)
 
     def _reset(self) -> None:
         self._sources: deque[Source] = deque()
@@ -86,8 +86,11 @@ class Writer:
 
     def _before_fork(self) -> None:
         # A child that inherits an open SQLite file believes it holds locks that it does not.
-        with self._turn:
-            self._shortcut.close()
+        self._turn.acquire()
+        self._shortcut.close()
+
+    def _after_fork(self) -> None:
+        self._turn.release()
 
     def expect(self, source: Source) -> None:
         """Call `source` soon, and write the rows that it returns."""

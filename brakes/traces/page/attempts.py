@@ -31,7 +31,7 @@ def tries_by_fact(run: "Run") -> dict[str, dict[int, Try]]:
     """For each fact that was asked for more than once, its tries by attempt."""
     tries: dict[str, dict[int, Try]] = {}
     for step in run.steps if run.policy else ():
-        if step.node != "research" or step.said is None:
+        if step.node != "research" or step.said is None or "attempt" not in step.notes:
             continue
         attempt, parsed = step.notes["attempt"], step.notes.get("parsed")
         rejections = [
