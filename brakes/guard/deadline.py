@@ -4,6 +4,7 @@ import asyncio
 import os
 import threading
 from collections.abc import Callable, Coroutine
+from concurrent.futures.thread import _threads_queues
 from contextvars import Context, copy_context
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
@@ -55,6 +56,14 @@ def is_watched(meter: Meter) -> bool:
     """Whether the caller of this thread's work already holds the meter's deadline."""
     thread = threading.current_thread()
     return isinstance(thread, Worker) and thread.meter is meter
+
+
+def disown_pools(meter: Meter) -> None:
+    """Let the process exit without the threads that the run's pools started, which Python would otherwise join."""
+    for pool in list(meter.pools):
+        for thread in list(pool._threads):
+            if thread.daemon:  # Inherited from the worker that started it.
+                _threads_queues.pop(thread, None)  # type: ignore[attr-defined]
 
 
 def within_deadline(work: Callable[[], T], *, grace: float = GRACE) -> T:

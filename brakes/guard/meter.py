@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -100,6 +101,7 @@ class Meter:
         self.tally = Tally()
         self.open_calls: set[Call] = set()
         self.open_steps: dict[int, str] = {}
+        self.pools: set[ThreadPoolExecutor] = set()
         self.last_step = 0
         self.succeeded = False
         self.own_stop: Stop | None = None

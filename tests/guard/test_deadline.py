@@ -127,6 +127,7 @@ def test_late_work_changes_nothing_and_starts_no_call(saver, release):
 def test_a_blocked_tool_or_node_does_not_keep_the_process_alive():
     script = """
 import asyncio, time
+from concurrent.futures import ThreadPoolExecutor
 from langchain.agents import create_agent
 from brakes.guard import Budget, guard, stop_of
 from brakes.testing import Call, ScriptedModel
@@ -137,12 +138,16 @@ def hang():
     time.sleep(600)
 
 agent = create_agent(ScriptedModel(Call("hang", {})), [hang])
-for graph in agent, fan_out(lambda state: hang(), 2):
+def pooled(state):
+    with ThreadPoolExecutor() as pool:
+        pool.submit(hang)
+
+for graph in agent, fan_out(lambda state: hang(), 2), fan_out(pooled, 1):
     app, given = guard(graph, Budget(seconds=0.5)), {"messages": [("user", "go")]}
     print(stop_of(app.invoke(given)).reason, stop_of(asyncio.run(app.ainvoke(given))).reason)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=True)
-    assert (done.stdout.split(), done.stderr) == (["seconds"] * 4, "")
+    assert (done.stdout.split(), done.stderr) == (["seconds"] * 6, "")
 
 
 @pytest.mark.parametrize("build", [lambda: chat_model("openai:m"), lambda: ChatOpenAI(model="m")])

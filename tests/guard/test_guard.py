@@ -1,7 +1,9 @@
 import asyncio
+import gc
 import logging
 import operator
 import pickle
+import weakref
 from typing import Annotated
 
 import pytest
@@ -187,6 +189,21 @@ def test_the_original_graph_and_code_outside_a_run_are_untouched():
     for _ in guard(graph, Budget(steps=2)).stream({"notes": []}):
         assert current_meter() is None
     assert graph.invoke({"notes": []}) == {"notes": [0, 1, 2, 3, 4]}
+
+
+def test_a_finished_run_lets_go_of_its_state():
+    class Document:
+        pass
+
+    given = Document()
+    kept = weakref.ref(given)
+    gc.disable()
+    try:
+        guard(chain(chain(note(1)), note(2)), finisher="b").invoke({"item": given})
+        del given
+        assert kept() is None
+    finally:
+        gc.enable()
 
 
 def test_the_budget_can_come_from_the_context():

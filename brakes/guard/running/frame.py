@@ -48,7 +48,7 @@ class Frame:
     def __init__(self, run: "Run", loop: PregelLoop, caller: Step) -> None:
         self.run, self.loop, self.caller = run, loop, caller
         self.depth = caller.depth + 1
-        self.is_top = run.top is None
+        self.is_top = run.top is None and not run.over
         self.stopped_inside: dict[str, Callable[[], Any]] = {}
         """For each unfinished node that is a graph, a way to read its state so far."""
         self.exited = False
@@ -105,6 +105,9 @@ class Frame:
             loop.status = "interrupt_before"
             error = Stopped(meter.halt("steps", f"Stopped at the limit of steps={meter.budget.steps}."))
         stop = meter.stop
+        # These make cycles, which would keep the state in memory until the collector next runs.
+        loop.config[CONF].pop(FRAME, None)
+        vars(loop).pop("_put_checkpoint", None)
         if stop:
             self._final_state = self.state()
         if not self.is_top:

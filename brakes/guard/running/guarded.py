@@ -109,7 +109,8 @@ class Guarded(Pregel[Any, Any, Any, Any]):
         run = Run(self, self._options, input, config, kwargs.get("context"))
         work = partial(self._unguarded().invoke, input, config, **kwargs)
         # Holding the deadline once is cheaper than for each node, but a loop left behind saves nothing on exit.
-        if not run.meter.cooperative and (not run.saver or run.saves_each_step(kwargs.get("durability"))):
+        run.watched = not run.meter.cooperative and (not run.saver or run.saves_each_step(kwargs.get("durability")))
+        if run.watched:
             work = partial(within_deadline, work, grace=2 * GRACE)
         output = None
         with _running(run), using(current_step, run.step):
@@ -170,7 +171,7 @@ def _running(run: Run) -> Iterator[None]:
     finally:
         for call in list(run.meter.open_calls):
             call.settle()
-        run.close()
+        run.close(stuck=run.watched)
         if failure:
             run.fail(failure)
 
@@ -188,7 +189,7 @@ async def _arunning(run: Run) -> AsyncIterator[None]:
     finally:
         for call in list(run.meter.open_calls):
             await call.asettle()
-        run.over = True
+        run.close(stuck=False)
         if failure:
             await _ending(run, partial(run.fail, failure))
 

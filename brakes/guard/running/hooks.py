@@ -109,6 +109,8 @@ def _submit(
     **kwargs: Any,
 ) -> Future[Any]:
     step = current_step.get()
+    for meter in step.meter.chain if step else ():
+        meter.pools.add(pool)
     if step is None or step.node is None:
         return original(pool, work, *args, **kwargs)
     job = partial(work, *args, **kwargs)

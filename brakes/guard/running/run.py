@@ -24,6 +24,7 @@ from langgraph.pregel._loop import PregelLoop
 from langgraph.types import Command, Interrupt
 from pydantic import BaseModel
 
+from brakes.guard.deadline import disown_pools
 from brakes.guard.events import LoopWarning, RunFinished, RunStarted
 from brakes.guard.loops.watcher import LoopWatcher
 from brakes.guard.meter import Meter, Step, current_meter, current_step
@@ -175,10 +176,13 @@ class Run:
             self.meter.halt("cancelled", "The caller stopped waiting for the run.")
         return error
 
-    def close(self) -> None:
+    def close(self, *, stuck: bool) -> None:
+        """`stuck` says that the graph's loop may have been left behind on another thread."""
         self.over = True
-        if self.top and self.meter.stop and not self.top.exited:
-            self.top.leave_behind()
+        if self.meter.stop:
+            disown_pools(self.meter)
+            if stuck and self.top and not self.top.exited:
+                self.top.leave_behind()
 
     def fail(self, error: BaseException) -> None:
         meter, paused = self.meter, isinstance(error, GraphInterrupt)
@@ -212,6 +216,11 @@ class Run:
             if meter.parent:
                 raise Stopped(stop)
             raise GraphInterrupt([Interrupt({STOP: stop.model_dump(mode="json")}, id=meter.run_id.replace("-", ""))])
+        if (
+            self.ended
+        ):  # The run and its meter refer to each other, and a large state should not wait for the collector.
+            self.input = self.watcher = None
+            self.step_config, self.top = {}, None
         return Receipt(meter.run_id, used, stop), state
 
     def _state(self) -> Any:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from threading import current_thread
 from typing import Any, cast
 
 from langgraph._internal._constants import CONF
@@ -30,7 +31,7 @@ def run_task(original: Callable[..., Any], task: PregelExecutableTask, *args: An
         return original(task, *args, **kwargs)
     with Visit(frame, task) as visit:
         task, meter = visit.retriable(), frame.run.meter
-        if meter.cooperative or is_watched(meter):
+        if meter.cooperative or (frame.run.watched and current_thread().daemon) or is_watched(meter):
             return visit.returned(original(task, *args, **kwargs))
         return visit.returned(within_deadline(partial(original, task, *args, **kwargs)))
 
