@@ -60,7 +60,7 @@ class Direct:
             case = given if isinstance(given, Case) else parse(Case, given, "case")
             self._decide(entry, number, case)
         except InputError as error:
-            entry.end(BadRow(case and case.id, place, str(error)))
+            entry.end(BadRow(case.id if case else None, place, str(error)))
         return entry
 
     def _decide(self, entry: Entry, number: int, case: Case) -> None:

@@ -7,9 +7,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from brakes.batch.outage import OutageGate
-from brakes.guard.calls import Gate
+from brakes.guard import Gate
 from brakes.guard.database import PATIENCE, StorageError
+from brakes.guard.events import Event, RunFinished, RunStarted
 from brakes.guard.gates.breaker import Breaker
+from brakes.guard.meter import Meter, current_meter
 from brakes.nodes.setup import Setup
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
@@ -57,8 +59,8 @@ class Runner(Protocol):
     def finished(self, seconds: float) -> list[Finished]:
         """The keys of jobs that have ended, and how. Waits up to `seconds` for the first."""
 
-    def close(self) -> None:
-        """Give up the jobs that are left."""
+    def close(self) -> list[Finished]:
+        """Give up the jobs that are left. Returns those that ended meanwhile."""
 
 
 def find_kept(keys: list[str]) -> dict[str, Decision]:
@@ -79,7 +81,9 @@ class Reviewer:
 
     def __init__(self, setup: Setup) -> None:
         self.setup = replace(setup, breaker=setup.breaker or Breaker(MOST_VIOLATIONS))
-        self.outage = OutageGate()
+        self._outage = OutageGate()
+        self._meters: dict[str, Meter] = {}
+        self._cancelled = False
         self.graph = lru_cache(maxsize=32)(self._build)
 
     def review(self, job: Job) -> Decision:
@@ -87,11 +91,25 @@ class Reviewer:
         decision: Decision = self.graph(job.cap).invoke(given, context=job.context)["decision"]
         return decision
 
+    def cancel(self) -> None:
+        """Stop every run, now and later. Each still goes through its finisher."""
+        self._cancelled = True
+        for meter in self._meters.copy().values():
+            meter.halt("cancelled", "The batch was interrupted.")
+
+    def _hear(self, event: Event) -> None:
+        if isinstance(event, RunStarted) and (meter := current_meter()):
+            self._meters[event.run_id] = meter
+            if self._cancelled:
+                self.cancel()
+        elif isinstance(event, RunFinished):
+            self._meters.pop(event.run_id, None)
+
     def _build(self, cap: Cap | None) -> "ReviewGraph":
         from brakes.graph import build_graph
         from brakes.guard import SpendCap
 
-        gates: list[Gate] = [self.outage]
+        gates: list[Gate] = [self._outage]
         if cap:
             gates.append(SpendCap(name=cap.account, usd=cap.usd, tokens=cap.tokens))
-        return build_graph(self.setup, gates=gates)
+        return build_graph(self.setup, gates=gates, observers=[self._hear])

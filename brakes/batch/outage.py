@@ -13,20 +13,14 @@ _POLL = 0.1
 
 
 class OutageGate(Breaker):
-    """A breaker that holds calls back for a while before it refuses them. `cancel` makes it refuse every call."""
+    """A breaker that holds calls back for a while before it refuses them."""
 
     def __init__(self) -> None:
         super().__init__(failures=5, cooldown=2)
         self._patience = FIRST_PATIENCE
         self._refuse_from: float | None = None
-        self._cancelled = False
-
-    def cancel(self) -> None:
-        self._cancelled = True
 
     def admit(self, call: Call) -> Stop | float | None:
-        if self._cancelled:
-            return Stop(reason="cancelled", message="The batch was interrupted.")
         verdict = super().admit(call)
         if isinstance(verdict, Stop):
             refuse_from = self._refuse_from = self._refuse_from or time.monotonic() + self._patience

@@ -89,7 +89,9 @@ class Batch:
             yield from self._release(while_over=0)
         finally:
             if "_runner" in vars(self):
-                self._runner.close()
+                for _, result in self._runner.close():
+                    if isinstance(result, Decision):
+                        self.summary.spend(result.used)
         if not self.summary.cut_short:
             self._close_account()
 
@@ -134,7 +136,7 @@ class Batch:
         elif key in self._running:
             self._running[key][1].append(entry)
         else:
-            brief, replaces = entry.brief, kept and kept.run_id
+            brief, replaces = entry.brief, kept.run_id if kept else None
             job = Job(key, self.policy, brief.case, brief.given, self.context, self._cap, previous, replaces)
             self._running[key] = (job, [entry])
             self._runner.start(job)
@@ -196,7 +198,7 @@ class Batch:
             decision = ask(self._reviewer.graph(self._cap), entry.brief.case, start)
         if decision is not start:
             self.summary.spend(decision.used)
-            keep_result(key, decision, replaces=kept and kept.run_id)
+            keep_result(key, decision, replaces=kept.run_id if kept else None)
         self.summary.outcomes[before.outcome] -= 1
         self._end(entry, decision)
 

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from contextvars import copy_context
 from queue import Empty, SimpleQueue
 from threading import Thread
 
@@ -32,7 +33,7 @@ class Threads:
         self._reviewer.graph(job.cap)  # Built here, or each of the first threads would build its own.
         self._running += 1
         # A pool's threads are joined at exit, so a server that hangs would hold up Ctrl-C.
-        Thread(target=self._run, args=(job,), name="brakes-case", daemon=True).start()
+        Thread(target=copy_context().run, args=(self._run, job), name="brakes-case", daemon=True).start()
 
     def _run(self, job: Job) -> None:
         try:
@@ -60,14 +61,15 @@ class Threads:
         elif took < self._deadline / 3 and not stopped:
             self.limit = min(self.limit + 1, self._most)
 
-    def close(self) -> None:
+    def close(self) -> list[Finished]:
         try:
-            self._wait(GRACE)
+            ended = self._wait(GRACE)
         finally:
-            self._reviewer.outage.cancel()
-        self._wait(GRACE / 4)  # for the cases that this stops to store what they have verified
+            self._reviewer.cancel()
+        return ended + self._wait(GRACE / 4)  # for the cases that this stops to store what they have verified
 
-    def _wait(self, seconds: float) -> None:
-        until = time.monotonic() + seconds
+    def _wait(self, seconds: float) -> list[Finished]:
+        ended, until = [], time.monotonic() + seconds
         while self._running and (left := until - time.monotonic()) > 0:
-            self.finished(left)
+            ended += self.finished(left)
+        return ended

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NoReturn
 
 import click
 
@@ -30,7 +30,7 @@ class Report:
         self._batch, self._summary = batch, batch.summary
         self._estimate, self._form, self._out = estimate, form, out
         self._began = time.monotonic()
-        self._bar: tqdm[None] | None = None
+        self._bar: tqdm[NoReturn] | None = None
         self._waiting_for: str | None = None
 
     def close(self) -> None:

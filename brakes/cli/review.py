@@ -1,5 +1,6 @@
 """`brakes review`: decide cases against a policy."""
 
+import errno
 import gc
 import os
 import signal
@@ -14,6 +15,7 @@ import click
 from brakes.cli import exits
 from brakes.cli.reading import reading_options
 from brakes.cli.running import running_options, setup_options
+from brakes.errors import InputError
 
 if TYPE_CHECKING:
     from brakes.batch.run import Batch
@@ -90,6 +92,10 @@ def command(
     except OutageError as error:
         report.summarise(str(error))
         sys.exit(exits.ESCALATED)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        raise InputError("results: the disk is full; free some space and run the same command again") from None
     report.summarise()
     outcomes = batch.summary.outcomes
     sys.exit(exits.BAD_INPUT if outcomes["error"] else exits.ESCALATED if outcomes["escalated"] else exits.FINISHED)

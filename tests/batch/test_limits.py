@@ -1,6 +1,7 @@
 """How many cases run at once, what they may spend together, and what ends a batch early."""
 
 import json
+import threading
 import time
 from threading import Barrier, Event, Lock
 
@@ -10,7 +11,7 @@ from brakes import InputError, SetupError
 from brakes.batch import OutageError, review_cases
 from brakes.testing import Reply
 from tests.agents import found, honest
-from tests.batch.helpers import CONTEXT, LOAN, case_of, letters, true_price
+from tests.batch.helpers import CONTEXT, LOAN, case_of, letters, true_price, wait_until
 
 FREE = {"id": "free", "fields": {"age": 17}}
 
@@ -132,10 +133,13 @@ def test_cases_that_fail_on_every_run_do_not_keep_a_batch_from_the_rest(server):
 
 
 def test_a_reader_that_walks_away_stops_the_spending(server):
-    billing = server(lambda request: Reply(json.dumps(honest(request)), delay=0 if case_of(request) == "c0" else 4))
-    results = review_cases(LOAN, letters(100), CONTEXT, concurrency=2)
+    walked_away = Event()
+    billing = server(lambda request: (case_of(request) == "c0" or walked_away.wait(60)) and honest(request))
+    results = review_cases(LOAN, letters(2), CONTEXT)
     next(results)
+    wait_until(lambda: "c1" in map(case_of, billing.requests))
     results.close()
-    time.sleep(2)
-    assert "c1" in map(case_of, billing.requests)
-    assert billing.bill.requests <= 4
+    walked_away.set()
+    wait_until(lambda: all(thread.name != "brakes-case" for thread in threading.enumerate()))
+    assert list(map(case_of, billing.requests)).count("c1") == 1
+    assert [each.outcome for each in review_cases(LOAN, letters(2), CONTEXT)] == ["eligible"] * 2

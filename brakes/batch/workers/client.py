@@ -97,7 +97,7 @@ class Workers:
         else:
             self._tell("Waiting for a worker. Start one with `brakes worker`, or review here with --local.")
 
-    def close(self) -> None:
+    def close(self) -> list[Finished]:
         """Cases that a worker has begun are finished and kept. The rest are withdrawn."""
         with suppress(sa.exc.DBAPIError):
             if self._jobs:
@@ -106,6 +106,7 @@ class Workers:
                 )
                 self._client.delete_workflows([each.workflow_id for each in waiting])
         self._client.destroy()
+        return []
 
 
 def _failure(workflow: WorkflowStatus) -> BrakesError:
