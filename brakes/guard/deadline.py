@@ -113,11 +113,19 @@ async def awithin_deadline(work: Coroutine[Any, Any, T], *, grace: float = GRACE
 
 async def _cancel(task: asyncio.Task[Any], patience: float) -> None:
     task.cancel()
-    task.add_done_callback(lambda _: task.cancelled() or task.exception())  # Or asyncio logs it as never retrieved.
+    task.add_done_callback(_silence)
     await asyncio.wait([task], timeout=patience)
 
 
 async def off_loop(work: Callable[[], T]) -> T:
     """Run the guard's own blocking work on a thread. Neither cancellation nor the deadline cuts it short."""
     context = copy_context()
-    return await asyncio.shield(Context().run(asyncio.get_running_loop().run_in_executor, None, context.run, work))
+    future = Context().run(asyncio.get_running_loop().run_in_executor, None, context.run, work)
+    future.add_done_callback(_silence)
+    return await asyncio.shield(future)
+
+
+def _silence(future: asyncio.Future[Any]) -> None:
+    """Its caller may have gone, and asyncio would then log its exception as never retrieved."""
+    if not future.cancelled():
+        future.exception()

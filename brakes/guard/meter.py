@@ -200,6 +200,14 @@ class Meter:
         """Whether another ordinary step may run. If not, the run is stopped."""
         return not (self.stop or self.overdue(node) or self.exhausted("steps", node))
 
+    def take_step(self, step: Step) -> bool:
+        with self.lock:
+            if allowed := self.may_step(step.node):
+                step.tally.steps += 1
+                for meter in self.chain:
+                    meter.tally.steps += 1
+            return allowed
+
     def exhausted(self, limit: StopReason, node: str | None = None) -> Stop | None:
         """Stop the run if it has used all of a counted limit: steps, calls or tool_calls."""
         for meter in self.chain:

@@ -14,7 +14,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import CachePolicy, Command
+from langgraph.types import CachePolicy, Command, RetryPolicy
 from pydantic import BaseModel
 
 from brakes import SetupError
@@ -81,6 +81,32 @@ def test_a_loop_of_cached_nodes_is_stopped_too():
     builder = StateGraph(Notes).add_node("work", lambda state: {"item": 1}, cache_policy=CachePolicy())
     graph = builder.add_edge(START, "work").add_edge("work", "work").compile(cache=InMemoryCache())
     assert stop_of(guard(graph, Budget(steps=5)).invoke({})).reason == "steps"
+
+
+@sync_and_async
+def test_each_retry_of_a_node_is_a_step(run):
+    tries = []
+    policy = RetryPolicy(initial_interval=0, jitter=False, max_attempts=50, retry_on=Exception)
+    out = run(guard(chain(lambda state: tries.append(1) or 1 / 0, retry_policy=policy), Budget(steps=3)), {})
+    assert (stop_of(out).reason, len(tries)) == ("steps", 3)
+
+
+def test_a_graph_that_a_node_leaves_running_in_the_background_still_works():
+    async def main():
+        background, go = [], asyncio.Event()
+
+        async def later():
+            await go.wait()
+            return await chain(note("remembered")).ainvoke({})
+
+        async def spawn(state):
+            background.append(asyncio.create_task(later()))
+
+        await guard(chain(spawn)).ainvoke({})
+        go.set()
+        return await background[0]
+
+    assert asyncio.run(main()) == {"notes": ["remembered"]}
 
 
 def test_findings_are_kept_when_the_calls_run_out(server):

@@ -1,10 +1,10 @@
 """The HTTP clients behind `chat_model`. They retry within the run's limits, and say plainly what is set up wrong."""
 
 import asyncio
-import random
 import time
 from email.utils import parsedate_to_datetime
 from functools import cache
+from random import SystemRandom
 from ssl import SSLContext
 from typing import Any
 from urllib.request import getproxies
@@ -106,7 +106,7 @@ def _is_for_the_caller(request: httpx2.Request, response: httpx2.Response) -> bo
 def _wait_to_retry(request: httpx2.Request, fault: httpx2.Response | Exception, tried: int, retries: int) -> float:
     """How long to wait before the next request. Raises if there is to be none."""
     meter = current_meter()
-    wait = min(FIRST_BACKOFF * 2 ** min(tried - 1, 10), LONGEST_BACKOFF) * random.uniform(0.75, 1)
+    wait = min(FIRST_BACKOFF * 2 ** min(tried - 1, 10), LONGEST_BACKOFF) * SystemRandom().uniform(0.75, 1)
     if isinstance(fault, Exception):
         cause, hopeless = type(fault).__name__, False
     else:

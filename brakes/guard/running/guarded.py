@@ -132,9 +132,8 @@ class Guarded(Pregel[Any, Any, Any, Any]):
         chunks = self._unguarded().stream(input, config, **kwargs)
         with _running(run), closing(chunks):
             while True:
-                with using(
-                    current_step, run.step
-                ):  # Not across the yield, as the caller's own code is no part of the run.
+                # Not across the yield, as the caller's own code is no part of the run.
+                with using(current_step, run.step):
                     chunk = next(chunks, END)
                 if chunk is END:
                     break

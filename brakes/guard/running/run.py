@@ -197,7 +197,9 @@ class Run:
 
     def finish(self) -> tuple[Receipt, Any]:
         """The receipt and the state. Raises if the stop is not this run's alone to report."""
-        meter, stop = self.meter, self.meter.stop
+        meter = self.meter
+        # A graph that reached its end by itself is not undone by a stop that came meanwhile in the run around it.
+        stop = meter.own_stop if self.ended and not meter.cooperative else meter.stop
         used, meter.succeeded = meter.used(), stop is None
         state = self._state() if stop or meter.observers else None
         if stop:
@@ -209,16 +211,15 @@ class Run:
             meter.emit(RunFinished(meter.run_id, state, stop, used, None, not (self.ended or stop)))
         if self.ended and not meter.parent and used.tool_calls and self.step.place:
             self.step.place.records.discard()
-        if meter.parent and meter.parent.stop:
+        if stop and meter.parent and meter.parent.stop:
             raise Stopped(meter.parent.stop)
         # As a node of another graph, nobody looks at the result, so the stop has to end that graph too.
         if stop and not (meter.cooperative and self.ended) and self._is_a_node():
             if meter.parent:
                 raise Stopped(stop)
             raise GraphInterrupt([Interrupt({STOP: stop.model_dump(mode="json")}, id=meter.run_id.replace("-", ""))])
-        if (
-            self.ended
-        ):  # The run and its meter refer to each other, and a large state should not wait for the collector.
+        if self.ended:
+            # The run and its meter refer to each other, and a large state should not wait for the collector.
             self.input = self.watcher = None
             self.step_config, self.top = {}, None
         return Receipt(meter.run_id, used, stop), state

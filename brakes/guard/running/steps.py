@@ -42,9 +42,8 @@ async def arun_task(original: Callable[..., Any], task: PregelExecutableTask, *a
         return await original(task, *args, **kwargs)
     with Visit(frame, task) as visit:
         work = original(visit.retriable(), *args, **kwargs)
-        return visit.returned(
-            await (work if frame.run.meter.cooperative or frame.run.watched else awithin_deadline(work))
-        )
+        held = frame.run.meter.cooperative or frame.run.watched
+        return visit.returned(await (work if held else awithin_deadline(work)))
 
 
 class Visit:
@@ -78,27 +77,32 @@ class Visit:
         task = self.task
         return replace(task, proc=cast(Any, _Retries(task.proc, self))) if task.retry_policy else task
 
+    def retry(self) -> None:
+        """Each retry of a node is another step."""
+        if not self.step.finishing and not self.meter.take_step(self.step):
+            self.step.counted = False
+            self.meter.check()
+        self.enter_place()
+
     def _admit(self) -> None:
         step, meter, run, name = self.step, self.meter, self.run, self.task.name
         step.finishing = name == run.options.finisher if self.frame.is_top else self.frame.caller.finishing
         metadata = self.task.config["metadata"]
-        self.position = (metadata["langgraph_step"], metadata["langgraph_checkpoint_ns"].rpartition("|")[0])
+        superstep, namespace = self.position = (
+            metadata["langgraph_step"],
+            metadata["langgraph_checkpoint_ns"].rpartition("|")[0],
+        )
         if run.watcher and not step.finishing and not meter.stop:
             run.step_config = self.task.config
-            if loop := run.watcher.starting(
-                name, self.task.input, superstep=self.position[0], namespace=self.position[1]
-            ):
+            if loop := run.watcher.starting(name, self.task.input, superstep=superstep, namespace=namespace):
                 meter.halt(loop.reason, loop.message, node=loop.node or name, loop=loop.loop)
         with meter.lock:
             if not step.finishing:
-                step.counted = meter.may_step(name)
-                if step.counted:
-                    for tally in meter.tallies(step):
-                        tally.steps += 1
-                elif meter.cooperative and run.steps_since_stop < GRACE_STEPS:
+                step.counted = meter.take_step(step)
+                if not step.counted:
                     run.steps_since_stop += 1
-                else:
-                    raise GraphInterrupt
+                    if not meter.cooperative or run.steps_since_stop > GRACE_STEPS:
+                        raise GraphInterrupt
             outermost = meter.chain[0]
             step.number = outermost.last_step = outermost.last_step + 1
             meter.open_steps[step.number] = name
@@ -107,7 +111,7 @@ class Visit:
         frame, task, run, step = self.frame, self.task, self.run, self.step
         if task.name == START:
             return result
-        if run.over:  # The node outlived its run.
+        if run.over and self.meter.stop:  # The node outlived its run.
             task.writes.clear()
             raise GraphInterrupt
         if type(result) is State and STOP in result:  # The node passed on the result of a guard that had stopped.
@@ -163,7 +167,6 @@ class _Retries:
     def __getattr__(self, name: str) -> Any:
         if name in ("invoke", "ainvoke", "astream"):
             if self._tried:
-                self._visit.meter.check()
-                self._visit.enter_place()
+                self._visit.retry()
             self._tried = True
         return getattr(self._node, name)
