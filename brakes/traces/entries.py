@@ -85,7 +85,9 @@ def _with_error(safe: dict[str, Any], private: dict[str, Any], error: BaseExcept
     return safe, private
 
 
-def _unquoted(stop: Stop | None) -> Stop | None:
-    if stop is None or stop.loop is None:
-        return stop
-    return stop.model_copy(update={"loop": stop.loop.model_copy(update={"repeated": ""})})
+def _unquoted(stop: Stop | None) -> dict[str, Any] | None:
+    """Only the parts that are known to quote nothing."""
+    if stop is None:
+        return None
+    loop = stop.loop and stop.loop.model_copy(update={"repeated": ""})
+    return {name: getattr(stop, name) for name in ("reason", "message", "node", "used", "allowed")} | {"loop": loop}

@@ -1,5 +1,6 @@
 """Records any guarded graph. It knows nothing of cases or policies."""
 
+import asyncio
 import logging
 import time
 from collections import deque
@@ -65,7 +66,8 @@ class Recording:
                 self._add(*entries.tool_finished(event))
             case events.LoopWarning():
                 self._add(*entries.loop_warning(event))
-        if isinstance(event, self.saved_at_once):
+        # An event loop is never made to wait. The guard ends an async run on a thread, so `end` may.
+        if isinstance(event, self.saved_at_once) and asyncio._get_running_loop() is None:
             writer.flush(WAIT_MIDWAY)
 
     def end(self, event: events.RunFinished) -> None:

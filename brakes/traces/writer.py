@@ -1,6 +1,5 @@
 """Gets every run's rows into the store, without letting a slow database hold up a deadline or an event loop."""
 
-import asyncio
 import atexit
 import logging
 import os
@@ -101,7 +100,7 @@ class Writer:
 
     def flush(self, seconds: float) -> bool:
         """Write what is expected so far. False if that took more than `seconds`; the writing then goes on."""
-        if not self._started or asyncio._get_running_loop():  # An event loop is never made to wait.
+        if not self._started:
             return True
         if self._turn.acquire(blocking=False):
             try:

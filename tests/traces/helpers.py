@@ -1,0 +1,47 @@
+import json
+import os
+from pathlib import Path
+from typing import Any, TypedDict
+
+from click.testing import CliRunner
+from langgraph.graph import START, StateGraph
+
+from brakes.cli import main
+from brakes.guard import Budget, guard
+from brakes.traces import Recorder
+from tests.agents import AGE, BROTHERS_INCOME, NO_MISSED_PAYMENT, approve, found, reject, reviewed
+
+# Research offers the brother's income, is told no, and offers it again.
+STUBBORN = [
+    found(AGE, BROTHERS_INCOME, NO_MISSED_PAYMENT),
+    reviewed(approve(1), reject(2), approve(3)),
+    found(BROTHERS_INCOME),
+]
+DRIFTED = found(AGE | {"confidence": "high"})
+ON_RECORD = {"age": 34, "annual_income": 48_000, "missed_payment": False}
+
+
+class State(TypedDict, total=False):
+    value: Any
+    count: int
+
+
+def chain(*nodes, budget=None, checkpointer=None, **options):
+    """A recorded graph that runs these functions in order."""
+    builder = StateGraph(State).add_sequence(nodes).add_edge(START, nodes[0].__name__)
+    compiled = builder.compile(checkpointer, name="own")
+    return guard(compiled, budget or Budget(), observers=[Recorder()], **options)
+
+
+def brakes(*arguments, code=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def lines(*arguments, code=0):
+    return [json.loads(line) for line in brakes(*arguments, "--json", code=code).stdout.splitlines()]
+
+
+def on_disk():
+    return b"".join(path.read_bytes() for path in Path(os.environ["BRAKES_HOME"]).rglob("*") if path.is_file())
