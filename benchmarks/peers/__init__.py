@@ -1,0 +1,1 @@
+"""Brakes beside its peers, against one loopback billing server. Run: python -m benchmarks.peers"""

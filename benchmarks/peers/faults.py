@@ -1,0 +1,107 @@
+"""Scripted agents that go wrong in set ways. They answer only from the passages that they are sent."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, count, cycle, repeat
+from typing import Any, NamedTuple
+
+from benchmarks.peers.cases import Application, Statement
+from brakes.testing import Reply, Request
+
+
+class Fault(NamedTuple):
+    """How each agent's turns go wrong. After these it answers well, unless they end in `...`, which repeats them."""
+
+    research: tuple[Any, ...] = ()
+    validator: tuple[Any, ...] = ()
+
+
+STUCK = {
+    "Repeats a rejected answer": Fault(("misled", ...)),
+    "Rewords a rejected answer": Fault(("misled", "reworded", "reworded again", ...)),
+    "Alternates two wrong answers": Fault(("misled", "misled otherwise", ...)),
+    "Repeats an invented quote": Fault(("invented", ...)),
+    "Invents a new quote each time": Fault(("invented anew", ...)),
+    "Runs on to the output limit": Fault(("runaway", ...)),
+    "Answers in prose": Fault(("prose", ...)),
+    "Refuses": Fault(("refusal", ...)),
+    "Validator rejects a true fact": Fault(validator=("harsh", ...)),
+    "Validator answers in prose": Fault(validator=("prose", ...)),
+}
+RECOVERABLE = {
+    "One wrong answer": Fault(("misled",)),
+    "Two different wrong answers": Fault(("misled", "misled otherwise")),
+    "One invented quote": Fault(("invented",)),
+    "An invented quote, then a wrong answer": Fault(("invented", "misled")),
+    "Runs on once": Fault(("runaway",)),
+    "Prose once": Fault(("prose",)),
+    "Prose twice": Fault(("prose", "prose")),
+    "Validator's prose once": Fault(validator=("prose",)),
+    "HTTP 500 once": Fault(("outage",)),
+}
+# Up to their last turn these are the stuck faults, so whatever stops those early gives these up.
+LATE = {
+    "Repeats a rejected answer, then corrects it": Fault(("misled", "misled")),
+    "Rewords a rejected answer, then corrects it": Fault(("misled", "reworded")),
+    "Validator rejects a true fact once": Fault(validator=("harsh",)),
+}
+
+_BROKEN = {
+    "runaway": Reply('{"escalate": null, "findings": [{"quote": "' + "and so on " * 6_000),
+    "prose": Reply("Having read the letter with care, I am satisfied that the applicant meets every requirement."),
+    "refusal": Reply(refusal="I cannot help with that."),
+    "outage": Reply(status=500, retry_after=0.01),
+}
+
+
+def _turns(faults: tuple[Any, ...]) -> Iterator[str]:
+    return cycle(faults[:-1]) if ... in faults else chain(faults, repeat("well"))
+
+
+@dataclass
+class Agents:
+    """Plays both agents on one application. A wrong answer is about `fact`, and the other facts are read well."""
+
+    application: Application
+    fault: Fault = field(default_factory=Fault)
+    fact: str = "annual_income"
+
+    def __post_init__(self) -> None:
+        self._research, self._validator = map(_turns, self.fault)
+        self._inventions = count(2)
+
+    def __call__(self, request: Request) -> Reply | dict[str, Any]:
+        task = json.loads(request.text[request.text.rindex('{"questions"') :])
+        turn = next(self._validator if "claims" in task else self._research)
+        if turn in _BROKEN:
+            return _BROKEN[turn]
+        if "claims" in task:
+            return {"escalate": None, "reviews": [self._review(claim, turn) for claim in task["claims"]]}
+        findings = [self._finding(question["fact"], task["passages"], turn) for question in task["questions"]]
+        return {"escalate": None, "findings": [each for each in findings if each]}
+
+    def _finding(self, fact: str, passages: list[dict[str, str]], turn: str) -> dict[str, Any] | None:
+        true, (wrong, other) = self.application.true[fact], self.application.misleading[fact]
+        answers = {
+            "well": true,
+            "misled": wrong,
+            "misled otherwise": other,
+            "reworded": Statement(wrong.value, wrong.quote.split(" ", 1)[1]),
+            "reworded again": Statement(wrong.value, wrong.quote.split(" ", 2)[2]),
+            "invented": Statement(true.value, f"I confirm that it is {true.value}."),
+            "invented anew": Statement(true.value, f"{'Yes, ' * next(self._inventions)}it is {true.value}."),
+        }
+        turn = turn if fact == self.fact else "well"
+        value, quote = answers[turn]
+        if not turn.startswith("invented") and not any(quote in each["text"] for each in passages):
+            return None
+        return {"fact": fact, "document": passages[0]["document"], "quote": quote, "value": value, "confidence": 0.95}
+
+    def _review(self, claim: dict[str, Any], turn: str) -> dict[str, Any]:
+        review = {"claim": claim["id"], "verdict": "approved", "rule": None, "reason": "", "contradiction": None}
+        if claim["quote"] not in self.application.text or (turn == "harsh" and claim["fact"] == self.fact):
+            return review | {"verdict": "rejected", "rule": "V1", "reason": "The letter does not clearly say this."}
+        if (claim["value"], claim["quote"]) != self.application.true[claim["fact"]]:
+            return review | {"verdict": "rejected", "rule": "V2", "reason": "It is about another person or time."}
+        return review
