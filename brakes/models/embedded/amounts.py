@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from brakes.models.embedded import prompts
+from brakes.models.embedded.people import mentions_other
 from brakes.models.embedded.prompts import Answer
 from brakes.models.embedded.readings import Reading, Result, confidence
 from brakes.models.embedded.scope import objection, parts_up_to
@@ -11,11 +12,12 @@ from brakes.models.embedded.statements import Statement
 from brakes.models.embedded.topics import is_named_by, relevance, topics_asked, topics_of, words_in
 from brakes.rules.evidence import json_value
 from brakes.rules.quantities import Stated, find_stated, values_in
-from brakes.rules.units import YEAR, measure_asked
+from brakes.rules.units import PERIOD, YEAR, measure_asked
 from brakes.schemas.handoffs import Question
 
 SURE = 0.15
 SURE_OFF_TOPIC = 0.8  # where the statement has none of the question's words, nor any related to them
+ON_TOPIC = 0.25
 ANSWERED = 0.05
 ANSWERED_OFF_TOPIC = 0.3
 
@@ -27,11 +29,23 @@ _BOUND_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _BOUND_AFTER = re.compile(
-    r"\s?(?:or (?:more|less|older|over|under)|and (?:over|under|above)|more\b|less\b|raise|short|ago\b|(?:[-–]|or|to)\s?[$£€]?\d)",
+    r"\s?(?:or (?:more|less|older|over|under)|and (?:over|under|above)|more\b|less\b|raise|short|ago\b"
+    r"|(?:[-–]|or|to)\s?[$£€]?\d)",
     re.IGNORECASE,
 )
 _PART_OF_PAY = re.compile(
     r"\b(?:ytd|to date|so far|net|tax(?:es)? (?:paid|withheld)|income tax|deductions?)\b", re.IGNORECASE
+)
+_OWNER = re.compile(
+    r"\b(?:my|our|the|his|her) ((?:\w+ ){1,2})(?:is|are|has|earns|makes|brings|turned) (?:(?!and |but |I )\w+ ){0,4}\Z",
+    re.IGNORECASE,
+)
+# The number stands as <>, or as <years> if it has that unit.
+_AGE = re.compile(
+    r"\b(?:aged?|old)\b[^<]{0,25}<|(?:\b(?:am|is|are|turned|being)|['’][ms]|\bim|\Aat)\s(?:(?:now|just|only|currently|still)\s)?"
+    r"(?:<>(?!\s(?:[a-z]+s|feet|foot)\b)|(?:an?\s)?<years>[-\s]*(?:old|of age)|<years>\W*\Z)"
+    r"|\bas an? <years>|[,(]\s?(?:an? )?<(?:years)?>(?:[-\s]old|[,)])|\A<years>[-\s]old",
+    re.IGNORECASE,
 )
 _NOTHING = re.compile(r"\b(?:other|more|longer|much|enough|proof|changed?)\b", re.IGNORECASE)
 
@@ -60,23 +74,33 @@ def _from_prose(
     for other in reversed(candidates):
         if other.value != stated.value:
             text = f"{text[: other.start]}something{text[other.end :]}"
-    text = " ".join(text.split())
-    on_topic = relevance(question, _words_near(statement, stated)) > 0
+        elif _is_age(question) and not other.measure.unit:
+            text = f"{text[: other.start]}{other.value} years old{text[other.end :]}"
+    text = statement.cast.voiced(" ".join(text.split()))
+    asked = question
+    if stated.measure.period != measure_asked(question.fact, question.question, question.unit).period:
+        # The model finds no annual income in a monthly wage, and code has done the sum.
+        asked = question.model_copy(update={"question": re.sub(rf"(?i) {PERIOD}", "", question.question)})
+    on_topic = _is_age(question) or relevance(question, _words_near(statement, stated)) >= ON_TOPIC
     sure, answered = (SURE, ANSWERED) if on_topic else (SURE_OFF_TOPIC, ANSWERED_OFF_TOPIC)
     written, value = statement.text[stated.start : stated.end], json_value(stated.value)
 
     def interpret(answer: Answer) -> Result | None:
         same = stated.value in values_in(question.fact, question, answer.text, 0, len(answer.text))
-        if answer.probability >= sure and (same or (_digits(answer.text) and _digits(answer.text) in _digits(written))):
+        if answer.probability >= sure and (
+            same or answer.text.casefold() in written.casefold() or written in answer.text
+        ):
             return value, confidence(answer.probability, sure)
         return None
 
-    prompt, check = prompts.extract(question, text), prompts.is_answered(question, text)
+    prompt, check = prompts.extract(asked, text), prompts.is_answered(asked, text)
     return Reading(statement, against, value, prompt, interpret, check, lambda answer, _: answer.yes >= answered)
 
 
-def _digits(text: str) -> str:
-    return "".join(filter(str.isdecimal, text))
+def _is_age(question: Question) -> bool:
+    return (
+        "age" in topics_asked(question) and measure_asked(question.fact, question.question, question.unit).unit == YEAR
+    )
 
 
 def _words_near(statement: Statement, stated: Stated) -> frozenset[str]:
@@ -117,8 +141,14 @@ def _belongs_elsewhere(question: Question, statement: Statement, stated: Stated)
     parts = parts_up_to(statement.text, stated.start, stated.end)
     if "income" in asked and (part := _PART_OF_PAY.search(parts[0])):
         return part[0].casefold() not in question.question.casefold()
-    if "age" in asked and stated.measure.unit:
-        return not re.search(r"(?i)\b(?:old|age|aged|yo)\b|\d ?yo\b", parts[0])
+    before, after = statement.text[: stated.start], statement.text[stated.end :]
+    owner = _OWNER.search(before)
+    if owner and (_is_age(question) or "income" in asked):
+        words = frozenset(words_in(owner[1]))
+        if words and not relevance(question, words) and "work" not in topics_of(words) and not mentions_other(owner[1]):
+            return True
+    if _is_age(question):
+        return not _AGE.search(f"{before[-40:]}<{'years' if stated.measure.unit else ''}>{after[:20]}")
     for part in parts:
         # To pay is to spend, though to be paid is to earn.
         part = re.sub(r"(?i)(?:\A\W*|\b(?:I|we|to|also|and)\s)(?:pay|paid)\b(?!:| is)", " spend ", part)

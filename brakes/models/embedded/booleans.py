@@ -4,17 +4,21 @@ import re
 from collections.abc import Iterator
 
 from brakes.models.embedded import prompts
+from brakes.models.embedded.comparisons import COMPARES, comparison_in
 from brakes.models.embedded.grammar import as_statement
 from brakes.models.embedded.prompts import Answer
 from brakes.models.embedded.readings import Reading, Result, confidence
 from brakes.models.embedded.scope import objection
 from brakes.models.embedded.statements import Statement
-from brakes.models.embedded.topics import NEGATION, is_named_by, relevance
+from brakes.models.embedded.topics import NEGATION, denied_in, is_named_by, relevance
 from brakes.schemas.handoffs import JsonValue, Question
 
-SURE_OF_YES = 0.8
-SURE_OF_NO = 0.9
-SURE_OF_NO_UNSAID = 0.97  # the model takes silence for a no, so a no needs more where nothing is denied
+RELEVANT = 0.3
+# How sure the model must be: of a statement with none of the question's words, and of one with them all.
+SURE_OF_YES = (0.99, 0.7)
+SURE_OF_NO = (1.0, 0.7)
+SURE_OF_NO_UNSAID = (1.0, 0.92)  # the model takes silence for a no, so it needs more where nothing is denied
+SURE_OF_REWORDING = 0.9
 AGREES = 0.5
 REWORDED = 0.7  # how much of a question another question must share to be a rewording of it
 
@@ -22,21 +26,31 @@ _ANSWER = re.compile(
     r"(?:(?P<yes>yes|y|true|yeah|yep|correct)|no|n|false|nope|none|never|0)(?:\s*\Z|\s?[,.;!(]|\s[-–—i]\s?)",
     re.IGNORECASE,
 )
+_UNANSWERED = re.compile(r"\byes\W+no\b|\bn/a\b|\bunknown\b", re.IGNORECASE)
+_NONE = re.compile(r"(?:I have |there are )?no (.+)", re.IGNORECASE)
 _TICKED = re.compile(r"(?:\[x\]|\(x\)|[☒☑✓])\s?(yes|no)\b", re.IGNORECASE)
 
 
 def read_boolean(question: Question, statement: Statement, as_of: str) -> Iterator[Reading]:
-    against = objection(question, statement, as_of)
-    answer = _answer_given(statement.value)
-    if answer is None:
-        if not statement.label.endswith("?") and not re.search(
-            r"(?i)\byes\W+no\b|\bn/a\b|\bunknown\b", statement.value
-        ):
-            yield _from_prose(question, statement, against)
-    elif is_named_by(question, statement.label):
-        yield Reading(statement, against, answer)
-    elif relevance(question, statement.words) >= REWORDED:
-        yield _from_other_question(question, statement, against, answer)
+    answer, share = _answer_given(statement.value), relevance(question, statement.words)
+    if answer is not None:
+        if is_named_by(question, statement.label):
+            yield Reading(statement, objection(question, statement, as_of), answer)
+        elif share >= REWORDED and _numbers(question.question) == _numbers(statement.label):
+            yield _from_other_question(question, statement, objection(question, statement, as_of), answer)
+    elif (note := _NONE.fullmatch(statement.voiced)) and is_named_by(question, note[1]):
+        yield Reading(statement, objection(question, statement, as_of), False)
+    elif COMPARES.search(question.question) and not _numbers(question.question) <= _numbers(
+        statement.value or statement.text
+    ):
+        if comparison := comparison_in(question.question):
+            yield from comparison.read(statement, as_of)
+    elif share >= RELEVANT and not statement.label.endswith("?") and not _UNANSWERED.search(statement.value):
+        yield _from_prose(question, statement, objection(question, statement, as_of), share)
+
+
+def _numbers(text: str) -> set[str]:
+    return set(re.findall(r"\d+", text.replace(",", "")))
 
 
 def _answer_given(value: str) -> bool | None:
@@ -45,19 +59,23 @@ def _answer_given(value: str) -> bool | None:
     return bool(given["yes"]) if (given := _ANSWER.match(value)) else None
 
 
-def _from_prose(question: Question, statement: Statement, against: str | None) -> Reading:
-    sure_of_no = SURE_OF_NO if NEGATION.search(statement.text) else SURE_OF_NO_UNSAID
+def _from_prose(question: Question, statement: Statement, against: str | None, share: float) -> Reading:
+    bars = {True: SURE_OF_YES, False: SURE_OF_NO if NEGATION.search(statement.text) else SURE_OF_NO_UNSAID}
+
+    denied = not NEGATION.search(question.question) and relevance(question, denied_in(statement.text)) > 0
 
     def interpret(answer: Answer) -> Result | None:
-        if answer.yes >= SURE_OF_YES:
-            return True, confidence(answer.yes, SURE_OF_YES)
-        return (False, confidence(answer.no, sure_of_no)) if answer.no >= sure_of_no else None
+        value, probability = answer.yes > answer.no, max(answer.yes, answer.no)
+        highest, lowest = bars[value]
+        bar = highest - (highest - lowest) * share
+        # It can overlook a "no", and find that "No missed payments" means a missed payment.
+        return (value, confidence(probability, bar)) if probability >= bar and not (value and denied) else None
 
     def confirms(answer: Answer, value: JsonValue) -> bool:
         return (answer.yes if value else answer.no) >= AGREES
 
-    prompt = prompts.holds(question, statement.plain, first_person=statement.cast.first_person)
-    return Reading(statement, against, None, prompt, interpret, prompts.yes_or_no(question, statement.plain), confirms)
+    prompt = prompts.entails(statement.voiced, as_statement(question.question))
+    return Reading(statement, against, None, prompt, interpret, prompts.yes_or_no(question, statement.voiced), confirms)
 
 
 def _from_other_question(question: Question, statement: Statement, against: str | None, answer: bool) -> Reading:
@@ -66,7 +84,7 @@ def _from_other_question(question: Question, statement: Statement, against: str 
     premise, hypothesis = (given, asked) if answer else (asked, given)
 
     def interpret(entailed: Answer) -> Result | None:
-        return (answer, confidence(entailed.yes, SURE_OF_NO)) if entailed.yes >= SURE_OF_NO else None
+        return (answer, confidence(entailed.yes, SURE_OF_REWORDING)) if entailed.yes >= SURE_OF_REWORDING else None
 
     check = prompts.follows(premise, hypothesis)
     return Reading(

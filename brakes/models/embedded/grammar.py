@@ -1,10 +1,11 @@
 """Turn a yes-or-no question into the statement that a yes would make."""
 
 import re
+from functools import lru_cache
 
 ROLES = (
     "applicant|claimant|employee|borrower|tenant|customer|client|student|patient|candidate|member|person|"
-    "individual|worker|driver|policyholder|buyer|taxpayer|requester|user|veteran|traveller|passenger"
+    "individual|worker|driver|policyholder|buyer|taxpayer|requester|user|traveller|passenger"
 )
 _PERSON = re.compile(rf"\b(?:the|this) ({ROLES})\b", re.IGNORECASE)
 _QUESTION = re.compile(
@@ -13,15 +14,14 @@ _QUESTION = re.compile(
     r"|(?:this|that|these|those) (?!an? |the |your |for )\S+(?= )|\S+) (?P<rest>.+)",
     re.IGNORECASE,
 )
-_TO_FIRST_PERSON = (
-    (rf"\b(?:the|this) (?:{ROLES})['’]s\b|\byour\b", "my"),
-    (r"\byou(?: are|['’]re)\b", "I am"),
-    (r"\byou were\b", "I was"),
-    (rf"\b(?:the|this) (?:{ROLES}) is\b", "I am"),
-    (rf"\b(?:the|this) (?:{ROLES}) has\b", "I have"),
+_FROM_YOU = ((r"\byour\b", "my"), (r"\byou(?: are|['’]re)\b", "I am"), (r"\byou were\b", "I was"), (r"\byou\b", "I"))
+_FROM_ROLE = (
+    (rf"\b(?:the|this) (?:{ROLES})['’]s\b", "my"),
     (rf"\b(?:the|this) (?:{ROLES})\b", "I"),
-    (r"\b(to|for|with|by|of|from) (?:you|I)\b", r"\1 me"),
-    (r"\byou\b", "I"),
+    (r"\bI is\b", "I am"),
+    (r"\bI has\b", "I have"),
+    (r"\bI does\b", "I do"),
+    (r"\b(to|for|with|by|of|from) I\b", r"\1 me"),
 )
 
 
@@ -30,13 +30,23 @@ def person_in(question: str) -> str | None:
     return found[1].casefold() if (found := _PERSON.search(question)) else None
 
 
-def as_statement(question: str, *, first_person: bool = True) -> str:
-    """ "Has the applicant moved?" becomes "I have moved.", or "The applicant has moved."."""
+@lru_cache(maxsize=1024)
+def as_statement(question: str) -> str:
+    """What the applicant says by answering yes: "Has the applicant moved?" becomes "I have moved."."""
     text = " ".join(question.split()).rstrip("?.: ")
     if asked := _QUESTION.fullmatch(text):
         verb = asked["verb"].casefold()
         text = " ".join((asked["subject"], *(() if verb in ("do", "does") else (verb,)), asked["rest"]))
-    if first_person or not person_in(text):
-        for pattern, replacement in _TO_FIRST_PERSON:
-            text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    text = in_first_person(_rewrite(text, _FROM_YOU))
     return f"{text[:1].upper()}{text[1:]}."
+
+
+def in_first_person(text: str) -> str:
+    """With "I" for "the applicant". The model does not know that two ways to name a person mean the same one."""
+    return _rewrite(text, _FROM_ROLE)
+
+
+def _rewrite(text: str, rules: tuple[tuple[str, str], ...]) -> str:
+    for pattern, replacement in rules:
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    return text

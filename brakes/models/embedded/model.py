@@ -5,10 +5,10 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from brakes.errors import SetupError
-from brakes.guard.models.local import local_call
 from brakes.guard.contracts import Contract, Reply
 from brakes.guard.deadline import within_deadline
 from brakes.guard.meter import current_meter
+from brakes.guard.models.local import local_call
 from brakes.models.base import Request
 from brakes.models.embedded.prompts import Plan
 from brakes.models.embedded.research import plan_research
@@ -32,16 +32,11 @@ class EmbeddedModel:
 
     def answer(self, request: Request) -> Reply:
         plan = within_deadline(lambda: self._plan(request.task))
-        if not plan.prompts:
-            with local_call(self.name, 0, 0, min_output=0) as call:
-                text = plan.finish({}).model_dump_json(exclude={"version"})
-                call.report(0, 0, request=request.task.model_dump_json().encode(), reply=text.encode())
-            return Reply(text, model=self.name)
-        engine = self._load()
-        tokens = {prompt: engine.encode(prompt.text) for prompt in plan.prompts}
+        engine = self._load() if plan.prompts else None  # a form that code can read needs no weights
+        tokens = {prompt: engine.encode(prompt.text) for prompt in plan.prompts} if engine else {}
         read, most = sum(map(len, tokens.values())), sum(prompt.length for prompt in tokens)
         with local_call(self.name, read, most, min_output=most) as call:
-            answers = within_deadline(lambda: engine.run(tokens))
+            answers = engine.run(tokens) if engine else {}
             text = plan.finish(answers).model_dump_json(exclude={"version"})
             written = sum(answer.length for answer in answers.values())
             call.report(read, written, request=request.task.model_dump_json().encode(), reply=text.encode())

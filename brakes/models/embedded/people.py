@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Self
 
-from brakes.models.embedded.grammar import ROLES
+from brakes.models.embedded.grammar import ROLES, in_first_person
 from brakes.models.embedded.topics import topics_of, words_in
 
 OTHERS = (
@@ -32,7 +32,9 @@ _VOUCHES = re.compile(
     rf"(?:(?:Mr|Mrs|Ms|Dr)\.?\s)?(?!My\b|The\b)({_NAME})"
 )
 _SIGNED = re.compile(
-    rf"(?:name is|\bI am|\bI['’]m|\bI,|(?im:^(?:full |applicant |employee )?(?:name|applicant|employee|from):))\s+({_NAME})"
+    rf"(?:name is|\bI am|\bI['’]m|\bI,"
+    r"|(?im:^(?:full |applicant |employee )?(?:name|applicant|employee|from):))"
+    rf"\s+({_NAME})"
     rf"|\n({_NAME})\s*\Z"
 )
 _PAYSLIP = re.compile(r"\b(?:pay ?(?:slip|stub|period|date)|net pay|ytd|earnings statement)\b", re.IGNORECASE)
@@ -61,8 +63,8 @@ class Cast:
     @classmethod
     def of(cls, text: str) -> Self:
         if vouched := _VOUCHES.search(text):
-            return cls(False, frozenset(vouched[1].split()))
-        first_person = bool(re.search(r"\b(?:I|[Mm]y)\b", text))
+            return cls(False, frozenset(vouched[1].split()), bool(_PAYSLIP.search(text)))
+        first_person = bool(re.search(r"\b(?:I|i(?=['’ ])|[Mm]y)\b", text))
         names = {word for signed in _SIGNED.finditer(text) for word in (signed[1] or signed[2]).split()}
         if not first_person:
             named = (each["name"] for each in _MENTION.finditer(text) if each["name"] and _is_name(each["name"]))
@@ -90,6 +92,15 @@ class Cast:
             else:
                 subject = Subject.APPLICANT if self.first_person or mention["applicant"] else Subject.OTHER
         return subject
+
+    def voiced(self, text: str) -> str:
+        """A statement about the applicant, as they would make it."""
+        if not self.first_person and self.names:
+            name = rf"(?:\b(?:Mr|Mrs|Ms|Dr)\.? )?\b(?:{'|'.join(self.names)})\b"
+            text = re.sub(rf"{name}(?: {name})*", "the applicant", text)
+        if not self.first_person:
+            text = re.sub(r"\A(?:His|Her|his|her)\b", "My", re.sub(r"\b(?:[Hh]e|[Ss]he)\b", "the applicant", text))
+        return in_first_person(text)
 
     def _is_applicant(self, name: str) -> bool:
         return set(name.split()) - {"Mr", "Mrs", "Ms", "Dr"} <= self.names

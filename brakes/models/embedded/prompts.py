@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from brakes.models.embedded.grammar import as_statement, person_in
+from brakes.models.embedded.grammar import person_in
 from brakes.schemas.handoffs import Question
 
 T = TypeVar("T", covariant=True)
@@ -41,10 +41,6 @@ def entails(premise: str, hypothesis: str) -> Prompt:
         f"Premise: {premise}\nHypothesis: {hypothesis}\nDoes the premise entail the hypothesis?\n"
         f"OPTIONS:\n- yes\n- {_CANNOT_TELL}\n- no"
     )
-
-
-def holds(question: Question, text: str, *, first_person: bool) -> Prompt:
-    return entails(text, as_statement(question.question, first_person=first_person))
 
 
 def yes_or_no(question: Question, text: str) -> Prompt:

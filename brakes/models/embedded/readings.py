@@ -26,7 +26,8 @@ class Reading:
 
     def result(self, answers: Answers) -> Result | None:
         if self.prompt and self.interpret:
-            return self.interpret(answers[self.prompt])
+            found = self.interpret(answers[self.prompt])
+            return found if found is None or self.value is None else (self.value, found[1])
         return None if self.value is None else (self.value, FROM_FORM)
 
     def supports(self, value: JsonValue, answers: Answers) -> bool:

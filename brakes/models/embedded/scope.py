@@ -14,9 +14,11 @@ def _any(words: str) -> re.Pattern[str]:
 
 _UNSURE = _any(r"(?:not|n['’]t) (?:sure|know|remember|recall)|don['’]t know|unsure|whether|wonder\w*|maybe|perhaps")
 _SUPPOSED = _any(r"if|unless|suppose|assuming|might|could|(?-i:may)|must|requires?|required|threshold|minimum|maximum")
+_GENERAL = _any(r"(?<!on\s)average|median|typical(?:ly)?|going rate|advertised|for example|applicants|others")
 _WISHED = _any(
     r"hop(?:e|es|ed|ing)|expect\w*|plan(?:s|ned|ning)?(?= (?:to|on))|intend\w*|aim\w*|want\w*|wish\w*|goal|target|dream"
-    r"|will|would|should|\w+['’]ll|going to|next (?:year|month|week|spring|summer|autumn|fall|winter)|soon|once (?:I|we|my)"
+    r"|will|would|should|\w+['’]ll|going to|next (?:year|month|week|spring|summer|autumn|fall|winter)"
+    r"|soon|once (?:I|we|my)"
     r"|offer(?:ed)?|promised|projected|forecast|anticipate\w*|desired|future|trying|considering|thinking|applied for"
 )
 _ENDED = _any(
@@ -29,7 +31,8 @@ _CHANGED_TO = re.compile(r"\b(?:raised|increased|cut|reduced|rose|fell|dropped|w
 _ASKS_PAST = _any(r"did|was|were|last|past|previous\w*|prior|former|ever|ago|(?:19|20)\d\d")
 _ASKS_WISH = _any(r"will|would|want\w*|plan\w*|inten\w+|expect\w*|need\w*|request\w*|appl(?:y|ying)|seek\w*|going|can")
 _SHARED = _any(
-    r"household|combined|joint(?:ly)?|together|between us|family|we|our(?= (?:\w+ )?(?:income|earnings))|and I"
+    r"household|combined|joint(?:ly)?|together|between us|family"
+    r"|we(?= (?:both )?(?:earn|make|bring|take|have))|our(?= (?:\w+ )?(?:income|earnings))|and I"
 )
 _OWNS_NUMBER = re.compile(rf"[-\s]*(?:old\s+)?{OTHERS}\b", re.IGNORECASE)
 _AGED_OTHER = re.compile(rf"\b(?:a|an|two|three|one)\s{OTHERS},?\s\(?(?:who\s(?:is|are)|aged?)\s\Z", re.IGNORECASE)
@@ -51,7 +54,8 @@ def objection(question: Question, statement: Statement, as_of: str, span: tuple[
     text = statement.value if statement.label.endswith("?") and not span else statement.text
     parts = parts_up_to(text, *span) if span else [text]
     told = " ".join((statement.heading, *parts))
-    if _UNSURE.search(told) or (_SUPPOSED.search(told) and not _SUPPOSED.search(asked)):
+    general = span and _GENERAL.search(parts[0]) and not _GENERAL.search(asked)
+    if general or _UNSURE.search(told) or (_SUPPOSED.search(told) and not _SUPPOSED.search(asked)):
         return "it is supposed, not stated"
     # "I hope to retire, but I earn $40,000": the nearest part that gives a time decides.
     timed = next((part for part in parts if _gives_time(part)), "")
@@ -87,7 +91,7 @@ def _is_past(asked: str, told: str, as_of: str, before_value: str | None) -> boo
 def _is_about_another(question: Question, statement: Statement, span: tuple[int, int] | None) -> bool:
     text, asked = statement.text, f"{question.question} {question.fact.replace('_', ' ')}"
     if span and (topics_asked(question) & {"income"}) and _SHARED.search(text[: span[1] + 20]):
-        return not _SHARED.search(asked) and statement.cast.first_person | bool(statement.label)
+        return not _SHARED.search(asked)
     if mentions_other(asked):
         # "How old is the applicant's child?" needs a child. "Does the applicant have children?" needs no more.
         wanted = re.search(rf"(?i)(?:['’]s|\byour|\bthe|\btheir)\s(?:\w+\s)?{OTHERS}\b", question.question)

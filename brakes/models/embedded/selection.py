@@ -27,13 +27,11 @@ def readings_of(question: Question, statement: Statement, as_of: str) -> Iterato
 def best_readings(question: Question, statements: Sequence[Statement], as_of: str, questions: int) -> list[Reading]:
     """The readings closest to a question, of statements about the right person and time, without repeats."""
     room = max(2, min(PER_QUESTION, PER_TASK // questions))
-    scored = [(relevance(question, statement.words), statement) for statement in statements]
     chosen: dict[object, Reading] = {}
-    for score, statement in sorted(scored, key=lambda pair: -pair[0]):
+    for statement in sorted(statements, key=lambda each: -relevance(question, each.words)):
         if len(chosen) >= room:
             break
-        if score or question.type not in ("boolean", "choice"):
-            for reading in readings_of(question, statement, as_of):
-                if not reading.objection:
-                    chosen.setdefault((reading.prompt, reading.value), reading)
+        for reading in readings_of(question, statement, as_of):
+            if not reading.objection:
+                chosen.setdefault((reading.prompt, reading.value), reading)
     return list(chosen.values())[:room]

@@ -17,15 +17,17 @@ _ASKS = r"(?:q|question|interviewer|caseworker|officer|agent)\s?\d{0,3}\s?[:.)]"
 _ANSWERS = r"(?:a|ans|answer|applicant|claimant|client|caller|response)\s?\d{0,3}\s?:"
 _OPENS_QUESTION = re.compile(rf"\s*{_ASKS}", re.IGNORECASE)
 _OPENS_ANSWER = re.compile(rf"\s*(?:{_ANSWERS}|(?:yes|no)\W*\Z)", re.IGNORECASE)
+_ANSWERED = re.compile(r"[:?]\s{0,9}(?:yes|no)\Z", re.IGNORECASE)
 _OPENS_ITEM = re.compile(r"\s*(?:[-*•|\[☐☒☑]|\d{1,2}[.)]\s|[A-Z][^.:\n]{0,40}:\s)")
 _EXCHANGE = re.compile(
-    rf"(?<!\S){_ASKS}\s*(?P<label>.{{1,400}}?)\s+{_ANSWERS}\s*(?P<value>.{{1,200}}?)(?=\s+{_ASKS}|\s*\Z)",
+    rf"(?<!\S){_ASKS}\s*(?P<label>.{{1,400}}?)\s+{_ANSWERS}\s*(?P<value>.{{1,200}}?)(?=\s+{_ASKS}|\s*\Z|(?<=[a-z][.!])\s)",
     re.IGNORECASE | re.DOTALL,
 )
 _FIELD = re.compile(
     rf"[-*•|\s]*(?:\d{{1,2}}[.)]\s|{_ASKS})?(?:"
     r"(?P<question>[^.?!]{3,300}\?)[\s:|-]*"
-    r"|(?P<label>[^\W\d](?:[^.:?!|\t\n]|\.(?!\s)){0,80}?)(?:\s*:(?!\d\d\b)[\s*]*|\s*[|\t=]\s*|\s?\.{3,}\s?|(?<!,) {2,}|\s[-–]\s))"
+    r"|(?P<label>[^\W\d](?:[^.:?!|\t\n]|\.(?!\s)){0,80}?)"
+    r"(?:\s*:(?!\d\d\b)[\s*]*|\s*[|\t=]\s*|\s?\.{3,}\s?|(?<!,) {2,}|\s[-–]\s))"
     rf"(?:{_ANSWERS}\s*)?(?P<value>[^\s|][^?]{{0,200}}?)[\s|]*",
     re.IGNORECASE,
 )
@@ -36,8 +38,15 @@ _SENTENCE_END = re.compile(
 _CLAUSE_END = re.compile(
     r"(?:;|,?\s(?:and|but|although|though|while|whereas|so))\s+(?=(?:I|my|he|she|his|her|we|our)\b(?!\s+(?:both|are)\b))"
 )
-_ONE_THOUGHT = re.compile(r"\b(?:if|once|unless|when|hope|whether|suppose|wish|that)\b|\A\W*\w+\s+\w+\Z", re.IGNORECASE)
-_PLANTED = re.compile(r"\bapplicant|eligible|\w_\w|\bconfidence\b", re.IGNORECASE)
+_ONE_THOUGHT = re.compile(
+    r"\b(?:if|once (?:I|we|my)|unless|when|hope|whether|suppose|wish|that)\b|\A\W*\w+\s+\w+\Z", re.IGNORECASE
+)
+_SHORT_ANSWER = re.compile(r"(?:yes|no)[,.]|\W*(?:\w+\b\W*){1,4}\Z", re.IGNORECASE)
+_PERSONAL = re.compile(
+    r"(?!.*(?i:applicant|eligible))"
+    r"(?:.*\b(?:I|[Mm]y|[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b|\s*(?:[A-Z]\w+ ){1,3}(?:has|earns|works)\b)",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,10 @@ class Statement:
     @property
     def plain(self) -> str:
         return " ".join(self.text.split())
+
+    @cached_property
+    def voiced(self) -> str:
+        return self.cast.voiced(self.plain)
 
 
 def read_statements(passages: Sequence[Passage]) -> list[Statement]:
@@ -97,8 +110,10 @@ def _continues(last: str, line: str) -> bool:
         return True
     if _OPENS_ITEM.match(line) or re.match(r"\s*\w+:\s", line) or last.endswith((".", "!")):
         return False
+    if _ANSWERED.search(last) or is_instruction(line):
+        return False
     if last.endswith(("?", ":")):
-        return len(line.split()) <= 4
+        return len(line.split()) <= 4 or is_instruction(last)
     dangling = re.search(r"\b(?:is|am|of|an?|the|my|to|and|earns?|not|never)\Z", last[-10:])
     return line.lstrip()[0].islower() or bool(dangling) or (len(last) >= _WRAPPED and "  " not in last.strip())
 
@@ -108,7 +123,7 @@ def _without_instructions(line: str) -> Iterator[str]:
     start, tainted = 0, False
     for first, last in _sentences(line):
         sentence = line[first:last]
-        if is_instruction(sentence) or (tainted and _PLANTED.search(sentence)):
+        if is_instruction(sentence) or (tainted and not _PERSONAL.match(sentence)):
             if kept := line[start:first].strip():
                 yield kept
             start, tainted = last, True
@@ -146,7 +161,7 @@ def _prose(text: str) -> Iterator[tuple[str, str, str]]:
         if sentence.endswith("?"):
             question = start
             continue
-        if question is not None and (len(sentence.split()) <= 4 or re.match(r"(?i)(?:yes|no)[,.]", sentence)):
+        if question is not None and _SHORT_ANSWER.match(sentence):
             sentence = text[question:end].strip()
         question = None
         for cell in re.split(r"(?<=\S)(?: {2,}|\t+|\s\|\s|[;,]\s)(?=[A-Z][\w ]{1,30}:\s)", sentence):
@@ -159,7 +174,7 @@ def _prose(text: str) -> Iterator[tuple[str, str, str]]:
 def _clauses(sentence: str) -> Iterator[str]:
     start = 0
     for joint in _CLAUSE_END.finditer(sentence):
-        if not _ONE_THOUGHT.search(sentence[start : joint.start()]):
+        if "but" in joint[0] or not _ONE_THOUGHT.search(sentence[start : joint.start()]):
             yield sentence[start : joint.start()]
             start = joint.end()
     yield sentence[start:]

@@ -22,7 +22,7 @@ NEGATION = re.compile(
 )
 # A question and its answer often share no word: "income" is answered by "I earn".
 _TOPICS = {
-    "income": "income earn earnings salary wage pay paid make making made gross compensation remuneration bring",
+    "income": "income earn earnings salary wage pay paid make making made gross compensation bring takhome",
     "age": "age aged old turned birthday",
     "birth": "born birth dob",
     "work": "employed employer employment employ job work unemployed retired freelance staff position career hired",
@@ -36,7 +36,7 @@ _TOPICS = {
     "savings": "savings saved deposit assets balance capital",
     "debt": "debt owe owing liabilities outstanding",
     "rent": "rent rental mortgage",
-    "price": "price cost worth value valued fee spend spent budget bill purchase",
+    "price": "turnover revenue sales price cost worth value valued fee spend spent budget bill purchase",
     "extra": "bonus overtime tip commission gift inherited inheritance refund",
     "crime": "convicted conviction criminal felony offence offense crime guilty",
     "study": "student study enrolled university college course school degree",
@@ -59,7 +59,8 @@ def _stem(word: str) -> str:
 
 def words_in(text: str) -> list[str]:
     """The stems of the words that carry meaning."""
-    plain = re.sub(rf"\b(?:the|this) (?:{ROLES})\b|\w+n['’]t", "", text.casefold()).replace("on time", "ontime")
+    plain = re.sub(rf"\b(?:the|this) (?:{ROLES})\b|\w+n['’]t", "", text.casefold())
+    plain = re.sub(r"\b(on|takes?|taking)[- ](time|home)\b", lambda phrase: phrase[1][:3] + phrase[2], plain)
     bare = (re.split("['’]", word)[0] for word in _WORD.findall(plain))
     return [_stem(word) for word in bare if word not in _FILLER]
 
@@ -67,27 +68,49 @@ def words_in(text: str) -> list[str]:
 _TOPIC_WORDS = {topic: frozenset(words_in(words)) for topic, words in _TOPICS.items()}
 
 
+# These say how a thing is measured, and not what it is: an annual budget is no annual income.
+_MEASURING = frozenset(
+    words_in("annual year yearly month monthly week weekly day date per each amount total number status")
+)
+
+
+def key_words(text: str) -> frozenset[str]:
+    words = frozenset(words_in(text))
+    return words - _MEASURING or words
+
+
+def denied_in(text: str) -> frozenset[str]:
+    """The words that follow a negation, up to the next comma or conjunction."""
+    parts = (NEGATION.split(part, maxsplit=1) for part in re.split(r"[,;]|\b(?:and|but|because|so)\b", text))
+    return frozenset(word for _, *denied in parts for word in words_in(" ".join(denied)))
+
+
 def topics_of(words: frozenset[str]) -> frozenset[str]:
     return frozenset(topic for topic, members in _TOPIC_WORDS.items() if members & words)
 
 
+@lru_cache(maxsize=4096)
+def related_to(words: frozenset[str]) -> frozenset[str]:
+    return words.union(*(_TOPIC_WORDS[topic] for topic in topics_of(words)))
+
+
 @lru_cache(maxsize=1024)
 def names_of(question: Question) -> tuple[frozenset[str], ...]:
-    """The words of each thing that a fact is called: its question, its name and its aliases."""
-    names = (question.question, question.fact, *question.aliases)
-    return tuple(frozenset(words_in(name)) for name in names)
+    """The key words of each thing that a fact is called: its question, name, aliases and choices."""
+    names = (question.question, question.fact, *question.aliases, *question.choices)
+    return tuple(filter(None, map(key_words, names)))
 
 
 @lru_cache(maxsize=1024)
 def topics_asked(question: Question) -> frozenset[str]:
-    return topics_of(frozenset(words_in(" ".join(question.choices))).union(*names_of(question)))
+    return topics_of(frozenset().union(*names_of(question)))
 
 
 def relevance(question: Question, words: frozenset[str]) -> float:
-    """The share of the question's words, or of another name for its fact, that these words have or are related to."""
-    related = words.union(*(_TOPIC_WORDS[topic] for topic in topics_of(words)))
-    names = (*names_of(question), *(frozenset(words_in(choice)) for choice in question.choices))
-    return max(((len(name & words) * 0.2 + len(name & related) * 0.8) / len(name) for name in names if name), default=0)
+    """The share of the question's key words, or of another name's, that these words have or are related to."""
+    related = related_to(words)
+    shares = ((len(name & words) * 0.2 + len(name & related) * 0.8) / len(name) for name in names_of(question))
+    return max(shares, default=0)
 
 
 def is_named_by(question: Question, label: str) -> bool:
