@@ -10,7 +10,7 @@ from langgraph.types import Command, interrupt
 
 from brakes.guard import Budget, guard, run_id_of, stop_of, usage_of
 from brakes.testing import ScriptedModel
-from tests.guard.graphs import asking, chain, forever, note, sync_and_async
+from tests.guard.graphs import asking, chain, fan_out, forever, note, sync_and_async
 
 THREAD = {"configurable": {"thread_id": "1"}}
 ask = asking(ScriptedModel("reply"))
@@ -119,6 +119,31 @@ def test_a_run_whose_node_blocked_continues_with_its_spend_and_without_the_late_
     out = guard(graph).invoke(None, THREAD)
     assert (out["notes"], usage_of(out).calls) == (["in time"], 2)
     assert usage_of(out).seconds >= 0.5
+
+
+@sync_and_async
+@pytest.mark.parametrize("durability", ["exit", "async"])
+def test_interrupts_come_back_as_they_do_without_the_guard(run, durability):
+    def branch(state):
+        return {"notes": [interrupt(state["item"]) if state["item"] else "unasked"]}
+
+    def conversation(app):
+        config = {"configurable": {"thread_id": "1", "__pregel_durability": durability}}
+        outs = [run(app, {"notes": []}, config)]
+        while asked := outs[-1].get("__interrupt__"):
+            first = min(asked, key=lambda question: question.value)
+            outs.append(run(app, Command(resume={first.id: f"answer {first.value}"}), config))
+        return [(out["notes"], sorted(questions(out))) for out in outs]
+
+    guarded = conversation(guard(fan_out(branch, 3, InMemorySaver())))
+    assert guarded == conversation(fan_out(branch, 3, InMemorySaver()))
+    assert guarded[0] == (["unasked"], [1, 2])
+
+
+def test_a_static_breakpoint_is_not_a_stop():
+    app = guard(chain(ask, ask, checkpointer=InMemorySaver()), done=lambda state: len(state["notes"]) == 2)
+    assert app.invoke({}, THREAD, interrupt_before=["b"]) == {"notes": ["reply"]}
+    assert usage_of(app.invoke(None, THREAD)).calls == 2
 
 
 def test_an_inner_guard_keeps_its_own_spend():

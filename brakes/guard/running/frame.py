@@ -13,6 +13,7 @@ from langgraph._internal._constants import (
     CONFIG_KEY_RESUMING,
     CONFIG_KEY_SCRATCHPAD,
     CONFIG_KEY_TASK_ID,
+    INTERRUPT,
     PULL,
     TASKS,
 )
@@ -52,6 +53,7 @@ class Frame:
         self.stopped_inside: dict[str, Callable[[], Any]] = {}
         """For each unfinished node that is a graph, a way to read its state so far."""
         self.exited = False
+        self._asked: set[str] = set()
         self._final_state: Any = None
         conf = loop.config[CONF]
         if outer := conf.get(FRAME):
@@ -115,6 +117,8 @@ class Frame:
             if stop and is_stop(error):
                 raise Stopped(stop) from None
             return
+        if isinstance(error, GraphInterrupt):
+            self._asked = {interrupt.id for interrupt in error.args[0]}
         self.run.leaving(ended=error is None and loop.status == "done")
         if loop.checkpointer and (error or loop.status != "done"):
             loop.put_writes(str(uuid.uuid4()), self._last_writes())
@@ -130,6 +134,13 @@ class Frame:
         stop, answers = self.run.meter.stop, self.loop.config[CONF].get(CONFIG_KEY_RESUME_MAP)
         record = record_of(self.run.meter, "stopped" if stop else "open", last=True)
         return [(RECORD, record), (ANSWERS, answers)] if stop and answers else [(RECORD, record)]
+
+    def output(self) -> dict[str, Any]:
+        """What LangGraph's `invoke` returns: the state at the end, and any questions in the order they were asked."""
+        writes = (value for _, channel, value in self.loop.checkpoint_pending_writes if channel == INTERRUPT)
+        asked = {each.id: each for value in writes for each in value if each.id in self._asked} if self._asked else {}
+        state: dict[str, Any] = self.loop.output or {}
+        return {**state, INTERRUPT: list(asked.values())} if asked else state
 
     def state(self) -> Any:
         """The state so far, with the updates of the nodes that have finished in the current superstep."""

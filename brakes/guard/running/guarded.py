@@ -107,7 +107,7 @@ class Guarded(Pregel[Any, Any, Any, Any]):
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         run = Run(self, self._options, input, config, kwargs.get("context"))
-        work = partial(self._unguarded().invoke, input, config, **kwargs)
+        work = partial(self._unguarded().invoke, input, config, **_unstreamed(run, kwargs))
         # Holding the deadline once is cheaper than for each node, but a loop left behind saves nothing on exit.
         run.watched = not run.meter.cooperative and (not run.saver or run.saves_each_step(kwargs.get("durability")))
         if run.watched:
@@ -123,7 +123,7 @@ class Guarded(Pregel[Any, Any, Any, Any]):
         output = None
         async with _arunning(run):
             with using(current_step, run.step):
-                work = self._unguarded().ainvoke(input, config, **kwargs)
+                work = self._unguarded().ainvoke(input, config, **_unstreamed(run, kwargs))
                 output = await (awithin_deadline(work) if run.watched else work)
         return await _ending(run, partial(_result, run, output, kwargs))
 
@@ -197,7 +197,19 @@ async def _ending(run: Run, work: Callable[[], Any]) -> Any:
     return await off_loop(work) if run.may_block else work()
 
 
+def _wants_only_state(run: Run, kwargs: Mapping[str, Any]) -> bool:
+    usual = kwargs.get("stream_mode", "values") == "values" and kwargs.get("version", "v1") == "v1"
+    return usual and not isinstance(kwargs.get("output_keys") or run.graph.output_channels, str)
+
+
+def _unstreamed(run: Run, kwargs: Mapping[str, Any]) -> Mapping[str, Any]:
+    """LangGraph's `invoke` streams the state at every step only to keep the last, which the guard can read itself."""
+    return {**kwargs, "stream_mode": []} if _wants_only_state(run, kwargs) else kwargs
+
+
 def _result(run: Run, output: Any, kwargs: Mapping[str, Any]) -> Any:
+    if run.top and _wants_only_state(run, kwargs):
+        output = run.top.output()
     receipt, state = run.finish()
     whole = kwargs.get("stream_mode", "values") == "values"
     if not whole:
@@ -210,8 +222,7 @@ def _result(run: Run, output: Any, kwargs: Mapping[str, Any]) -> Any:
         if isinstance(output, dict) and INTERRUPT in output and isinstance(result, dict):
             result[INTERRUPT] = output[INTERRUPT]
     else:
-        empty = output is None and not isinstance(run.graph.output_channels, str)
-        result = with_receipt({} if empty else output, receipt)
+        result = with_receipt(output, receipt)
     if receipt.stop and run.options.raises:
         raise StoppedError(receipt.stop, result)
     return result
