@@ -1,6 +1,7 @@
 """The figures of `brakes stats` in Prometheus text format. All are gauges, since pruning lowers them."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
@@ -10,7 +11,7 @@ from brakes.traces.stats import Stats
 def exposition(stats: Stats) -> str:
     registry = CollectorRegistry()
 
-    def gauge(name: str, meaning: str, labels: str, values: Mapping[tuple[str, ...], float | None]) -> None:
+    def gauge(name: str, meaning: str, labels: str, values: Mapping[Any, float | None]) -> None:
         metric = Gauge(f"brakes_{name}", meaning, labels.split(), registry=registry)
         for key, value in values.items():
             if value is not None:

@@ -97,4 +97,4 @@ def read_run(row: RunRow) -> Run:
     if decision:
         trace.stop, trace.used, trace.allowed = decision.stop, decision.used, decision.allowed
         trace.payloads |= not trace.steps
-    return Run(trace, row.id, headline(trace, decision, context and context.attempts), policy, case, decision)
+    return Run(trace, row.id, headline(trace, decision, context.attempts if context else None), policy, case, decision)

@@ -24,10 +24,12 @@ def headline(trace: Trace, decision: Decision | None, attempts: int | None) -> s
 
 
 def culprit(trace: Trace) -> Step | None:
-    """The step to look at first: the last that failed, was rejected or broke its contract, else the one stopped."""
+    """The step to look at first: the last that failed, was rejected or broke its contract, else one left unsettled."""
     latest = trace.steps[::-1]
     troubled = (step for step in latest if step.status == "error" or _trouble(step))
-    return next(troubled, None) or next((step for step in latest if step.status == "stopped"), None)
+    return next(troubled, None) or next(
+        (step for step in latest if step.status == "stopped" or any(_doubts(step))), None
+    )
 
 
 def remarks(step: Step) -> Iterator[str]:
@@ -40,6 +42,7 @@ def remarks(step: Step) -> Iterator[str]:
     for each in _listed(notes.get("rejections") or notes.get("rules")):
         reason = f": {each['reason']}" if each.get("reason") else ""
         yield f"rejected {each.get('fact') or 'an unknown fact'} under {each.get('rule')}{reason}"
+    yield from _doubts(step)
     for number, call in enumerate(step.calls, 1):
         failure = call.error or ((call.http_status or 0) >= 400 and f"HTTP {call.http_status}")
         faults = [failure] if failure else []
@@ -48,6 +51,17 @@ def remarks(step: Step) -> Iterator[str]:
         if faults:
             yield f"call {number} of {len(step.calls)}: {'; '.join(faults)}"
     yield from (f"tool {tool.tool}: {tool.error}" for tool in step.tools if tool.error)
+
+
+def _doubts(step: Step) -> Iterator[str]:
+    """The claims that the validator would neither approve nor send back."""
+    facts, parsed = (
+        {each.get("id"): each.get("fact") for each in _listed(step.notes.get("claims"))},
+        step.notes.get("parsed"),
+    )
+    for each in _listed(parsed.get("reviews")) if isinstance(parsed, dict) else ():
+        if each.get("verdict") == "needs_input" or each.get("rule") == "V3":
+            yield f"left {facts.get(each.get('claim'))} to a person: {each.get('reason')}"
 
 
 def _trouble(step: Step) -> str | None:

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.events import Charge
-from brakes.guard.meter import Tally
 from brakes.guard.stop import Stop
+from brakes.guard.tally import Tally
 from brakes.traces.encoding import Unpacker
 from brakes.traces.entries import SAFE_NOTES
 from brakes.traces.replies import answered_by, reply_text

@@ -102,6 +102,7 @@ def test_passages_in_conflict_are_marked(record, show, page):
     show()
 
     assert page.locator(".document mark.warn").all_inner_texts() == [INCOME["quote"], against["quote"]]
+    assert "left annual_income to a person" in page.inner_text(".step[open]")
 
 
 def test_case_and_model_text_stay_text(record, page):

@@ -67,7 +67,7 @@ def render_run(run: "Run", template: str) -> str:
 def _about(run: "Run") -> Iterator[str | None]:
     row = run.trace.row
     yield row.policy
-    yield run.decision and f"as of {run.decision.as_of}"
+    yield f"as of {run.decision.as_of}" if run.decision else None
     yield row.model
     yield datetime.fromtimestamp(row.started, UTC).strftime("%Y-%m-%d %H:%M UTC")
 
