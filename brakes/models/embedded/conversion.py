@@ -16,7 +16,7 @@ Weights = Callable[[str], NDArray[np.float32]]
 
 def convert(source: Path, target: Path) -> None:
     config = json.loads((source / "config.json").read_bytes())
-    shards = [safe_open(path, framework="numpy") for path in sorted(source.glob("*.safetensors"))]
+    shards: list[Any] = [safe_open(path, framework="numpy") for path in sorted(source.glob("*.safetensors"))]
     shard_of = {key: shard for shard in shards for key in shard.keys()}  # noqa: SIM118 (not a dict)
 
     def weights(name: str) -> NDArray[np.float32]:

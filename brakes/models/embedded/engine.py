@@ -1,11 +1,12 @@
 """Run prompts on CTranslate2: one worker for each core, in batches drawn from every case in flight."""
 
+import atexit
 import math
 import os
 import threading
 from collections import OrderedDict
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ import numpy as np
 from ctranslate2 import Translator
 from sentencepiece import SentencePieceProcessor
 
+from brakes.errors import SetupError
 from brakes.guard.deadline import within_deadline
 from brakes.models.embedded.prompts import Answer, Prompt
 
@@ -31,15 +33,19 @@ class _Job(NamedTuple):
 class Engine:
     def __init__(self, folder: Path) -> None:
         self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        # The workers share one copy of the weights.
-        self._translator = Translator(str(folder), inter_threads=self._cores, intra_threads=1)
-        self._pieces = SentencePieceProcessor(model_file=str(folder / "spiece.model"))
+        try:
+            self._translator = Translator(str(folder), inter_threads=self._cores, intra_threads=1)
+            self._pieces = SentencePieceProcessor(model_file=str(folder / "spiece.model"))
+        except (RuntimeError, OSError) as error:
+            raise SetupError(f"{folder}: the model is damaged; delete this folder, and it is set up again") from error
         self._yes, self._no = (self._pieces.piece_to_id([f"▁{word}", f"▁{word.title()}"]) for word in ("yes", "no"))
-        self._workers = ThreadPoolExecutor(self._cores, "brakes-model")
-        self._lock = threading.Lock()
+        self._changed = threading.Condition()
         self._waiting: list[_Job] = []
-        self._busy = 0
+        self._busy, self._closed = 0, False
         self._remembered: OrderedDict[Prompt, Answer] = OrderedDict()
+        for _ in range(self._cores):
+            threading.Thread(target=self._work, name="brakes-model", daemon=True).start()
+        atexit.register(self._close)
 
     def encode(self, text: str) -> list[str]:
         return [*self._pieces.encode(text, out_type=str), "</s>"]
@@ -48,33 +54,42 @@ class Engine:
         """The answers. At the run's deadline it raises Stopped, and the prompts that still wait are dropped."""
         # Cut to fit, a prompt could lose its "not". An empty answer makes no finding and confirms none.
         answers = {prompt: Answer(length=0) for prompt, tokens in prompts.items() if len(tokens) > WINDOW}
-        with self._lock:
+        with self._changed:
             answers |= {prompt: self._remembered[prompt] for prompt in prompts if prompt in self._remembered}
             jobs = [_Job(prompt, tokens, Future()) for prompt, tokens in prompts.items() if prompt not in answers]
             self._waiting += jobs
+            self._changed.notify_all()
         try:
-            for _ in jobs:
-                self._workers.submit(self._run_batch)
             return answers | within_deadline(lambda: {job.prompt: job.answer.result() for job in jobs})
         finally:
             for job in jobs:
                 job.answer.cancel()
 
-    def _run_batch(self) -> None:
-        with self._lock:
-            batch = self._take_batch()
-            self._busy += 1
-        try:
-            for job, answer in zip(batch, self._translate(batch) if batch else (), strict=True):
-                self._remember(job.prompt, answer)
-                job.answer.set_result(answer)
-        except Exception as error:
-            for job in batch:
-                if not job.answer.done():
+    def _close(self) -> None:
+        """Let the running batches end, since a thread that is inside CTranslate2 at exit crashes the process."""
+        with self._changed:
+            self._closed = True
+            self._changed.wait_for(lambda: not self._busy)
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                batch = self._changed.wait_for(lambda: [] if self._closed else self._take_batch())
+                self._busy += 1
+            answers = {}
+            try:
+                answers = dict(zip((job.prompt for job in batch), self._translate(batch), strict=True))
+                for job in batch:
+                    job.answer.set_result(answers[job.prompt])
+            except Exception as error:
+                for job in batch:
                     job.answer.set_exception(error)
-        finally:
-            with self._lock:
+            with self._changed:
+                self._remembered.update(answers)
+                while len(self._remembered) > REMEMBERED:
+                    self._remembered.popitem(last=False)
                 self._busy -= 1
+                self._changed.notify_all()
 
     def _take_batch(self) -> list[_Job]:
         """The job that has waited longest and those most like it, less a share for each idle core."""
@@ -114,9 +129,3 @@ class Engine:
     def _written(self, result: Any) -> Answer:
         [tokens] = result.hypotheses
         return Answer(self._pieces.decode(tokens), math.exp(result.scores[0]), length=len(tokens))
-
-    def _remember(self, prompt: Prompt, answer: Answer) -> None:
-        with self._lock:
-            self._remembered[prompt] = answer
-            if len(self._remembered) > REMEMBERED:
-                self._remembered.popitem(last=False)
