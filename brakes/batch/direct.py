@@ -75,7 +75,7 @@ class Direct:
         if not (decision.stop and self._setup.webhook):  # only the graph's finisher posts an escalation
             self._end(entry, decision, content)
 
-    def turn_away(self, entry: Entry, brief: Brief, previous: Decision | None, cause: Stop) -> None:
+    def turn_away(self, entry: Entry, brief: Brief, previous: Decision | None, cause: Stop) -> Decision:
         """Escalate a case that the batch will not start, with what an earlier run verified."""
         progress = self._intake.progress
         if previous:
@@ -84,6 +84,7 @@ class Direct:
         brief = brief.model_copy(update={"run_id": self._keys.variant(brief.run_id, stop.message, brief.follows)})
         decision = decide(brief, progress.but(stop=stop), standing(brief, progress), _NOTHING)
         self._end(entry, decision, _case_json(brief.case))
+        return decision
 
     def _end(self, entry: Entry, decision: Decision, content: bytes) -> None:
         entry.end(decision)

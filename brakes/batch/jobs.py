@@ -1,6 +1,5 @@
 """A case that needs the graph, and running it. A batch's own threads and the workers both do so here."""
 
-import time
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
@@ -8,8 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from brakes.batch.outage import OutageGate
 from brakes.guard import Gate
-from brakes.guard.database import PATIENCE, StorageError
-from brakes.guard.events import Event, RunFinished, RunStarted
+from brakes.guard.events import CallFinished, Event, RunFinished, RunStarted
 from brakes.guard.gates.breaker import Breaker
 from brakes.guard.meter import Meter, current_meter
 from brakes.nodes.setup import Setup
@@ -17,7 +15,6 @@ from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision, Known
 from brakes.schemas.policy import Policy
-from brakes.traces.results import find_results
 
 if TYPE_CHECKING:
     from brakes.graph.wiring import ReviewGraph
@@ -63,19 +60,6 @@ class Runner(Protocol):
         """Give up the jobs that are left. Returns those that ended meanwhile."""
 
 
-def find_kept(keys: list[str]) -> dict[str, Decision]:
-    """The stored result of each key that has one. Waits for a database that is restarting."""
-    give_up = time.monotonic() + PATIENCE
-    while True:
-        try:
-            found = find_results(keys) if keys else {}
-            return {key: Decision.model_validate_json(content) for key, content in found.items()}
-        except StorageError as error:
-            if not error.transient or time.monotonic() > give_up:
-                raise
-        time.sleep(0.2)
-
-
 class Reviewer:
     """Safe to use from many threads."""
 
@@ -104,6 +88,8 @@ class Reviewer:
                 self.cancel()
         elif isinstance(event, RunFinished):
             self._meters.pop(event.run_id, None)
+        elif isinstance(event, CallFinished) and event.charge.failed and event.exchange.error:
+            self._outage.last_fault = event.exchange.error
 
     def _build(self, cap: Cap | None) -> "ReviewGraph":
         from brakes.graph import build_graph

@@ -17,17 +17,19 @@ class OutageGate(Breaker):
 
     def __init__(self) -> None:
         super().__init__(failures=5, cooldown=2)
+        self.last_fault = "no reply"
         self._patience = FIRST_PATIENCE
         self._refuse_from: float | None = None
 
     def admit(self, call: Call) -> Stop | float | None:
         verdict = super().admit(call)
-        if isinstance(verdict, Stop):
-            refuse_from = self._refuse_from = self._refuse_from or time.monotonic() + self._patience
-            # Left to run out of time, the case would not say that the endpoint was the cause.
-            if time.monotonic() < refuse_from and call.meter.seconds_left() > 5 * _POLL:
-                return _POLL
-        return verdict
+        if not isinstance(verdict, Stop):
+            return verdict
+        refuse_from = self._refuse_from = self._refuse_from or time.monotonic() + self._patience
+        # Left to run out of time, the case would not say that the endpoint was the cause.
+        if time.monotonic() < refuse_from and call.meter.seconds_left() > 5 * _POLL:
+            return _POLL
+        return Stop(reason="breaker", message=f"{call.model} at {call.endpoint} keeps failing ({self.last_fault}).")
 
     def settle(self, call: Call, charge: Charge) -> None:
         super().settle(call, charge)

@@ -14,8 +14,9 @@ from pydantic import Field
 
 from brakes.batch.accounts import close_account, open_account
 from brakes.batch.direct import Direct, Entry, Item
-from brakes.batch.jobs import Cap, Job, Reviewer, Runner, find_kept
+from brakes.batch.jobs import Cap, Job, Reviewer, Runner
 from brakes.batch.keys import Keys, digest
+from brakes.batch.resume import Earlier, Resume
 from brakes.batch.summary import Summary, is_cut_short
 from brakes.batch.threads import Threads
 from brakes.errors import BrakesError, InputError
@@ -27,7 +28,6 @@ from brakes.schemas.base import Frozen, parse
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
-from brakes.schemas.expression import leaves
 from brakes.schemas.policy import Policy
 from brakes.traces.results import keep_result
 from brakes.traces.settings import detail
@@ -72,7 +72,7 @@ class Batch:
         self._keys = Keys(policy, given, setup, today, self.options.fresh)
         self._direct = Direct(policy, self.context, setup, self._keys)
         self._reviewer = Reviewer(setup)
-        self.can_resume = self.options.workers or detail() == "full"
+        self.resume = Resume(policy, is_possible=self.options.workers or detail() == "full", fresh=self.options.fresh)
         self._name = digest(self.options.name or self._keys.setting)
         self._window: deque[Entry] = deque()
         self._running: dict[str, tuple[Job, list[Entry]]] = {}
@@ -96,47 +96,36 @@ class Batch:
             self._close_account()
 
     def _admit(self, chunk: list[Entry]) -> Iterator[list[Entry]]:
-        keys = [self._keys.result(entry.brief) if entry.brief and not entry.result else "" for entry in chunk]
-        kept = self._find(list(filter(None, keys)))
-        for entry, key in zip(chunk, keys, strict=True):
+        briefs = [entry.brief for entry in chunk if entry.brief and not entry.result]
+        stored = iter(self.resume.look_up([(self._keys.result(brief), brief) for brief in briefs]))
+        for entry in chunk:
             if entry.result:
                 self.summary.count(entry.result)
-            elif not self._reuse(entry, kept.get(key)):
-                while not self.summary.halt and len(self._running) >= self._runner.limit:
-                    self._collect(TICK)
-                    yield self._ready()
-                if self._turned_away >= MOST_TURNED_AWAY:
-                    yield from self._release(while_over=0)
-                    raise OutageError(f"The batch was stopped. {self.summary.halt}")
-                self._start(entry, key, kept.get(key))
+            elif (earlier := next(stored)).finished:
+                self.summary.reused += 1
+                self._end(entry, earlier.finished)
+            else:
+                yield from self._wait_for_room()
+                self._start(entry, earlier)
             self._window.append(entry)
 
-    def _find(self, keys: list[str]) -> dict[str, Decision]:
-        return find_kept(keys) if self.can_resume else {}
+    def _wait_for_room(self) -> Iterator[list[Entry]]:
+        while not self.summary.halt and len(self._running) >= self._runner.limit:
+            self._collect(TICK)
+            yield self._ready()
+        if self._turned_away >= MOST_TURNED_AWAY:
+            yield from self._release(while_over=0)
+            raise OutageError(f"The batch was stopped. {self.summary.halt}")
 
-    def _reuse(self, entry: Entry, kept: Decision | None) -> bool:
-        assert entry.brief
-        if kept is None or self.options.fresh or is_cut_short(kept):
-            return False
-        if kept.as_of != entry.brief.as_of and self._uses_date:
-            return False
-        self.summary.reused += 1
-        self._end(entry, kept)
-        return True
-
-    def _start(self, entry: Entry, key: str, kept: Decision | None) -> None:
-        assert entry.brief
-        # What was verified on another day is kept, and the policy is applied to it on this one.
-        previous = kept.model_copy(update={"as_of": entry.brief.as_of}) if kept and not self.options.fresh else None
+    def _start(self, entry: Entry, earlier: Earlier) -> None:
+        brief, (key, replaces, _, previous) = entry.brief, earlier
+        assert brief, "a bad row already has its result"
         if halt := self.summary.halt:
-            self._direct.turn_away(entry, entry.brief, previous, halt)
-            assert entry.result
-            self.summary.count(entry.result)
-            self._turned_away += halt.reason != "ledger"
+            self.summary.count(self._direct.turn_away(entry, brief, previous, halt))
+            self._turned_away += halt.reason != "ledger"  # A spent cap is an answer, and an outage is none.
         elif key in self._running:
             self._running[key][1].append(entry)
         else:
-            brief, replaces = entry.brief, kept.run_id if kept else None
             job = Job(key, self.policy, brief.case, brief.given, self.context, self._cap, previous, replaces)
             self._running[key] = (job, [entry])
             self._runner.start(job)
@@ -187,23 +176,21 @@ class Batch:
 
     def follow_up(self, entry: Entry, ask: "Callable[[ReviewGraph, Case, Decision], Decision]") -> None:
         """Let a person answer a case that needs input. A batch that is resumed does not ask them again."""
-        before = entry.result
-        if not (entry.brief and isinstance(before, Decision) and before.outcome == "needs_input"):
+        brief, before = entry.brief, entry.result
+        if not (brief and isinstance(before, Decision) and before.outcome == "needs_input"):
             return
-        key = digest("answered", self._keys.result(entry.brief), self._uses_date and before.as_of)
-        kept = self._find([key]).get(key)
-        start = kept if kept and not self.options.fresh and not is_cut_short(kept) else before
-        decision = start
+        [earlier] = self.resume.look_up([(digest("answered", self._keys.result(brief)), brief)])
+        decision = start = earlier.finished or before
         if start.outcome == "needs_input":
-            decision = ask(self._reviewer.graph(self._cap), entry.brief.case, start)
+            decision = ask(self._reviewer.graph(self._cap), brief.case, start)
         if decision is not start:
             self.summary.spend(decision.used)
-            keep_result(key, decision, replaces=kept.run_id if kept else None)
+            keep_result(earlier.key, decision, replaces=earlier.run_id)
         self.summary.outcomes[before.outcome] -= 1
         self._end(entry, decision)
 
     def _close_account(self) -> None:
-        if self._is_capped or self.can_resume:  # An earlier run may have had a cap, even if this one has none.
+        if self._is_capped or self.resume.is_possible:  # An earlier run may have had a cap, even if this one has none.
             close_account(self._name)
 
     @property
@@ -213,11 +200,6 @@ class Batch:
     @cached_property
     def _cap(self) -> Cap | None:
         return Cap(open_account(self._name), self.options.usd, self.options.tokens) if self._is_capped else None
-
-    @cached_property
-    def _uses_date(self) -> bool:
-        logic = self.policy.logic
-        return any("as_of" in leaves(tree, "fact") for tree in (logic.eligible, *logic.criteria.values()))
 
     @cached_property
     def _runner(self) -> Runner:

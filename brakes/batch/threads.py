@@ -59,7 +59,8 @@ class Threads:
         if took > self._deadline / 2:
             self.limit = max(self.limit - 1, self._least)
         elif took < self._deadline / 3 and not stopped:
-            self.limit = min(self.limit + 1, self._most)
+            # In a round, the limit grows fourfold or twofold, and so at worst does the wait.
+            self.limit = min(self.limit + (3 if took < self._deadline / 12 else 1), self._most)
 
     def close(self) -> list[Finished]:
         try:

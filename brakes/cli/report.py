@@ -114,7 +114,7 @@ class Report:
 
     def _how_to_go_on(self) -> str:
         halt, options = self._summary.halt, self._batch.options
-        if not self._batch.can_resume:
+        if not self._batch.resume.is_possible:
             return "BRAKES_TRACES keeps no results, so another run starts from the beginning."
         changes = ["without --fresh"] if options.fresh else []
         if halt and halt.reason == "ledger":

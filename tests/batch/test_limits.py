@@ -115,7 +115,7 @@ def test_a_short_outage_is_sat_out(server):
 def test_a_long_outage_ends_the_batch_and_the_next_run_tries_again(server):
     is_down, seen = True, []
     billing = server(lambda request: Reply(status=503) if is_down else honest(request))
-    with pytest.raises(OutageError, match="times in a row"):
+    with pytest.raises(OutageError, match=r"gpt-6-luna at http://127.* keeps failing \(HTTP 503\)"):
         seen.extend(review_cases(LOAN, letters(5_000), CONTEXT))
     assert {each.stop.reason for each in seen} <= {"provider", "breaker"}
     assert len(seen) < 120

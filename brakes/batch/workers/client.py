@@ -7,8 +7,9 @@ from contextlib import suppress
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 
-from brakes.batch.jobs import Finished, Job, find_kept
+from brakes.batch.jobs import Finished, Job
 from brakes.batch.keys import code_version, digest
+from brakes.batch.resume import find_kept
 from brakes.batch.workers import crew
 from brakes.batch.workers.queue import APPLICATION, ENDED, QUEUE, SCHEMA, WORKFLOW, Needs, Ticket
 from brakes.errors import BrakesError, InputError, SetupError

@@ -11,8 +11,9 @@ from threading import Event, Thread
 import sqlalchemy as sa
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
 
-from brakes.batch.jobs import Reviewer, find_kept
+from brakes.batch.jobs import Reviewer
 from brakes.batch.keys import code_version
+from brakes.batch.resume import find_kept
 from brakes.batch.workers import crew
 from brakes.batch.workers.queue import APPLICATION, ENDED, QUEUE, SCHEMA, WORKFLOW, Ticket
 from brakes.errors import BrakesError, InputError
