@@ -142,7 +142,8 @@ class Attempt:
         status, content = response.status_code, response.content
         if not response.is_success:
             key = self.request.headers.get("authorization", "").removeprefix("Bearer ").encode()
-            content = content.replace(key, b"[redacted]") if len(key) >= SHORTEST_KEY else content
+            if len(key) >= SHORTEST_KEY:  # Servers echo a bad key, and the SDK would put it in its error.
+                content = response._content = content.replace(key, b"[redacted]")
             exchange = Exchange(self.call.request, content, status, error=f"HTTP {status}")
             return Outcome(None if status in GATEWAY_TIMEOUTS else UNBILLED, exchange, failed=is_transient(status))
         reply = wire.parse(content)

@@ -1,7 +1,6 @@
 """`guard()`: the same compiled graph, with every way to run it put under a meter."""
 
 import copy
-import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass, field
@@ -66,8 +65,10 @@ def guard(
     if finisher is not None and finisher not in graph.nodes:
         raise SetupError(f"finisher={finisher!r} is not a node of the graph")
     hooks.install()
-    if "openai" in sys.modules:
-        has_price("")  # Loads the price list now, and not on the clock of the first run.
+    if finisher is None:
+        # Load the price list now, as doing so on an event loop in mid-run could overrun the deadline.
+        # A graph with a finisher looks after its own blocking work, and starts sooner without it.
+        has_price("")
     options = Options(
         budget=(lambda _: budget) if isinstance(budget, Budget) else budget,
         done=done,

@@ -9,12 +9,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial, wraps
 from importlib import import_module
 from inspect import iscoroutinefunction
+from traceback import format_tb
 from typing import Any
 
 import httpx2
 from httpcore2._backends.sync import SyncStream
 from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
+from langchain_core.tracers import LangChainTracer
 from langgraph.pregel import _runner
 from langgraph.pregel._loop import PregelLoop
 
@@ -51,6 +53,7 @@ def _install() -> None:
     wrap(BaseChatModel, "_aiter_v2_events", others.astream)
     wrap(BaseTool, "run", _run_tool)
     wrap(BaseTool, "arun", _arun_tool)
+    wrap(LangChainTracer, "_record_error", _hide_error)
     wrap(ThreadPoolExecutor, "submit", _submit)
     wrap(threading.Thread, "start", _start_thread)
 
@@ -98,6 +101,13 @@ async def _arun_tool(
         running = ToolRun(step.place, tool, tool_input, kwargs.get("tool_call_id")).arun(work)
         call.result = await (awithin_deadline(running) if step.meter.cooperative else running)
         return call.result
+
+
+def _hide_error(original: Callable[..., None], tracer: LangChainTracer, trace: Any, error: BaseException) -> None:
+    """LangSmith hides inputs on request, but still sends errors, which often quote them."""
+    original(tracer, trace, error)
+    if current_step.get() and getattr(tracer.client, "_hide_inputs", False):
+        trace.error = "".join([type(error).__name__, "\n", *format_tb(error.__traceback__)])
 
 
 def _submit(
