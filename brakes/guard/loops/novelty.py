@@ -1,7 +1,7 @@
 """Measure how much of a step is new. What to make of the measures is decided in strikes.py."""
 
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import ne
 from typing import NamedTuple
@@ -11,8 +11,9 @@ from brakes.guard.loops.text import Reading, read
 # Each memory holds one to two times its limit, so that a long run costs no more than a short one.
 STEP_LIMIT = 5_000
 PHRASE_LIMIT = 4_000
-# How many recent steps each one is compared with word by word.
+# How many recent steps each one is compared with word by word. A text of many words is compared with half.
 NEIGHBOURS = 8
+LONG_TEXT = 300
 # How many known words, and how many new ones, can be the values in an otherwise unchanged action.
 SLOTS = 2
 SUBSTITUTIONS = 8
@@ -133,7 +134,8 @@ class Memory:
     def _compare(self, actor: str, said: list[bytes], words: set[int]) -> tuple[float, bool, list[bytes]]:
         """The overlap, whether a recent action differs in only a slot or two, and the actor's last action."""
         most, resembles, last = 0, False, []
-        for author, other, its_words in self._neighbours:
+        compared = NEIGHBOURS if len(said) < LONG_TEXT else NEIGHBOURS // 2
+        for author, other, its_words in list(self._neighbours)[-compared:]:
             shared = len(words & its_words)
             if author == actor:
                 most, last = max(most, shared), other
@@ -158,10 +160,10 @@ class Memory:
         return any(hash((found,)) in used for found in taken)
 
 
-def _phrases(words: list[bytes]) -> list[int]:
+def _phrases(words: list[bytes]) -> Iterable[int]:
     if len(words) < 3:
         return [hash(tuple(words))] if words else []
-    return list(map(hash, zip(words, words[1:], words[2:], strict=False)))
+    return map(hash, zip(words, words[1:], words[2:], strict=False))
 
 
 def _learn(memory: Recent, words: list[bytes]) -> tuple[set[int], float]:

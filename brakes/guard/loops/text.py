@@ -11,6 +11,8 @@ from xxhash import xxh3_64_intdigest
 READ_LIMIT = 8_000
 # Only the first ids and times in a text are checked for being an argument's value.
 ARGUMENT_LIMIT = 8
+# Past this many, the rest of a text's numbers count as one.
+NUMBER_LIMIT = 200
 
 RETRIES = ("attempt", "attempts", "retry", "retries", "try", "tries")
 ROUNDS = (
@@ -37,7 +39,7 @@ TIMESTAMP = r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
 
 _IS = r"""["']? ?[:=] ?["']?"""
 _COUNT = r"""(?:[_ ](?:count|number|no|num))?["']?[ :=#]{0,3}\d{1,4}\b"""
-_ID = rf"[_ -]?id(?:{_IS}[\w-]+| #?[a-z_-]*\d[\w-]*)|[_-][a-z]*\d[\w-]*"
+_ID = rf"[_ -]?id(?:{_IS}[\w-]+| #?[a-z_-]{0, 32}+\d[\w-]*)|[_-][a-z]{0, 32}+\d[\w-]*"
 _AFTER_LABEL = {
     **dict.fromkeys((*RETRIES, *ROUNDS, "counter", "seq"), _COUNT),
     **dict.fromkeys(CLOCKS, rf"{_IS}\d[\d.]*"),
@@ -46,15 +48,16 @@ _AFTER_LABEL = {
 }
 _LABELS = {label.encode(): pattern for label, pattern in _AFTER_LABEL.items()}
 
+# Repeats are bounded, or a long run of digits would take quadratic time.
 # These are sought in a text's shape, in which every digit is 0. A literal start makes the search many times faster.
 _TIMES = re.compile(
-    rb"0000-00-00[t ]00:00(?::00(?:[.,]0+)?)?|00?:00:00(?:[.,]0+)?|0{10}(?:000|\.0+)?\b"
-    rb"|0+(?:\.0+)? ?(?:ms|s|secs?|seconds)\b"
-    rb"|0+(?:st|nd|rd|th)? (?:attempts?|tries|try|retry|retries)\b"
+    rb"0000-00-00[t ]00:00(?::00(?:[.,]0+)?)?|00?:00:00(?:[.,]0+)?|0{10}(?:000|\.0{1,9})?\b"
+    rb"|0{1,6}+(?:\.0{1,20}+)? ?(?:ms|s|secs?|seconds)\b"
+    rb"|0{1,4}+(?:st|nd|rd|th)? (?:attempts?|tries|try|retry|retries)\b"
 )
-_TIME_HINT = re.compile(rb"0(?::00| ?m?s\b| ?sec|0{9}|(?:st|nd|rd|th)? (?:attempt|tr[iy]|retr))")
+_TIME_HINTS = (b"0:00", b"0" * 10, *(b"0" + end for end in b"s, s,ms, ms,nd ,rd ,th , att, tr, retr".split(b",")))
 _HEX_RUN = re.compile(rb"00000000(?:(?:-0000){3}-0{12}|0*)")
-_BARE_ID = re.compile(rf"id(?<!\wid)(?:{_IS}| #?)[a-z_-]*\d[\w-]*".encode())
+_BARE_ID = re.compile(rf"id(?<!\wid)(?:{_IS}| #?)[a-z_-]{0, 32}+\d[\w-]*".encode())
 _ARGUMENT = re.compile(rb"""([a-z]+)(?:=|["']: ?)["']?\Z""")
 _NAMES_AN_ITEM = re.compile(rf"(?:[a-z][_-]?id|(?:{'|'.join(POSITIONS)})\w*){_IS}\Z".encode())
 
@@ -73,12 +76,12 @@ class Reading(NamedTuple):
     digest: int
     """The same for texts that differ only in case, spacing, ids, timestamps and counters."""
     words: list[bytes]
-    numbers: tuple[bytes, ...]
+    numbers: list[bytes]
     ids: dict[bytes, bool]
     """What was set aside, and whether it is labelled as an item, as in `order_id=...` or `since=...`."""
 
 
-_NOTHING = Reading(0, [], (), {})
+_NOTHING = Reading(0, [], [], {})
 
 
 def read(text: str, *, is_result: bool = False) -> Reading:
@@ -93,7 +96,7 @@ def read(text: str, *, is_result: bool = False) -> Reading:
     data = data.lower().replace(b"\\n", b" ")
     words = data.translate(_NO_PUNCTUATION).split()
     ids: dict[bytes, bool] = {}
-    numbers: tuple[bytes, ...] = ()
+    numbers: list[bytes] = []
     if b"0" in data.translate(_DIGIT_SHAPE):
         kept = _without_times(data, ids)
         for label in sorted(_LABELS.keys() & words):
@@ -103,7 +106,7 @@ def read(text: str, *, is_result: bool = False) -> Reading:
             kept = _BARE_ID.sub(b"id", kept)
         if kept != data:
             data, words = kept, kept.translate(_NO_PUNCTUATION).split()
-        numbers = tuple(data.translate(_ONLY_DIGITS).split())
+        numbers = data.translate(_ONLY_DIGITS).split(maxsplit=NUMBER_LIMIT)
     return Reading(xxh3_64_intdigest(data.translate(None, b" \t\r\n")) ^ len(words), words, numbers, ids)
 
 
@@ -114,7 +117,7 @@ def _labelled(label: bytes) -> re.Pattern[bytes]:
 
 def _without_times(data: bytes, ids: dict[bytes, bool]) -> bytes:
     shape = data.translate(_DIGIT_SHAPE)
-    if not _TIME_HINT.search(shape):
+    if not any(hint in shape for hint in _TIME_HINTS):
         return data
     spans = [time.span() for time in _TIMES.finditer(shape) if _is_a_time(data, time.start())]
     for start, end in spans[:ARGUMENT_LIMIT]:
