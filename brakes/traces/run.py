@@ -57,7 +57,7 @@ class Run:
         trace = self.trace
         return [
             *["Part of this trace could not be written, so some steps are missing."] * trace.lost,
-            *["No text was recorded, as BRAKES_TRACES was no-payloads."] * (not trace.payloads),
+            *["No text was recorded, as BRAKES_TRACES was no-payloads."] * (not (trace.payloads or trace.lost)),
             *(f"Warning. {each.message}" for each in trace.warnings),
         ]
 

@@ -44,8 +44,9 @@ def remarks(step: Step) -> Iterator[str]:
         yield f"rejected {each.get('fact') or 'an unknown fact'} under {each.get('rule')}{reason}"
     yield from _doubts(step)
     for number, call in enumerate(step.calls, 1):
-        failure = call.error or ((call.http_status or 0) >= 400 and f"HTTP {call.http_status}")
-        faults = [failure] if failure else []
+        faults = [call.error] if call.error else []
+        if (call.http_status or 0) >= 400:
+            faults = [f"HTTP {call.http_status} {excerpt(call.reply or '', 200)}".strip()]
         faults += ["the reply was cut off"] * call.cut
         faults += ["no usage was reported, so the worst case was charged"] * call.charge.estimated
         if faults:

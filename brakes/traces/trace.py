@@ -147,7 +147,7 @@ class _Reader:
             case "step_finished":
                 step = self._step(data)
                 step.seconds, step.status, step.error = data["seconds"], str(data["status"]), error
-                step.notes = {name: data[name] for name in SAFE_NOTES if name in data} | data.get("notes", {})
+                step.notes = {name: data[name] for name in data if name in SAFE_NOTES} | data.get("notes", {})
                 step.update = data.get("update")
             case "call":
                 self._step(data).calls.append(self._call(data, error))

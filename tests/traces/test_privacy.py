@@ -15,6 +15,7 @@ from brakes.schemas.policy import Policy
 from brakes.testing import Reply
 from brakes.traces import load_review, load_run
 from tests.agents import LETTER, MODEL, POLICY, case, honest, review
+from tests.receiver import receiver
 from tests.traces.helpers import DRIFTED, ON_RECORD, STUBBORN, brakes, chain, lines, on_disk
 
 KEY = "hunter2-Hunter2"
@@ -39,7 +40,7 @@ def test_a_key_that_was_passed_as_an_argument_is_not_stored(server):
 
     chain(ask).invoke({"count": 0})
 
-    assert b"Bad key" in on_disk()
+    assert 'HTTP 400 {"error": {"message": "Bad key' in brakes("show").stdout
     assert KEY.encode() not in on_disk()
 
 
@@ -58,6 +59,17 @@ def test_keys_in_a_state_or_an_error_are_not_stored(monkeypatch):
 
     assert "ValueError: sent" in load_run("last").summary
     assert [key for key in (shaped, token, KEY, "t0k" * 9) if key.encode() in on_disk()] == []
+
+
+def test_the_secret_in_a_webhook_url_is_not_stored(server, monkeypatch):
+    server(Reply(refusal="No."))
+    with receiver(*[500] * 9) as webhook:
+        monkeypatch.setenv("BRAKES_WEBHOOK_URL", f"{webhook.url}/hooks/{KEY}")
+        review(case())
+
+    assert webhook.posts
+    assert load_run("last").outcome == "escalated"
+    assert KEY.encode() not in on_disk()
 
 
 def test_words_that_only_look_like_keys_are_left_alone(server, monkeypatch):
