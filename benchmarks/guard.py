@@ -124,6 +124,9 @@ def cpu(run):
         # Ratios are taken within a round, so that load on the machine cancels out.
         ratios = [statistics.median(times[column] / times[0] for times in rounds) for column in (1, 2)]
         print(f"{f'{name}, {way}':40}{bare:7.0f}µs{guarded:8.0f}µs{ratios[0]:7.2f}{ratios[1]:13.2f}", flush=True)
+    apps = guard(looping(asking(ours)), BUDGET), looping(asking(plain))
+    rounds = [[timed(run["invoke"], app, {"count": 0}) for app in apps] for _ in range(ROUNDS)]
+    print(f"Guarded chat_model over unguarded ChatOpenAI: {statistics.median(a / b for a, b in rounds):.2f}")
 
 
 def timed(run, app, given):

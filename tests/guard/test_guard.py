@@ -20,6 +20,7 @@ from pydantic import BaseModel
 from brakes import SetupError
 from brakes.guard import (
     Budget,
+    Loops,
     Stopped,
     StoppedError,
     chat_model,
@@ -285,6 +286,8 @@ def test_bad_arguments_are_named():
         guard(chain(note(1)), {"calls": 1})
     with pytest.raises(SetupError, match="not a node"):
         guard(chain(note(1)), finisher="missing")
+    with pytest.raises(SetupError, match=r"'ntoes' is not a key.*notes"):
+        guard(chain(note(1)), loops=Loops(progress=["ntoes"]))
 
 
 class TestLoops:

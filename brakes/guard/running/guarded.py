@@ -27,6 +27,7 @@ from brakes.guard.running.options import Options
 from brakes.guard.running.records import arecords_behind_edits, records_behind_edits
 from brakes.guard.running.run import Run
 from brakes.guard.stop import StoppedError
+from brakes.wording import suggest
 
 Graph = TypeVar("Graph", bound=Pregel[Any, Any, Any, Any])
 END = object()
@@ -64,6 +65,9 @@ def guard(
         raise SetupError(f"guard() takes a Budget, such as Budget(calls=10), not {type(budget).__name__}")
     if finisher is not None and finisher not in graph.nodes:
         raise SetupError(f"finisher={finisher!r} is not a node of the graph")
+    for key in loops.progress if isinstance(loops, Loops) else ():
+        if key not in graph.channels:
+            raise SetupError(f"progress: {key!r} is not a key of the state{suggest(key, graph.stream_channels_list)}")
     hooks.install()
     if finisher is None:
         # Load the price list now, as doing so on an event loop in mid-run could overrun the deadline.
