@@ -29,7 +29,8 @@ import sys, uuid
 from brakes.testing import BillingServer, Reply
 slow = {"hang": Reply(hang=True), "drip": Reply("word " * 500, drip=0.05)}
 def reply(request):
-    return slow.get(request.text) or " ".join(uuid.uuid4().hex.translate(str.maketrans("0123456789", "ghijk mno ")).split())
+    words = uuid.uuid4().hex.translate(str.maketrans("0123456789", "ghijk mno ")).split()
+    return slow.get(request.text) or " ".join(words)
 with BillingServer(reply) as server:
     print(server.url, flush=True)
     sys.stdin.read()

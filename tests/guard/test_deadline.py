@@ -11,6 +11,7 @@ from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 
 from brakes.guard import Budget, Stopped, chat_model, current_meter, guard, stop_of, usage_of, within_deadline
+from brakes.guard.events import RunStarted
 from brakes.testing import Reply, ScriptedModel
 from tests.guard.graphs import asking, chain, every_way, fan_out, forever, note, sooner_than, sync_and_async
 
@@ -122,6 +123,16 @@ def test_late_work_changes_nothing_and_starts_no_call(saver, release):
     assert (out["notes"], model.requests) == (["kept"], [])
     if saver:
         assert app.get_state(THREAD).values["notes"] == ["kept"]
+
+
+def test_a_deadline_that_passes_before_the_first_checkpoint_is_a_stop(release):
+    def slow(event):
+        if isinstance(event, RunStarted):
+            release.wait(60)
+
+    app = guard(chain(note("never"), checkpointer=InMemorySaver()), SHORT, observers=[slow])
+    with sooner_than(5):
+        assert stop_of(app.invoke({}, THREAD)).reason == "seconds"
 
 
 def test_a_blocked_tool_or_node_does_not_keep_the_process_alive():

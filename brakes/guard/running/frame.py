@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from langgraph._internal._config import patch_configurable
 from langgraph._internal._constants import (
     CONF,
+    CONFIG_KEY_CHECKPOINT_ID,
     CONFIG_KEY_RESUME_MAP,
     CONFIG_KEY_RESUMING,
     CONFIG_KEY_SCRATCHPAD,
@@ -126,7 +127,7 @@ class Frame:
     def leave_behind(self) -> None:
         """Do what `_exit` would, for a loop that is stuck in a node on another thread."""
         loop, self.exited, self._final_state = self.loop, True, self.state()
-        if loop.checkpointer:
+        if loop.checkpointer and loop.checkpoint_config[CONF].get(CONFIG_KEY_CHECKPOINT_ID):
             wait([loop._put_checkpoint_fut] if hasattr(loop, "_put_checkpoint_fut") else [])
             loop.checkpointer.put_writes(loop.checkpoint_config, self._last_writes(), str(uuid.uuid4()))
 
