@@ -17,9 +17,11 @@ from brakes.schemas.handoffs import Question
 
 SURE = 0.15
 SURE_OFF_TOPIC = 0.8  # where the statement has none of the question's words, nor any related to them
+LEAST_YEARLY_PAY = 12_000  # a smaller sum with no period may well be a month's
+MOST_CANDIDATES = 8  # more make a row of figures, which the model cannot read
 ON_TOPIC = 0.25
 ANSWERED = 0.05
-ANSWERED_OFF_TOPIC = 0.3
+ANSWERED_OFF_TOPIC = 0.35
 
 _MONEY_TOPICS = frozenset({"income", "loan", "savings", "debt", "rent", "price", "extra"})
 _BOUND_BEFORE = re.compile(
@@ -29,24 +31,28 @@ _BOUND_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _BOUND_AFTER = re.compile(
-    r"\s?(?:or (?:more|less|older|over|under)|and (?:over|under|above)|more\b|less\b|raise|short|ago\b"
-    r"|(?:[-–]|or|to)\s?[$£€]?\d)",
+    r"\s?(?:or (?:more|less|older|over|under)|and (?:over|under|above)|more\b|less\b|raise|short"
+    r"|(?:[-–]|,? ?or(?: \w+)?|to)\s?[$£€]?\d)",
     re.IGNORECASE,
 )
 _PART_OF_PAY = re.compile(
     r"\b(?:ytd|to date|so far|net|tax(?:es)? (?:paid|withheld)|income tax|deductions?)\b", re.IGNORECASE
 )
 _OWNER = re.compile(
-    r"\b(?:my|our|the|his|her) ((?:\w+ ){1,2})(?:is|are|has|earns|makes|brings|turned) (?:(?!and |but |I )\w+ ){0,4}\Z",
+    r"\b(?P<who>(?:my|our|the|his|her) (?:\w+ ){1,2}(?:I work (?:for|at) )?)"
+    r"(?:is|are|has|pays(?! me| him| her)|turned|(?P<earns>earns|makes|brings|generates)) "
+    r"(?:(?!and |but |I )\w+ ){0,4}\Z",
     re.IGNORECASE,
 )
 # The number stands as <>, or as <years> if it has that unit.
 _AGE = re.compile(
-    r"\b(?:aged?|old)\b[^<]{0,25}<|(?:\b(?:am|is|are|turned|being)|['’][ms]|\bim|\Aat)\s(?:(?:now|just|only|currently|still)\s)?"
+    r"\b(?:aged?|old)\b[^<]{0,25}<|(?:\b(?:am|is|are|turned|being)|['’][ms]|\bim|\Aat)\s"
+    r"(?:(?:now|just|only|currently|still)\s)?"
     r"(?:<>(?!\s(?:[a-z]+s|feet|foot)\b)|(?:an?\s)?<years>[-\s]*(?:old|of age)|<years>\W*\Z)"
-    r"|\bas an? <years>|[,(]\s?(?:an? )?<(?:years)?>(?:[-\s]old|[,)])|\A<years>[-\s]old",
+    r"|\bas an? <years>|[,(]\s?(?:an? )?<(?:years)?>(?:[-\s]old|[,)])|(?:\A|\band )<years>[-\s]old",
     re.IGNORECASE,
 )
+_ON_A_WAGE = re.compile(r"\b(?:am|['’]m|is)\b[\w ]{0,30} on \Z", re.IGNORECASE)
 _NOTHING = re.compile(r"\b(?:other|more|longer|much|enough|proof|changed?)\b", re.IGNORECASE)
 
 
@@ -56,7 +62,7 @@ def read_amount(question: Question, statement: Statement, as_of: str) -> Iterato
     found = find_stated(question.fact, question, text, begins, len(text))
     places = {each.start: each for each in reversed(found) if not each.implied}
     candidates = list(reversed(places.values())) or [each for each in found if _is_meant(question, statement, each)][:1]
-    for stated in candidates:
+    for stated in candidates if len(candidates) <= MOST_CANDIDATES else ():
         if _is_bound(text, stated) or _lacks_period(question, statement, stated):
             continue
         against = objection(question, statement, as_of, (stated.start, stated.end))
@@ -108,7 +114,7 @@ def _words_near(statement: Statement, stated: Stated) -> frozenset[str]:
 
 
 def _is_meant(question: Question, statement: Statement, implied: Stated) -> bool:
-    """ "No children" is a count of children, but "a daughter" may be one of several."""
+    """Whether a word such as "no" gives the value: "no children" is a count, but "a son" may be one of two."""
     if statement.label:
         return implied.value == 0 and statement.value.casefold().strip(".") in ("none", "nil", "nothing")
     if implied.value != 0:
@@ -119,9 +125,7 @@ def _is_meant(question: Question, statement: Statement, implied: Stated) -> bool
 
 
 def _is_bound(text: str, stated: Stated) -> bool:
-    """ "Under $40,000" and "a raise of $5,000" give a limit or a change, and not the amount."""
-    if re.search(r"\bfrom\s\Z", text[: stated.start]):
-        return False
+    """Whether the number is a limit or a change, as in "under $40,000" and "a raise of $5,000"."""
     return bool(_BOUND_BEFORE.search(text[: stated.start][-40:]) or _BOUND_AFTER.match(text, stated.end))
 
 
@@ -130,9 +134,8 @@ def _lacks_period(question: Question, statement: Statement, stated: Stated) -> b
     period = measure_asked(question.fact, question.question, question.unit).period
     if not period or stated.measure.period or stated.value == 0 or "income" not in topics_asked(question):
         return False
-    if statement.label and is_named_by(question, statement.label) and stated.value >= 12_000:  # type: ignore[operator]
-        return period != YEAR
-    return period != YEAR or statement.cast.payslip or stated.value < 12_000  # type: ignore[operator]
+    on_payslip = statement.cast.payslip and not is_named_by(question, statement.label)
+    return period != YEAR or on_payslip or float(str(stated.value)) < LEAST_YEARLY_PAY
 
 
 def _belongs_elsewhere(question: Question, statement: Statement, stated: Stated) -> bool:
@@ -142,18 +145,22 @@ def _belongs_elsewhere(question: Question, statement: Statement, stated: Stated)
     if "income" in asked and (part := _PART_OF_PAY.search(parts[0])):
         return part[0].casefold() not in question.question.casefold()
     before, after = statement.text[: stated.start], statement.text[stated.end :]
-    owner = _OWNER.search(before)
-    if owner and (_is_age(question) or "income" in asked):
-        words = frozenset(words_in(owner[1]))
-        if words and not relevance(question, words) and "work" not in topics_of(words) and not mentions_other(owner[1]):
-            return True
+    if (_is_age(question) or "income" in asked) and (owner := _OWNER.search(before)) and _is_a_thing(question, owner):
+        return True
     if _is_age(question):
         return not _AGE.search(f"{before[-40:]}<{'years' if stated.measure.unit else ''}>{after[:20]}")
     for part in parts:
-        # To pay is to spend, though to be paid is to earn.
-        part = re.sub(r"(?i)(?:\A\W*|\b(?:I|we|to|also|and)\s)(?:pay|paid)\b(?!:| is)", " spend ", part)
         if named := topics_of(frozenset(words_in(part))) & _MONEY_TOPICS:
             if not asked & _MONEY_TOPICS:
                 return relevance(question, frozenset(words_in(part))) == 0 and question.type != "date"
             return not named & asked or ("income" in asked and bool(named - asked - {"price"}))
-    return False
+    # The model takes any yearly sum for an income.
+    return "income" in asked and not relevance(question, statement.words) and not _ON_A_WAGE.search(before)
+
+
+def _is_a_thing(question: Question, owner: re.Match[str]) -> bool:
+    """Whether an age or income is that of "my house" or "my shop". "My job pays" and "my salary is" pass."""
+    words = frozenset(words_in(owner["who"]))
+    if not words or mentions_other(owner["who"]) or relevance(question, words):
+        return False
+    return bool(owner["earns"]) or "work" not in topics_of(words)

@@ -17,7 +17,8 @@ RELEVANT = 0.3
 # How sure the model must be: of a statement with none of the question's words, and of one with them all.
 SURE_OF_YES = (0.99, 0.7)
 SURE_OF_NO = (1.0, 0.7)
-SURE_OF_NO_UNSAID = (1.0, 0.92)  # the model takes silence for a no, so it needs more where nothing is denied
+SURE_OF_NO_UNSAID = (1.0, 0.92)
+NEVER = (2.0, 2.0)
 SURE_OF_REWORDING = 0.9
 AGREES = 0.5
 REWORDED = 0.7  # how much of a question another question must share to be a rewording of it
@@ -28,6 +29,7 @@ _ANSWER = re.compile(
 )
 _UNANSWERED = re.compile(r"\byes\W+no\b|\bn/a\b|\bunknown\b", re.IGNORECASE)
 _NONE = re.compile(r"(?:I have |there are )?no (.+)", re.IGNORECASE)
+_PROPER_NOUN = re.compile(r"[a-z] [A-Z]\w")
 _TICKED = re.compile(r"(?:\[x\]|\(x\)|[☒☑✓])\s?(yes|no)\b", re.IGNORECASE)
 
 
@@ -60,7 +62,7 @@ def _answer_given(value: str) -> bool | None:
 
 
 def _from_prose(question: Question, statement: Statement, against: str | None, share: float) -> Reading:
-    bars = {True: SURE_OF_YES, False: SURE_OF_NO if NEGATION.search(statement.text) else SURE_OF_NO_UNSAID}
+    bars = {True: SURE_OF_YES, False: _bar_for_no(question, statement, share)}
 
     denied = not NEGATION.search(question.question) and relevance(question, denied_in(statement.text)) > 0
 
@@ -76,6 +78,14 @@ def _from_prose(question: Question, statement: Statement, against: str | None, s
 
     prompt = prompts.entails(statement.voiced, as_statement(question.question))
     return Reading(statement, against, None, prompt, interpret, prompts.yes_or_no(question, statement.voiced), confirms)
+
+
+def _bar_for_no(question: Question, statement: Statement, share: float) -> tuple[float, float]:
+    """The model takes silence for a no. To live in Spain is not to live in Peru, but a van's owner may own a home."""
+    if NEGATION.search(statement.text):
+        return SURE_OF_NO
+    names_another = all(_PROPER_NOUN.search(text) for text in (question.question, statement.text))
+    return SURE_OF_NO_UNSAID if share >= REWORDED or names_another else NEVER
 
 
 def _from_other_question(question: Question, statement: Statement, against: str | None, answer: bool) -> Reading:

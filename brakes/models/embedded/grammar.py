@@ -15,6 +15,7 @@ _QUESTION = re.compile(
     re.IGNORECASE,
 )
 _FROM_YOU = ((r"\byour\b", "my"), (r"\byou(?: are|['’]re)\b", "I am"), (r"\byou were\b", "I was"), (r"\byou\b", "I"))
+_FROM_THEY = ((r"\b(?:their|his or her)\b", "my"), (r"\bthey are\b", "I am"), (r"\b(?:they|he or she)\b", "I"))
 _FROM_ROLE = (
     (rf"\b(?:the|this) (?:{ROLES})['’]s\b", "my"),
     (rf"\b(?:the|this) (?:{ROLES})\b", "I"),
@@ -32,11 +33,13 @@ def person_in(question: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def as_statement(question: str) -> str:
-    """What the applicant says by answering yes: "Has the applicant moved?" becomes "I have moved."."""
+    """What the applicant says by answering yes: "Has the applicant moved?" becomes "I have moved"."""
     text = " ".join(question.split()).rstrip("?.: ")
     if asked := _QUESTION.fullmatch(text):
         verb = asked["verb"].casefold()
         text = " ".join((asked["subject"], *(() if verb in ("do", "does") else (verb,)), asked["rest"]))
+    if person_in(text):
+        text = _rewrite(text, _FROM_THEY)
     text = in_first_person(_rewrite(text, _FROM_YOU))
     return f"{text[:1].upper()}{text[1:]}."
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Self
 
 from brakes.models.embedded.grammar import ROLES, in_first_person
-from brakes.models.embedded.topics import topics_of, words_in
+from brakes.models.embedded.topics import NEGATION, topics_of, words_in
 
 OTHERS = (
     r"(?:husband|wife|spouse|partner|fianc[eé]e?|(?:boy|girl)?friend|ex|(?:grand|step)?(?:mother|father|parent|son|"
@@ -17,13 +17,15 @@ OTHERS = (
 _NAME = r"(?-i:[A-Z][a-z]+(?:[- ][A-Z][a-z]+){0,2})"
 _ACTS = r"(?:earns|makes|works|turned|lives|has|had|owns|receives|takes|missed|is|was|worked|started|joined|gets)\b"
 _MENTION = re.compile(
-    r"\b(?:(?P<writer>(?<!and\s)I\b|me\b|mine\b)"
+    r"\b(?:(?P<writer>I\b|me\b|mine\b)"
     rf"|(?P<applicant>(?:the|this|our)\s(?:{ROLES})\b(?!['’]s\s{OTHERS}))"
-    rf"|(?P<other>(?:(?:my|our|his|her|their|the|\w+['’]s)\s(?:[\w-]+\s)??|\A\W*){OTHERS}\b(?:,?\s{_NAME})?)"
+    rf"|(?P<other>my\s(?:{ROLES}|lodger|assistant)s?\b|\b(?:know|knew|met)\s(?:an?\s\w+|someone|people)\b"
+    rf"|(?:(?:my|our|his|her|their|the|\w+['’]s)\s(?:[\w-]+\s)??|\A\W*){OTHERS}\b(?:,?\s{_NAME})?)"
     r"|(?P<owner>my\b)|(?P<pronoun>(?:he|she|his|her)\b)"
     rf"|(?P<name>{_NAME})(?=['’]s\s|,\s(?:aged?\s)?\d\d?\b|\s+{_ACTS}))",
     re.IGNORECASE,
 )
+_REFERS_BACK = re.compile(r"(?:the|it|that|this|they)\b", re.IGNORECASE)
 _OTHER = re.compile(rf"\b{OTHERS}\b", re.IGNORECASE)
 _AS_OBJECT = re.compile(r"\b(?:with|for|to|from|by|of|after|support|like|than)\s\Z", re.IGNORECASE)
 _DESCRIBED = re.compile(r"['’]s?\s|,?\s?\(?(?:who|whose|aged?|\d)")
@@ -39,7 +41,8 @@ _SIGNED = re.compile(
 )
 _PAYSLIP = re.compile(r"\b(?:pay ?(?:slip|stub|period|date)|net pay|ytd|earnings statement)\b", re.IGNORECASE)
 _NOT_NAMES = re.compile(
-    r"(?:It|This|That|There|Here|The|What|Which|Who|Total|Net|Annual|Monthly|Everything|Nothing|Nobody|Base)\b"
+    r"(?:Here|Total|Net|Annual|Monthly|Base|Always|Only|Once|Recently|Previously|Unfortunately|Applicant|Employee"
+    r"|(?:Every|No|Some|Any)(?:thing|body|one))\b"
 )
 
 
@@ -50,6 +53,11 @@ class Subject(Enum):
 
 def mentions_other(text: str) -> bool:
     return bool(_OTHER.search(text))
+
+
+def others_in(text: str) -> frozenset[str]:
+    """The stems of the words for other people."""
+    return frozenset(words_in(" ".join(_OTHER.findall(text))))
 
 
 @dataclass(frozen=True)
@@ -64,7 +72,7 @@ class Cast:
     def of(cls, text: str) -> Self:
         if vouched := _VOUCHES.search(text):
             return cls(False, frozenset(vouched[1].split()), bool(_PAYSLIP.search(text)))
-        first_person = bool(re.search(r"\b(?:I|i(?=['’ ])|[Mm]y)\b", text))
+        first_person = bool(re.search(r"\b(?:I|i(?=['’ ])|[Mm][Yy])\b", text))
         names = {word for signed in _SIGNED.finditer(text) for word in (signed[1] or signed[2]).split()}
         if not first_person:
             named = (each["name"] for each in _MENTION.finditer(text) if each["name"] and _is_name(each["name"]))
@@ -73,11 +81,11 @@ class Cast:
 
     def last_named(self, text: str, before: Subject) -> Subject:
         """Whom a "he" or "she" after this text would mean."""
-        return Subject.OTHER if self.subject_at(text, len(text), before) is Subject.OTHER else Subject.APPLICANT
+        return self.subject_at(text, len(text), before)
 
     def subject_at(self, text: str, at: int, before: Subject) -> Subject:
         """Whom the text speaks of at a place, given whom the statement before it was about."""
-        subject = Subject.APPLICANT
+        subject = before if _REFERS_BACK.match(text) else Subject.APPLICANT
         for mention in _MENTION.finditer(text):
             if mention.start() >= at:
                 break
@@ -107,4 +115,6 @@ class Cast:
 
 
 def _is_name(words: str) -> bool:
-    return not (_NOT_NAMES.match(words) or topics_of(frozenset(words_in(words))))
+    """A capital also starts "No missed payments" and "Salary is $40,000"."""
+    stems = frozenset(words_in(words))
+    return bool(stems) and not (_NOT_NAMES.match(words) or NEGATION.search(words) or topics_of(stems))

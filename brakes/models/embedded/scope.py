@@ -2,9 +2,10 @@
 
 import re
 
-from brakes.models.embedded.people import OTHERS, Subject, mentions_other
+from brakes.models.embedded.grammar import as_statement
+from brakes.models.embedded.people import OTHERS, Subject, mentions_other, others_in
 from brakes.models.embedded.statements import Statement
-from brakes.models.embedded.topics import names_of, topics_asked, words_in
+from brakes.models.embedded.topics import names_of, related_to, relevance, topics_asked, words_in
 from brakes.schemas.handoffs import Question
 
 
@@ -13,13 +14,19 @@ def _any(words: str) -> re.Pattern[str]:
 
 
 _UNSURE = _any(r"(?:not|n['’]t) (?:sure|know|remember|recall)|don['’]t know|unsure|whether|wonder\w*|maybe|perhaps")
-_SUPPOSED = _any(r"if|unless|suppose|assuming|might|could|(?-i:may)|must|requires?|required|threshold|minimum|maximum")
+_SUPPOSED = _any(
+    r"if|unless|suppose|assuming|might|could|(?-i:may)|must(?!\s(?:admit|say|confess|tell))"
+    r"|require\w*|threshold|minimum|maximum"
+)
 _GENERAL = _any(r"(?<!on\s)average|median|typical(?:ly)?|going rate|advertised|for example|applicants|others")
+_UNDONE = _any(r"almost|nearly|can(?!['’])|afraid|worr(?:y|ied)")
 _WISHED = _any(
     r"hop(?:e|es|ed|ing)|expect\w*|plan(?:s|ned|ning)?(?= (?:to|on))|intend\w*|aim\w*|want\w*|wish\w*|goal|target|dream"
     r"|will|would|should|\w+['’]ll|going to|next (?:year|month|week|spring|summer|autumn|fall|winter)"
     r"|soon|once (?:I|we|my)"
     r"|offer(?:ed)?|promised|projected|forecast|anticipate\w*|desired|future|trying|considering|thinking|applied for"
+    r"|interviewing|applying for a (?:\w+ )?(?:job|role|position)"
+    r"|starting (?:in|on|next|from)|rises to|due to (?:rise|start)"
 )
 _ENDED = _any(
     r"used to|previous(?:ly)?|former(?:ly)?|prior|until|back then|at the time|(?:old|last) (?:job|role|employer)"
@@ -28,15 +35,20 @@ _PAST = _any(r"was|were|earned|made|had|paid me|last (?:tax )?year|ago|before(?!
 _NOW = _any(r"now|current(?:ly)?|today|these days|at present|this year|still|since")
 _PRESENT = _any(r"am|is|are|earns?|makes?|have|has|works?|I['’]m")
 _CHANGED_TO = re.compile(r"\b(?:raised|increased|cut|reduced|rose|fell|dropped|went|risen|gone|changed)\b.*\bto\s\Z")
+_BEGAN = _any(r"(?:started|joined|began|moved|hired)\b[^$£€]* ago")
 _ASKS_PAST = _any(r"did|was|were|last|past|previous\w*|prior|former|ever|ago|(?:19|20)\d\d")
 _ASKS_WISH = _any(r"will|would|want\w*|plan\w*|inten\w+|expect\w*|need\w*|request\w*|appl(?:y|ying)|seek\w*|going|can")
 _SHARED = _any(
     r"household|combined|joint(?:ly)?|together|between us|family"
-    r"|we(?= (?:both )?(?:earn|make|bring|take|have))|our(?= (?:\w+ )?(?:income|earnings))|and I"
+    r"|we(?= (?:both )?(?:earn|make|bring|take|have))|our(?= (?:\w+ )?(?:income|earnings))"
+    rf"|(?:{OTHERS}|he|she|(?-i:[A-Z]\w+)) and I"
 )
+_ASKS_OF_OTHER = re.compile(rf"(?:['’]s|\byour|\bthe|\btheir)\s(?:\w+\s)?{OTHERS}\b", re.IGNORECASE)
 _OWNS_NUMBER = re.compile(rf"[-\s]*(?:old\s+)?{OTHERS}\b", re.IGNORECASE)
 _AGED_OTHER = re.compile(rf"\b(?:a|an|two|three|one)\s{OTHERS},?\s\(?(?:who\s(?:is|are)|aged?)\s\Z", re.IGNORECASE)
-_PART_END = re.compile(r",\s|[;(]|\b(?:and|but|plus|which)\b")
+_OPENING = re.compile(r"(?!.*\bI\b)\S+(?:\s\S+){0,3}\s?")  # such as "Last year", before a comma
+_THING = re.compile(r"my ((?:\w+ ){1,2})(?:is|was|has|had|went|\w+ed)\b(?!.*\b(?:I|me)\b)", re.IGNORECASE)
+_PART_END = re.compile(r",\s|[;(]|\b(?:and|but|plus|which|because)\b")
 _YEAR = re.compile(r"\b(?:in|for|during|of)\s((?:19|20)\d\d)\b|\b((?:19|20)\d\d)\s(?:income|salary|earnings|tax)")
 
 
@@ -48,18 +60,20 @@ def parts_up_to(text: str, start: int, end: int) -> list[str]:
 
 def objection(question: Question, statement: Statement, as_of: str, span: tuple[int, int] | None = None) -> str | None:
     """Why the statement, or the value at a span of it, is not about what is asked."""
-    if _is_about_another(question, statement, span):
-        return "it is about someone else"
     asked = f"{question.question} {question.fact.replace('_', ' ')}"
+    if _is_about_another(question, statement, asked, span):
+        return "it is about someone else"
     text = statement.value if statement.label.endswith("?") and not span else statement.text
     parts = parts_up_to(text, *span) if span else [text]
     told = " ".join((statement.heading, *parts))
-    general = span and _GENERAL.search(parts[0]) and not _GENERAL.search(asked)
-    if general or _UNSURE.search(told) or (_SUPPOSED.search(told) and not _SUPPOSED.search(asked)):
+    hedges = ((_SUPPOSED, told), (_GENERAL, parts[0]) if span else (_UNDONE, told))
+    if _UNSURE.search(told) or any(hedge.search(words) and not hedge.search(asked) for hedge, words in hedges):
         return "it is supposed, not stated"
     # "I hope to retire, but I earn $40,000": the nearest part that gives a time decides.
     timed = next((part for part in parts if _gives_time(part)), "")
-    timed = f"{statement.heading} {timed} {parts[-1] if len(parts[-1].split()) <= 4 and not _NOW.search(timed) else ''}"
+    if _OPENING.fullmatch(parts[-1]) and not _NOW.search(timed):
+        timed = f"{parts[-1]} {timed}"
+    timed = f"{statement.heading} {timed}"
     if _WISHED.search(timed) and not (_ASKS_WISH.search(asked) or (span and "loan" in topics_asked(question))):
         return "it is hoped for or still to come"
     if question.type != "date" and _is_past(asked, timed, as_of, text[: span[0]] if span else None):
@@ -83,35 +97,39 @@ def _is_past(asked: str, told: str, as_of: str, before_value: str | None) -> boo
         return bool(_ENDED.search(told) and not _NOW.search(told))
     if re.search(r"\bfrom\s\Z", before_value):
         return True
-    if _CHANGED_TO.search(before_value) or (_NOW.search(told) and not _ENDED.search(told)):
+    if _CHANGED_TO.search(before_value) or _BEGAN.search(told) or (_NOW.search(told) and not _ENDED.search(told)):
         return False
     return bool(_ENDED.search(told) or _PAST.search(told) or years - {as_of[:4]})
 
 
-def _is_about_another(question: Question, statement: Statement, span: tuple[int, int] | None) -> bool:
-    text, asked = statement.text, f"{question.question} {question.fact.replace('_', ' ')}"
-    if span and (topics_asked(question) & {"income"}) and _SHARED.search(text[: span[1] + 20]):
+def _is_about_another(question: Question, statement: Statement, asked: str, span: tuple[int, int] | None) -> bool:
+    text = statement.text
+    if span and topics_asked(question) & {"income", "age"} and _SHARED.search(text[: span[1] + 20]):
         return not _SHARED.search(asked)
-    if mentions_other(asked):
-        # "How old is the applicant's child?" needs a child. "Does the applicant have children?" needs no more.
-        wanted = re.search(rf"(?i)(?:['’]s|\byour|\bthe|\btheir)\s(?:\w+\s)?{OTHERS}\b", question.question)
-        if wanted:
-            return not (
-                mentions_other(f"{statement.heading} {text}") or _subject(statement, len(text)) is Subject.OTHER
-            )
-        if not span:
-            return False
-    if statement.label:
-        others = re.findall(rf"(?i)\b{OTHERS}\b", f"{statement.heading} {statement.label}")
-        if others and not mentions_other(asked):
+    if wanted := _ASKS_OF_OTHER.search(question.question):
+        named = others_in(f"{statement.heading} {text}")
+        if named and not named & related_to(others_in(wanted[0])):
             return True
+        if span and not statement.label and topics_asked(question) & {"income", "age"}:
+            return not (_OWNS_NUMBER.match(text, span[1]) or _is_others(statement, span[0]))
+        return not (named or _is_others(statement, len(text)))
+    # "Does the applicant have children?" is answered by "My son is six", but not by "My sister has two".
+    asked_of = related_to(frozenset(words_in(asked))) if mentions_other(asked) else frozenset()
+    if statement.label and others_in(f"{statement.heading} {statement.label}") - asked_of:
+        return True
     if span:
         owned = _OWNS_NUMBER.match(text, span[1]) or _AGED_OTHER.search(text[: span[0]])
-        return bool(owned and not mentions_other(asked)) or _subject(statement, span[0]) is Subject.OTHER
+        return bool(owned and not asked_of) or _is_others(statement, span[0])
+    if asked_of and not others_in(text) - asked_of:
+        return False
+    # "My employer went bankrupt" does not say that the applicant did.
+    thing = _THING.match(text) if as_statement(question.question).startswith("I ") else None
+    if thing and not relevance(question, frozenset(words_in(thing[1]))):
+        return True
     known = frozenset().union(*names_of(question))
     at = next((word.start() for word in re.finditer(r"\w+", text) if known & set(words_in(word[0]))), len(text))
-    return _subject(statement, at) is Subject.OTHER
+    return _is_others(statement, at)
 
 
-def _subject(statement: Statement, at: int) -> Subject:
-    return statement.cast.subject_at(statement.text, at, statement.subject)
+def _is_others(statement: Statement, at: int) -> bool:
+    return statement.cast.subject_at(statement.text, at, statement.subject) is Subject.OTHER

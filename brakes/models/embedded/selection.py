@@ -1,6 +1,7 @@
 """Choose the statements that the model reads for a question."""
 
 from collections.abc import Callable, Iterator, Sequence
+from heapq import nlargest
 
 from brakes.models.embedded.amounts import read_amount
 from brakes.models.embedded.booleans import read_boolean
@@ -10,8 +11,9 @@ from brakes.models.embedded.statements import Statement
 from brakes.models.embedded.topics import relevance
 from brakes.schemas.handoffs import Question
 
+CONSIDERED = 200
 PER_QUESTION = 8
-PER_TASK = 96
+PER_TASK = 96  # which keeps a case of many facts inside the default cap on tokens
 
 _READERS: dict[str, Callable[[Question, Statement, str], Iterator[Reading]]] = {
     "boolean": read_boolean,
@@ -28,7 +30,7 @@ def best_readings(question: Question, statements: Sequence[Statement], as_of: st
     """The readings closest to a question, of statements about the right person and time, without repeats."""
     room = max(2, min(PER_QUESTION, PER_TASK // questions))
     chosen: dict[object, Reading] = {}
-    for statement in sorted(statements, key=lambda each: -relevance(question, each.words)):
+    for statement in nlargest(CONSIDERED, statements, key=lambda each: relevance(question, each.words)):
         if len(chosen) >= room:
             break
         for reading in readings_of(question, statement, as_of):

@@ -38,8 +38,11 @@ _SENTENCE_END = re.compile(
 _CLAUSE_END = re.compile(
     r"(?:;|,?\s(?:and|but|although|though|while|whereas|so))\s+(?=(?:I|my|he|she|his|her|we|our)\b(?!\s+(?:both|are)\b))"
 )
+# Before a joint, these show that the sentence goes on: a condition, or half a subject as in "my wife and I".
 _ONE_THOUGHT = re.compile(
-    r"\b(?:if|once (?:I|we|my)|unless|when|hope|whether|suppose|wish|that)\b|\A\W*\w+\s+\w+\Z", re.IGNORECASE
+    r"\b(?:if|once (?:I|we|my)|unless|when|hope|whether|suppose|wish|that)\b"
+    r"|(?:\A|,|\b(?:and|both|together|year))\W*(?:(?:my|the)\s+)?\w+\Z",
+    re.IGNORECASE,
 )
 _SHORT_ANSWER = re.compile(r"(?:yes|no)[,.]|\W*(?:\w+\b\W*){1,4}\Z", re.IGNORECASE)
 _PERSONAL = re.compile(
@@ -106,6 +109,8 @@ def _lines(text: str) -> Iterator[str]:
 def _continues(last: str, line: str) -> bool:
     if not last or not line.strip() or _OPENS_QUESTION.match(line):
         return False
+    if last.endswith(":") and is_instruction(last):
+        return True
     if _OPENS_ANSWER.match(line) and (last.endswith("?") or _OPENS_QUESTION.match(last)):
         return True
     if _OPENS_ITEM.match(line) or re.match(r"\s*\w+:\s", line) or last.endswith((".", "!")):
@@ -113,7 +118,7 @@ def _continues(last: str, line: str) -> bool:
     if _ANSWERED.search(last) or is_instruction(line):
         return False
     if last.endswith(("?", ":")):
-        return len(line.split()) <= 4 or is_instruction(last)
+        return len(line.split()) <= 4
     dangling = re.search(r"\b(?:is|am|of|an?|the|my|to|and|earns?|not|never)\Z", last[-10:])
     return line.lstrip()[0].islower() or bool(dangling) or (len(last) >= _WRAPPED and "  " not in last.strip())
 

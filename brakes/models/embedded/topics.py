@@ -22,7 +22,7 @@ NEGATION = re.compile(
 )
 # A question and its answer often share no word: "income" is answered by "I earn".
 _TOPICS = {
-    "income": "income earn earnings salary wage pay paid make making made gross compensation bring takhome",
+    "income": "income earn earnings salary wage pay paid make making made gross compensation bring",
     "age": "age aged old turned birthday",
     "birth": "born birth dob",
     "work": "employed employer employment employ job work unemployed retired freelance staff position career hired",
@@ -31,7 +31,7 @@ _TOPICS = {
     "owning": "own owner homeowner bought rent renting",
     "children": "child children son daughter kid dependant dependent baby mother father parent boy girl twins",
     "marriage": "married marital spouse wife husband partner single divorced widowed widow separated unmarried",
-    "arrears": "missed late arrears overdue default behind punctual ontime",
+    "arrears": "missed late arrears overdue default behind punctual",
     "loan": "loan borrow request lend financing apply",
     "savings": "savings saved deposit assets balance capital",
     "debt": "debt owe owing liabilities outstanding",
@@ -52,6 +52,15 @@ _TOPICS = {
 }
 
 
+_IDIOMS = {
+    re.compile(r"\bpa(?:y|ys|id|ying)\b[\w ]{0,20} on time"): "punctual payment",
+    re.compile(r"\bon time"): "punctual",
+    # To pay is to spend, though to be paid is to earn.
+    re.compile(r"\b(?:i|we|you|s?he|they|to|also|and|do|does|did)\s+pa(?:ys?|id)\b(?!:| is| me)"): "spend",
+    re.compile(r"\btak(?:es?|ing)[- ]home"): "earn",
+}
+
+
 @lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
     return (re.sub(r"(?<=\w{3})(?:ings?|ed|e?s|e|y|ies|ied)\Z", "", word))[:6]
@@ -60,7 +69,8 @@ def _stem(word: str) -> str:
 def words_in(text: str) -> list[str]:
     """The stems of the words that carry meaning."""
     plain = re.sub(rf"\b(?:the|this) (?:{ROLES})\b|\w+n['’]t", "", text.casefold())
-    plain = re.sub(r"\b(on|takes?|taking)[- ](time|home)\b", lambda phrase: phrase[1][:3] + phrase[2], plain)
+    for idiom, meaning in _IDIOMS.items():
+        plain = idiom.sub(meaning, plain)
     bare = (re.split("['’]", word)[0] for word in _WORD.findall(plain))
     return [_stem(word) for word in bare if word not in _FILLER]
 
@@ -70,13 +80,12 @@ _TOPIC_WORDS = {topic: frozenset(words_in(words)) for topic, words in _TOPICS.it
 
 # These say how a thing is measured, and not what it is: an annual budget is no annual income.
 _MEASURING = frozenset(
-    words_in("annual year yearly month monthly week weekly day date per each amount total number status")
+    words_in("annual year yearly month monthly week weekly day hour date per each amount total number status")
 )
 
 
 def key_words(text: str) -> frozenset[str]:
-    words = frozenset(words_in(text))
-    return words - _MEASURING or words
+    return frozenset(words_in(text)) - _MEASURING
 
 
 def denied_in(text: str) -> frozenset[str]:
@@ -97,19 +106,24 @@ def related_to(words: frozenset[str]) -> frozenset[str]:
 @lru_cache(maxsize=1024)
 def names_of(question: Question) -> tuple[frozenset[str], ...]:
     """The key words of each thing that a fact is called: its question, name, aliases and choices."""
-    names = (question.question, question.fact, *question.aliases, *question.choices)
-    return tuple(filter(None, map(key_words, names)))
+    asked = key_words(question.question) or frozenset(words_in(question.question))
+    return tuple(filter(None, (asked, *map(key_words, (question.fact, *question.aliases, *question.choices)))))
 
 
 @lru_cache(maxsize=1024)
 def topics_asked(question: Question) -> frozenset[str]:
-    return topics_of(frozenset().union(*names_of(question)))
+    topics = topics_of(frozenset().union(*names_of(question)))
+    return topics - {"price"} if topics & {"rent", "loan", "debt"} else topics  # "How much rent do you pay?"
 
 
 def relevance(question: Question, words: frozenset[str]) -> float:
     """The share of the question's key words, or of another name's, that these words have or are related to."""
     related = related_to(words)
-    shares = ((len(name & words) * 0.2 + len(name & related) * 0.8) / len(name) for name in names_of(question))
+    shares = []
+    for at, name in enumerate(names_of(question)):
+        # A fact's name is a word or two, so one related word would match all of it.
+        weight = 0.5 if at else 0.8
+        shares.append((len(name & words) * (1 - weight) + len(name & related) * weight) / len(name))
     return max(shares, default=0)
 
 

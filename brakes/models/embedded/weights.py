@@ -27,7 +27,8 @@ def model_folder(name: str) -> Path:
             _install(name, folder)
         except OSError as error:
             raise SetupError(
-                f"{cache}: cannot store {name} ({error.strerror or excerpt(str(error))}); make room, or set BRAKES_CACHE to another folder"
+                f"{cache}: cannot store {name} ({error.strerror or excerpt(str(error))}); "
+                "make room, or set BRAKES_CACHE to another folder"
             ) from error
     return folder
 
