@@ -241,7 +241,7 @@ def plot(runs: list[Run], held_out: Scores, path: Path) -> None:
     mark("Each source left out", held_out, 7, marker="D", fillstyle="none", color="#0b62a4")
     for label, rule in BASELINES.items():
         scores = apply(rule, runs)
-        mark(label, scores, 7 if figures(scores)[0] > 0.01 else -7, marker="s", color="#b4500f")
+        mark(label, scores, 7 if 0.01 < figures(scores)[0] < 0.1 else -7, marker="s", color="#b4500f")
     axes.axvline(1, color="#bbbbbb", linestyle=":", zorder=0)
     axes.set_xscale("symlog", linthresh=1, linscale=0.8)
     axes.set_xticks([0, 0.5, 1, 2, 5, 10, 20, 50], ["0", "0.5", "1", "2", "5", "10", "20", "50"])

@@ -39,7 +39,7 @@ TIMESTAMP = r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
 
 _IS = r"""["']? ?[:=] ?["']?"""
 _COUNT = r"""(?:[_ ](?:count|number|no|num))?["']?[ :=#]{0,3}\d{1,4}\b"""
-_ID = rf"[_ -]?id(?:{_IS}[\w-]+| #?[a-z_-]{0, 32}+\d[\w-]*)|[_-][a-z]{0, 32}+\d[\w-]*"
+_ID = rf"[_ -]?id(?:{_IS}[\w-]+| #?[a-z_-]{{0,32}}+\d[\w-]*)|[_-][a-z]{{0,32}}+\d[\w-]*"
 _AFTER_LABEL = {
     **dict.fromkeys((*RETRIES, *ROUNDS, "counter", "seq"), _COUNT),
     **dict.fromkeys(CLOCKS, rf"{_IS}\d[\d.]*"),
@@ -57,7 +57,7 @@ _TIMES = re.compile(
 )
 _TIME_HINTS = (b"0:00", b"0" * 10, *(b"0" + end for end in b"s, s,ms, ms,nd ,rd ,th , att, tr, retr".split(b",")))
 _HEX_RUN = re.compile(rb"00000000(?:(?:-0000){3}-0{12}|0*)")
-_BARE_ID = re.compile(rf"id(?<!\wid)(?:{_IS}| #?)[a-z_-]{0, 32}+\d[\w-]*".encode())
+_BARE_ID = re.compile(rf"id(?<!\wid)(?:{_IS}| #?)[a-z_-]{{0,32}}+\d[\w-]*".encode())
 _ARGUMENT = re.compile(rb"""([a-z]+)(?:=|["']: ?)["']?\Z""")
 _NAMES_AN_ITEM = re.compile(rf"(?:[a-z][_-]?id|(?:{'|'.join(POSITIONS)})\w*){_IS}\Z".encode())
 

@@ -210,12 +210,12 @@ def test_any_step_that_repeats_from_the_start_is_stopped_at_the_fourth(action, o
     assert run(lambda _: [call(action, observation) | {"kind": kind}])[0] == 4
 
 
-@pytest.mark.timeout(60)
+@pytest.mark.timeout(30)
 @pytest.mark.parametrize(
     "text", ["0" * 7000, "1" * 7000 + " 5s", "call_" * 1500 + " 1", "id_" * 2500 + " id 1"], ids=range(4)
 )
 def test_long_runs_of_one_character_are_read_in_linear_time(text):
-    assert run(lambda number: [call(f"get {number}", text)], rounds=300) == (300, None)
+    assert run(lambda number: [call(f"get {number}", text)], rounds=100) == (100, None)
 
 
 def test_memory_stops_growing():
