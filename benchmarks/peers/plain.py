@@ -16,7 +16,7 @@ from brakes.nodes.research import RESEARCHER
 from brakes.nodes.validator import VALIDATOR
 
 ATTEMPTS = 3
-OUTPUT_TOKENS = 1_000
+OUTPUT_TOKENS = 7_000  # as on Brakes' first call, since the model needs room to think
 AGENTS = (RESEARCHER, VALIDATOR)
 
 Ask = Callable[[Agent[Any], str], Any]

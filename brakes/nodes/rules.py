@@ -19,13 +19,15 @@ def rules(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Updat
     for finding in findings:
         if finding.fact in brief.policy.facts and finding.fact not in asked:
             continue  # it is known already or cannot matter, so there is nothing to correct
+        answer: Finding | Evidence = finding
         try:
             _refuse_repeat(finding, earlier)
             evidence = check_finding(finding, brief.policy, brief.documents)
-            _refuse_repeat(evidence, earlier)
+            answer = next((each for each in progress.misattributed if _is_part_of(evidence, each)), evidence)
+            _refuse_repeat(answer, earlier)
             claims.setdefault(answer_key(evidence), evidence)
         except Rejected as rejected:
-            progress = rejecting(progress, finding, rejected.rule, rejected.reason)
+            progress = rejecting(progress, answer, rejected.rule, rejected.reason)
 
     # A fact that was left out was not found. But under a misspelt name, it may be any of them.
     misnamed = any(each.fact not in brief.policy.facts for each in progress.feedback)
@@ -37,5 +39,11 @@ def rules(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Updat
 
 
 def _refuse_repeat(answer: Finding | Evidence, earlier: Mapping[str, Feedback]) -> None:
-    if first := earlier.get(answer_key(answer)):
+    if earlier and (first := earlier.get(answer_key(answer))):
         raise Rejected("R7", f"this answer was already rejected under {first.rule}: {first.reason}")
+
+
+def _is_part_of(new: Evidence, old: Evidence) -> bool:
+    """Fewer words of a quote about someone else are still about them. More words could be new evidence."""
+    same_answer = (new.fact, new.value, new.document) == (old.fact, old.value, old.document)
+    return same_answer and old.start <= new.start and new.end <= old.end

@@ -1,5 +1,7 @@
 """What follows an agent's turn: go on, try again, or stop."""
 
+from collections.abc import Sequence
+
 from brakes.guard.contracts import ContractViolation
 from brakes.guard.loops import ProgressTracker, fingerprint
 from brakes.guard.meter import Meter
@@ -67,7 +69,9 @@ def rejecting(progress: Progress, answer: Finding | Evidence, rule: str, reason:
     return progress.but(feedback=(*progress.feedback, feedback), rejected=rejected)
 
 
-def end_of_attempt(brief: Brief, progress: Progress, meter: Meter, path: tuple[str, ...], quoted: list[str]) -> Update:
+def end_of_attempt(
+    brief: Brief, progress: Progress, meter: Meter, path: tuple[str, ...], quoted: Sequence[Evidence]
+) -> Update:
     """Send rejected facts back to research if they still matter, and if that has any prospect."""
     now = standing(brief, progress)
     if not now.wanted:
@@ -77,7 +81,7 @@ def end_of_attempt(brief: Brief, progress: Progress, meter: Meter, path: tuple[s
     memory, stop = ProgressTracker(path, brief.patience).check(
         list(progress.memory),
         {"approved": approved, "rejected": sorted(progress.rejected)},
-        progress=[*approved, *quoted],
+        progress=[*approved, *map(answer_key, quoted)],
         repeated="; ".join(f"{each.fact} = {each.value}, rejected under {each.rule}" for each in latest.values()),
     )
     progress = progress.but(memory=memory)

@@ -6,7 +6,7 @@ from brakes.guard.contracts import ContractViolation
 from brakes.guard.meter import Meter
 from brakes.nodes.asking import Agent, questions_about
 from brakes.nodes.setup import Setup
-from brakes.nodes.transitions import answer_key, end_of_attempt, escalated, rejecting, violated
+from brakes.nodes.transitions import end_of_attempt, escalated, rejecting, violated
 from brakes.rules.evidence import check_citation, json_value
 from brakes.rules.passages import select_passages
 from brakes.schemas.decision import Evidence, Quote
@@ -45,9 +45,7 @@ def validator(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> U
     for question in questions:
         reviewed = [pair for pair in zip(claims, reviews, strict=True) if pair[0].fact == question.fact]
         progress = _apply(question.fact, reviewed, brief, progress)
-    return end_of_attempt(
-        brief, progress, meter, ("research", "rules", "validator"), quoted=list(map(answer_key, claims))
-    )
+    return end_of_attempt(brief, progress, meter, ("research", "rules", "validator"), quoted=claims)
 
 
 def _apply(fact: str, reviewed: list[tuple[Evidence, Review]], brief: Brief, progress: Progress) -> Progress:
@@ -57,6 +55,8 @@ def _apply(fact: str, reviewed: list[tuple[Evidence, Review]], brief: Brief, pro
         counter = review.contradiction and check_citation(review.contradiction, brief.documents)
         if review.verdict == "rejected" and review.rule in ("V1", "V2"):
             progress = rejecting(progress, claim, review.rule, review.reason).but(wanted=(*progress.wanted, fact))
+            if review.rule == "V2":
+                progress = progress.but(misattributed=(*progress.misattributed, claim))
             continue
         standing.append((claim, review))
         if counter:

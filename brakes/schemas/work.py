@@ -53,6 +53,7 @@ class Progress(Frozen):
     unsettled: dict[str, tuple[Quote, ...]] = {}  # facts that only a person can settle, with any passages that disagree
     feedback: tuple[Feedback, ...] = ()  # on the latest attempt only, so that prompts do not grow
     rejected: dict[str, Feedback] = {}  # every rejection so far, by the answer's fingerprint
+    misattributed: tuple[Evidence, ...] = ()  # real quotes that proved to be about another person or time
     violations: int = 0  # in a row
     correction: str | None = None
     memory: tuple[str, ...] = ()  # of the loop and progress checks

@@ -57,6 +57,27 @@ def test_a_repeated_rejected_answer_costs_three_calls_and_keeps_what_was_verifie
     assert [each.fact for each in decision.evidence] == ["age"]
 
 
+def test_part_of_a_quote_about_someone_else_is_the_same_answer(server):
+    billing = server([found(BROTHERS_INCOME), reviewed(reject(1)), found(BROTHERS_INCOME | {"quote": "earns $90,000"})])
+    assert (stopped_by(review(case(ALL_BUT_INCOME))), billing.bill.requests) == ("loop", 3)
+
+
+@pytest.mark.parametrize("quote", ["My brother earns $90,000, and so do I.", "I get $90,000"])
+def test_more_words_or_another_place_are_new_evidence_for_a_rejected_value(server, quote):
+    wrong = BROTHERS_INCOME | {"quote": "My brother earns $90,000"}
+    server([found(wrong), reviewed(reject(1)), found(wrong | {"quote": quote}), reviewed(approve(1))])
+    text = "My brother earns $90,000, and so do I. I get $90,000 before tax."
+    assert review(case(ALL_BUT_INCOME, text)).outcome == "eligible"
+
+
+@pytest.mark.parametrize(("thought", "room"), [(100, 500), (900, 1_800), (9_000, 6_000)])
+def test_after_a_cut_off_reply_the_retry_has_room_for_twice_the_thinking_that_it_took(server, thought, room):
+    runaway = Reply("and so on " * 5_000, reasoning_tokens=thought)
+    billing = server([runaway, found(INCOME), reviewed(approve(1))])
+    assert review(case(ALL_BUT_INCOME)).outcome == "eligible"
+    assert [request.output_limit for request in billing.requests] == [600 + 6_000, 600 + room, 600 + 6_000]
+
+
 def test_a_repeated_invented_quote_costs_two_calls(server):
     billing = server(found(INCOME | {"quote": "I am rich."}))
     assert (stopped_by(review(case())), billing.bill.requests) == ("loop", 2)

@@ -3,6 +3,7 @@ import logging
 import threading
 
 import pytest
+from langchain_core.callbacks import UsageMetadataCallbackHandler, get_usage_metadata_callback
 from langgraph.checkpoint.memory import InMemorySaver
 
 from brakes import Case, InputError, Policy
@@ -40,6 +41,19 @@ def test_streamed_replies_give_the_same_decision(server):
     billing = server(honest)
     *_, (_, last) = graph.stream(INPUT, context=CONTEXT, stream_mode=["messages", "values"])
     assert (last["decision"].outcome, last["decision"].used.tokens) == ("eligible", billing.bill.tokens)
+
+
+def test_callbacks_hear_each_model_call_and_change_nothing_that_is_sent(server):
+    billing = server(honest)
+    graph.invoke(INPUT, context=CONTEXT)
+    given = UsageMetadataCallbackHandler()
+    graph.invoke(INPUT, {"callbacks": [given]}, context=CONTEXT)
+    with get_usage_metadata_callback() as ambient:
+        graph.invoke(INPUT, context=CONTEXT)
+    for handler in (given, ambient):
+        assert handler.usage_metadata["gpt-6-luna"]["total_tokens"] == billing.bill.tokens / 3
+    bodies = [request.body for request in billing.requests]
+    assert bodies[:2] == bodies[2:4] == bodies[4:]
 
 
 def test_many_async_cases_wait_for_their_models_together(server):
