@@ -10,11 +10,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 
 from brakes.errors import BrakesError
-from brakes.wording import excerpt
 
 ViolationKind = Literal["truncated", "refused", "empty", "not_json", "schema_drift", "version_mismatch"]
 
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>\s*", re.DOTALL)
+_NAME = re.compile(r"\d{1,4}|[A-Za-z_]{1,40}\d{0,2}")
 _FENCE = re.compile(r"\A(`{3,})(?:json)?(?P<inside>.*)\1\Z", re.DOTALL | re.IGNORECASE)
 
 
@@ -74,7 +74,9 @@ def parse_reply(contract: type[C], reply: Reply, *, agent: str) -> C:
     except ValidationError as invalid:
         error = invalid.errors()[0]
         kind: ViolationKind = "not_json" if error["type"] == "json_invalid" else "schema_drift"
-        raise ContractViolation(agent, kind, excerpt(".".join(map(str, error["loc"]))) or None, error["msg"]) from None
+        # A key that the model made up can hold anything, and violations are logged.
+        field = ".".join(str(part) if _NAME.fullmatch(str(part)) else "?" for part in error["loc"])
+        raise ContractViolation(agent, kind, field or None, error["msg"]) from None
 
 
 def _check_json_and_version(contract: type[Contract], text: str, agent: str) -> None:

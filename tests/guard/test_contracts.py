@@ -52,6 +52,7 @@ def test_wrapping_is_removed_and_the_strings_inside_are_untouched(wrapped):
         (Reply('{"text": "", "score": NaN}'), "schema_drift", "score"),
         (Reply('{"text": "", "score": 1, "score": 0}'), "schema_drift", None),
         (Reply('{"text": "", "score": 1, "parts": [{"name": ""}]}'), "schema_drift", "parts.0.name"),
+        (Reply('{"text": "", "score": 1, "Maya earns $52,000": 1}'), "schema_drift", "?"),
         (Reply('{"score": 1}'), "schema_drift", "text"),
         (Reply('{"version": 2, "body": ""}'), "version_mismatch", "version"),
     ],
