@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from brakes.graph import graph
+from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 
 
@@ -48,7 +49,8 @@ def letter_examples(path: Path) -> Iterator[Example]:
 
 def decide(example: Example, model: str | None = None) -> Decision:
     case = {"id": "case", "as_of": "2027-01-15", "documents": [{"name": "case", "text": example.text}]}
-    decision: Decision = graph.invoke({"policy": example.policy, "case": case}, context={"model": model})["decision"]
+    inputs: Any = {"policy": example.policy, "case": case}
+    decision: Decision = graph.invoke(inputs, context=Context(model=model))["decision"]
     return decision
 
 

@@ -470,3 +470,20 @@ spouse_age:
     - [null, "I am 31."]
     - [null, "My son is 12."]
     - [null, "I am 31 and live with my wife."]
+debts:
+  type: money
+  question: How much debt does the applicant have?
+  letters:
+    - [0, "I have no debts."]
+    - [null, "I have no other debts."]
+years_resident:
+  type: integer
+  question: How many years has the applicant lived in the county?
+  letters:
+    - [2, "I have lived in the county for 24 months."]
+    - [5, "I have lived in the county for 5 years and worked as a nurse for 20 years."]
+wage:
+  type: money
+  question: What does the applicant earn in a year?
+  letters:
+    - [null, "As a foreman I stand to make $70,000."]

@@ -94,7 +94,7 @@ def test_the_token_cap_is_never_passed(cap):
 
 def test_the_deadline_stops_a_reading_and_the_next_case_is_unharmed():
     review(LETTER)
-    slow = " ".join(f"I earn ${40_000 + at} a year {'from one thing or another ' * 15}." for at in range(8))
+    slow = " ".join(f"I earn ${40_000 + at} a year {'from this job or that job ' * 15}." for at in range(8))
     assert review(slow, seconds=0.05).stop.reason == "seconds"
     assert review(LETTER).outcome == "eligible"
 

@@ -66,7 +66,7 @@ def read_amount(question: Question, statement: Statement, as_of: str) -> Iterato
         if _is_bound(text, stated) or _lacks_period(question, statement, stated):
             continue
         against = objection(question, statement, as_of, (stated.start, stated.end))
-        if len(candidates) == 1 and statement.label and is_named_by(question, statement.label):
+        if len(candidates) == 1 and is_named_by(question, statement.label or statement.lacked):
             yield Reading(statement, against, json_value(stated.value))
         elif not _belongs_elsewhere(question, statement, stated):
             yield _from_prose(question, statement, stated, candidates, against)
@@ -83,10 +83,7 @@ def _from_prose(
         elif _is_age(question) and not other.measure.unit:
             text = f"{text[: other.start]}{other.value} years old{text[other.end :]}"
     text = statement.cast.voiced(" ".join(text.split()))
-    asked = question
-    if stated.measure.period != measure_asked(question.fact, question.question, question.unit).period:
-        # The model finds no annual income in a monthly wage, and code has done the sum.
-        asked = question.model_copy(update={"question": re.sub(rf"(?i) {PERIOD}", "", question.question)})
+    asked = _in_measure_given(question, stated)
     on_topic = _is_age(question) or relevance(question, _words_near(statement, stated)) >= ON_TOPIC
     sure, answered = (SURE, ANSWERED) if on_topic else (SURE_OFF_TOPIC, ANSWERED_OFF_TOPIC)
     written, value = statement.text[stated.start : stated.end], json_value(stated.value)
@@ -101,6 +98,16 @@ def _from_prose(
 
     prompt, check = prompts.extract(asked, text), prompts.is_answered(asked, text)
     return Reading(statement, against, value, prompt, interpret, check, lambda answer, _: answer.yes >= answered)
+
+
+def _in_measure_given(question: Question, stated: Stated) -> Question:
+    """The model finds no annual income in a monthly wage. Code has done the sum, so the question can leave it out."""
+    wanted, text = measure_asked(question.fact, question.question, question.unit), question.question
+    if stated.measure.period != wanted.period:
+        text = re.sub(rf"(?i) {PERIOD}", "", text)
+    if stated.measure.unit not in (None, wanted.unit):
+        text = re.sub(r"(?i)how many (?:year|month|week|day)s", "How long", text)
+    return question.model_copy(update={"question": text})
 
 
 def _is_age(question: Question) -> bool:
@@ -142,13 +149,16 @@ def _belongs_elsewhere(question: Question, statement: Statement, stated: Stated)
     """Whether the words around an amount call it something else, as rent where income is asked."""
     asked = topics_asked(question)
     parts = parts_up_to(statement.text, stated.start, stated.end)
-    if "income" in asked and (part := _PART_OF_PAY.search(parts[0])):
-        return part[0].casefold() not in question.question.casefold()
+    if "income" in asked and (share := _PART_OF_PAY.search(parts[0])):
+        return share[0].casefold() not in question.question.casefold()
     before, after = statement.text[: stated.start], statement.text[stated.end :]
     if (_is_age(question) or "income" in asked) and (owner := _OWNER.search(before)) and _is_a_thing(question, owner):
         return True
     if _is_age(question):
         return not _AGE.search(f"{before[-40:]}<{'years' if stated.measure.unit else ''}>{after[:20]}")
+    own = frozenset(words_in(parts[0]))
+    if stated.measure.unit and topics_of(own) and not relevance(question, own):
+        return True  # "and worked there for ten years", where the years at an address are asked
     for part in parts:
         if named := topics_of(frozenset(words_in(part))) & _MONEY_TOPICS:
             if not asked & _MONEY_TOPICS:

@@ -13,7 +13,7 @@ from brakes.models.embedded.statements import Statement
 from brakes.models.embedded.topics import NEGATION, denied_in, is_named_by, relevance
 from brakes.schemas.handoffs import JsonValue, Question
 
-RELEVANT = 0.3
+RELEVANT = 0.4  # the share of a question that a statement must touch on to be read
 # How sure the model must be: of a statement with none of the question's words, and of one with them all.
 SURE_OF_YES = (0.99, 0.7)
 SURE_OF_NO = (1.0, 0.7)
@@ -28,7 +28,6 @@ _ANSWER = re.compile(
     re.IGNORECASE,
 )
 _UNANSWERED = re.compile(r"\byes\W+no\b|\bn/a\b|\bunknown\b", re.IGNORECASE)
-_NONE = re.compile(r"(?:I have |there are )?no (.+)", re.IGNORECASE)
 _PROPER_NOUN = re.compile(r"[a-z] [A-Z]\w")
 _TICKED = re.compile(r"(?:\[x\]|\(x\)|[☒☑✓])\s?(yes|no)\b", re.IGNORECASE)
 
@@ -40,7 +39,7 @@ def read_boolean(question: Question, statement: Statement, as_of: str) -> Iterat
             yield Reading(statement, objection(question, statement, as_of), answer)
         elif share >= REWORDED and _numbers(question.question) == _numbers(statement.label):
             yield _from_other_question(question, statement, objection(question, statement, as_of), answer)
-    elif (note := _NONE.fullmatch(statement.voiced)) and is_named_by(question, note[1]):
+    elif share and is_named_by(question, statement.lacked):
         yield Reading(statement, objection(question, statement, as_of), False)
     elif COMPARES.search(question.question) and not _numbers(question.question) <= _numbers(
         statement.value or statement.text

@@ -23,7 +23,7 @@ _UNDONE = _any(r"almost|nearly|can(?!['’])|afraid|worr(?:y|ied)")
 _WISHED = _any(
     r"hop(?:e|es|ed|ing)|expect\w*|plan(?:s|ned|ning)?(?= (?:to|on))|intend\w*|aim\w*|want\w*|wish\w*|goal|target|dream"
     r"|will|would|should|\w+['’]ll|going to|next (?:year|month|week|spring|summer|autumn|fall|winter)"
-    r"|soon|once (?:I|we|my)"
+    r"|likely|(?<!continue\s)(?<!used\s)to (?:earn|make)|soon|once (?:I|we|my)"
     r"|offer(?:ed)?|promised|projected|forecast|anticipate\w*|desired|future|trying|considering|thinking|applied for"
     r"|interviewing|applying for a (?:\w+ )?(?:job|role|position)"
     r"|starting (?:in|on|next|from)|rises to|due to (?:rise|start)"

@@ -33,7 +33,7 @@ _FIELD = re.compile(
 )
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\.[a-z])(?<!\b(?:Mr|Ms|Dr|St|No|Rs|Jr|Sr))(?<!\b(?:Mrs|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec))"
-    r"(?<!\bSept)(?<!\bapprox)[.!?][\"'”’)\]]?(?=\s)|(?<=\.[a-zA-Z])\.(?=\s+(?:I|My|The)\b)"
+    r"(?<!\A\d)(?<!\A\d\d)(?<!\bSept)(?<!\bapprox)[.!?][\"'”’)\]]?(?=\s)|(?<=\.[a-zA-Z])\.(?=\s+(?:I|My|The)\b)"
 )
 _CLAUSE_END = re.compile(
     r"(?:;|,?\s(?:and|but|although|though|while|whereas|so))\s+(?=(?:I|my|he|she|his|her|we|our)\b(?!\s+(?:both|are)\b))"
@@ -44,6 +44,7 @@ _ONE_THOUGHT = re.compile(
     r"|(?:\A|,|\b(?:and|both|together|year))\W*(?:(?:my|the)\s+)?\w+\Z",
     re.IGNORECASE,
 )
+_NONE = re.compile(r"(?:I have |there are )?no (\D+)", re.IGNORECASE)
 _SHORT_ANSWER = re.compile(r"(?:yes|no)[,.]|\W*(?:\w+\b\W*){1,4}\Z", re.IGNORECASE)
 _PERSONAL = re.compile(
     r"(?!.*(?i:applicant|eligible))"
@@ -69,6 +70,11 @@ class Statement:
     @property
     def plain(self) -> str:
         return " ".join(self.text.split())
+
+    @property
+    def lacked(self) -> str:
+        """What a bare "I have no debts" or "No missed payments" says that there is none of."""
+        return note[1] if (note := _NONE.fullmatch(self.voiced)) else ""
 
     @cached_property
     def voiced(self) -> str:

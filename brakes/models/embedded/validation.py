@@ -64,5 +64,5 @@ def _review(
     reason: str,
     against: Reading | None = None,
 ) -> Review:
-    citation = against and Citation(document=against.statement.document, quote=against.statement.text)
+    citation = Citation(document=against.statement.document, quote=against.statement.text) if against else None
     return Review(claim=claim.id, verdict=verdict, rule=rule, reason=reason, contradiction=citation)
