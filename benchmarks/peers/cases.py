@@ -69,6 +69,11 @@ class Application:
         return {"id": self.id, "documents": [{"name": "letter", "text": self.text}]}
 
 
+def filler(chance: random.Random) -> str:
+    """A sentence that answers no question, though it may share a word with one."""
+    return " ".join(map(chance.choice, (_SUBJECTS, _DEEDS, _ENDINGS))) + "."
+
+
 def application(chance: random.Random, characters: int) -> Application:
     values = {
         "age": chance.sample(range(22, 70), 3),
@@ -82,7 +87,7 @@ def application(chance: random.Random, characters: int) -> Application:
         true[fact], *misleading[fact] = said
         sentences += [each.quote for each in said]
     while sum(map(len, sentences)) + len(sentences) < characters:
-        sentences.append(" ".join(map(chance.choice, (_SUBJECTS, _DEEDS, _ENDINGS))) + ".")
+        sentences.append(filler(chance))
     chance.shuffle(sentences)
     paragraphs = (" ".join(sentences[start : start + 5]) for start in range(0, len(sentences), 5))
     return Application(f"{chance.getrandbits(32):08x}", "\n\n".join(paragraphs), true, misleading)

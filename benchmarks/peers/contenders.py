@@ -96,7 +96,7 @@ def pydantic_agent(wanted: Wanted) -> Run:
 
     def run() -> object:
         # A client belongs to one event loop, and parallel runs each have their own.
-        agent = pydantic_ai.Agent(OpenAIChatModel(MODEL), tools=[wanted.tool], capabilities=capabilities)
+        agent = pydantic_ai.Agent(f"openai:{MODEL}", tools=[wanted.tool], capabilities=capabilities)
         return agent.run_sync(PROMPT, usage_limits=limits, timeout=wanted.seconds)
 
     return run

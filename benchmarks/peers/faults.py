@@ -94,9 +94,10 @@ class Agents:
         }
         turn = turn if fact == self.fact else "well"
         value, quote = answers[turn]
-        if not turn.startswith("invented") and not any(quote in each["text"] for each in passages):
+        holding = [each for each in passages if quote in each["text"] or turn.startswith("invented")]
+        if not holding:
             return None
-        return {"fact": fact, "document": passages[0]["document"], "quote": quote, "value": value, "confidence": 0.95}
+        return {"fact": fact, "document": holding[0]["document"], "quote": quote, "value": value, "confidence": 0.95}
 
     def _review(self, claim: dict[str, Any], turn: str) -> dict[str, Any]:
         review = {"claim": claim["id"], "verdict": "approved", "rule": None, "reason": "", "contradiction": None}

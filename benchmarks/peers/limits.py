@@ -1,5 +1,6 @@
 """How each library's limits hold against a model that will not stop."""
 
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -76,13 +77,13 @@ TESTS = [
 ]
 
 
-def _to_its_end(run: Run) -> None:
+def _ending(run: Run) -> str:
     """Most libraries report a limit by raising, each with errors of its own."""
     try:
         run()
     except Exception as error:
-        if isinstance(error, TypeError | AttributeError | NameError):
-            raise
+        return f"{type(error).__name__}: {error}"[:100]
+    return "returned"
 
 
 def measure(server: Server, test: Test, build: Callable[[Wanted], Run]) -> tuple[float | None, str]:
@@ -94,8 +95,9 @@ def measure(server: Server, test: Test, build: Callable[[Wanted], Run]) -> tuple
     _sent.clear()
     began = time.monotonic()
     with ThreadPoolExecutor(test.runs) as threads:
-        list(threads.map(_to_its_end, [run] * test.runs))
+        endings = set(threads.map(_ending, [run] * test.runs))
     seconds, bill = time.monotonic() - began, server.bill()
+    print(f"{test.name}, {build.__name__}: {min(endings)}", file=sys.stderr)
     assert bill.requests, f"{build.__name__} never reached the server"
     if test.measure == "seconds":
         return seconds, f"{seconds:.2f} s"
