@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from decimal import Decimal
+from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -116,5 +116,5 @@ def _values_to_try(unknown: Any, constants: set[Any]) -> tuple[Any, ...]:
         return tuple(date.fromordinal(day) for day in sorted(days) if 1 <= day <= date.max.toordinal())
     if term[0] in ("days", "months", "years") or (term[0] == "fact" and term[2] == "integer"):
         return tuple(sorted({math.floor(number) + step for number in ordered for step in (-1, 0, 1)}))
-    between = (Decimal(low + high) / 2 for low, high in pairwise(ordered))
+    between = ((Fraction(low) + Fraction(high)) / 2 for low, high in pairwise(ordered))
     return (ordered[0] - 1, *ordered, *between, ordered[-1] + 1)

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Mapping
 from datetime import date
-from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from brakes.schemas.expression import Tree
@@ -23,23 +23,29 @@ _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def _months(start: date, end: date) -> int:
-    """Whole months. One is complete when its day of the month comes round, as with birthdays."""
-    if end < start:
-        return -_months(end, start)
+    """Whole months. One is complete when its day of the month comes round, as with birthdays.
+
+    It rounds down, so that a date which has just passed is -1 months away and not 0.
+    """
     return (end.year - start.year) * 12 + end.month - start.month - (end.day < start.day)
 
 
+def _exact(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """A quotient is a Fraction, so that `40000 / 12 * 3` is 10000. Python does not mix those with Decimals."""
+    return lambda a, b: operation(Fraction(a), Fraction(b)) if Fraction in (type(a), type(b)) else operation(a, b)
+
+
 _OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda a, b: Decimal(a) / b,
+    "+": _exact(operator.add),
+    "-": _exact(operator.sub),
+    "*": _exact(operator.mul),
+    "/": lambda a, b: Fraction(a) / Fraction(b),
     "abs": abs,
     "min": lambda *numbers: min(numbers),
     "max": lambda *numbers: max(numbers),
     "days": lambda start, end: (end - start).days,
     "months": _months,
-    "years": lambda start, end: int(_months(start, end) / 12),
+    "years": lambda start, end: _months(start, end) // 12,
 }
 
 

@@ -23,8 +23,16 @@ RESERVED = ("as_of", "true", "false")
 _KINDS: dict[str, Kind] = {"boolean": "boolean", "date": "date", "choice": "text", "text": "text"}
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
+# Python reads these, but not as their author means them.
+_TRAPS = {
+    r"\d,\d{3}\b": "write numbers plainly, as 40000, and put a space after each comma of a list",
+    r"#": "a comment would hide the rest of the expression; put it on a line above",
+    r'"" *""': "put a comma between quoted values",
+    r"\b[\d.]+[eE][-+]?\d{3}": "a number's exponent may have two digits",
+}
 _HINTS = {
-    r"\d,\d{3}\b|[$£€]|\d\s*%|\dk\b": "write numbers plainly, as 40000 or 0.35",
+    r"[$£€]|\d\s*%|\dk\b": "write numbers plainly, as 40000 or 0.35",
     r"(?<![\"'])\b\d{4}-\d\d-\d\d": 'write a date as date("2026-01-31")',
     r"=>|=<|[≥≤≠]|<>": "write >=, <= or !=",
     r"(?<![<>=!])=(?!=)": "compare with ==",
@@ -82,6 +90,9 @@ def parse_condition(text: str, names: Mapping[str, Typed]) -> Tree:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"an expression may have {MAX_LENGTH:,} characters; split it into criteria")
     source = re.sub(r"\s", " ", text).strip()
+    for pattern, hint in _TRAPS.items():
+        if re.search(pattern, _QUOTED.sub('""', source)):
+            raise ValueError(f"cannot read {excerpt(source)!r}; {hint}")
     try:
         return _Parser(source, names).expect("boolean", ast.parse(source, mode="eval").body)
     except SyntaxError as error:

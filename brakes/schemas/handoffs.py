@@ -96,8 +96,8 @@ class Review(Strict):
     def _check_rule_fits_verdict(self) -> Self:
         if self.verdict == "rejected" and self.rule is None:
             raise ValueError("a rejection must cite its rule")
-        if self.verdict == "approved" and self.contradiction is not None:
-            raise ValueError("a contradicted claim cannot be approved")
+        if self.verdict == "approved" and (self.rule or self.contradiction):
+            raise ValueError("an approval has no rule and no contradiction")
         return self
 
 

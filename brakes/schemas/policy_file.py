@@ -77,8 +77,9 @@ class _Reader:
         self.lines.setdefault(place, node.start_mark.line + 1)
         if len(self.lines) > MAX_VALUES or len(place) > MAX_NESTING:
             raise InputError(f"{self.where(place)}: a policy may have {MAX_VALUES:,} values, {MAX_NESTING} levels deep")
-        if node.tag.startswith("!"):
-            raise InputError(f"{self.where(place)}: YAML reads {node.tag!r} as a tag; write `not` in place of `!`")
+        # The text is looked at because YAML drops a bare `!` without trace, which would turn `! late` into `late`.
+        if str(node.start_mark.buffer).startswith("!", node.start_mark.pointer):
+            raise InputError(f"{self.where(place)}: YAML reads `!` as a tag; write `not` in place of `!`")
         if isinstance(node, yaml.SequenceNode):
             return [self.plain(item, (*place, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
