@@ -43,15 +43,16 @@ _COMMA = re.compile(r"\d+,\d\d?|[1-9]\d{0,2}(?:[. '’]\d{3})+(?:,\d\d?)?")
 _OUT_OF = re.compile(r"(\d+(?:\.\d+)?)/(?:[45]\.0|10|\d{3})")
 _MAX_LENGTH = 40
 
-_MONTH = (
+_MONTHS = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
+_MONTH = rf"{_MONTHS}\b\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = re.compile(
     rf"""(?<![\w$£€])(?<!\d[.,/])(?:
         \d{{4}}[-/.]\d\d?[-/.]\d\d?(?!\d) | \d\d?(?P<mark>[-/.])\d\d?(?P=mark)(?:\d{{4}}|\d\d)\b
-      | {_DAY}[-/]{_MONTH}[-/](?:\d{{4}}|\d\d)\b
+      | {_DAY}[-/]{_MONTH}[-/](?:\d{{4}}|\d\d)\b | \d\d?{_MONTHS}\d{{4}}\b
       | {_DAY}\s{{0,3}}(?:(?:day\s)?of\s)?(?!(?-i:may)\s[a-z]){_MONTH}(?:,?\s{{1,3}}\d{{4}}\b)?
       | {_MONTH}\s{{1,3}}(?:(?:the\s)?{_DAY}\b(?![.,]\d{{1,3}}\b)(?:,?\s{{0,3}}\d{{4}}\b)?|\d{{4}}\b)
     )""",

@@ -90,7 +90,8 @@ def _dates(fact: Fact | Question, text: str) -> Iterator[tuple[tuple[int, int], 
     bounded = fact if isinstance(fact, Fact) else Fact(type="date", question="When?")
     for start, end in find_dates(text):
         with suppress(ValueError):  # not a whole date, or one that could be two days
-            day = read_date(re.sub(r"\b(?:the|day)\s", "", text[start:end]), bounded, None)
+            written = re.sub(r"\A(\d\d?)([A-Za-z]+)(?=\d)", r"\1 \2 ", text[start:end])  # a passport's 19AUG2031
+            day = read_date(re.sub(r"\b(?:the|day)\s", "", written), bounded, None)
             yield (start, end), Stated(start, end, day)
 
 
@@ -188,7 +189,9 @@ def _convert(amount: _Amount, asked: Measure, fact: Fact | Question, wording: st
                 yield int(exact) if fact.type == "integer" else Decimal(int(exact))  # 18 months is 1 whole year
             elif fact.type != "integer":
                 value = Decimal(exact.numerator) / exact.denominator
-                yield value if Fraction(value) == exact else Decimal(f"{value:.2f}")
+                # A week's pay makes no exact month's, so it may be rounded to the cent or to a whole.
+                roundings = ".2f", ".0f" if amount.measure.period else ".1f"
+                yield from [value] if Fraction(value) == exact else (Decimal(f"{value:{to}}") for to in roundings)
 
 
 def _factors(given: Measure, asked: Measure, fact: Fact | Question, wording: str) -> list[Fraction]:

@@ -5,7 +5,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from brakes.schemas.numbers import CURRENCIES
+from brakes.schemas.numbers import CURRENCIES as SIGNS
+
+_NAMES = {"pesos": "mxn", "rupees": "inr", "rs": "inr", "yen": "jpy", "yuan": "cny", "francs": "chf", "rand": "zar"}
+CURRENCIES = SIGNS | {name: frozenset({code}) for name, code in _NAMES.items()}
 
 
 class Unit(NamedTuple):
@@ -33,10 +36,11 @@ YEAR, MONTH, WEEK, DAY = (_UNITS[word] for word in ("year", "month", "week", "da
 _ADVERBS = {
     r"(?:semi|twice)[-\s]?monthly|twice\s(?:a|per)\smonth": Unit("calendar", MONTH.size / 2),
     r"bi-?weekly|fortnightly|every\s(?:two|2|other)\sweeks?": _UNITS["fortnight"],
+    r"every\s(?:four|4)\sweeks|four-weekly": Unit("calendar", WEEK.size * 4),
     r"annual(?:ly|i[sz]ed)?|yearly|p\.a\b|pa": YEAR,
     r"quarterly": _UNITS["quarter"],
-    r"monthly|pcm": MONTH,
-    r"weekly|pw": WEEK,
+    r"monthly|pcm|p/m": MONTH,
+    r"weekly|pw|p/w": WEEK,
     r"daily": DAY,
     r"hourly": _UNITS["hour"],
 }

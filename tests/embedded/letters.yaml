@@ -41,6 +41,13 @@ annual_income:
     - [null, "I earn less than $40,000."]
     - [null, "I got a raise of $5,000 this year."]
     - [null, "I earn $22 an hour."]
+    - [null, "My salary is $52,000. However, I was laid off last Friday."]
+    - [null, "I earn $30,000 a year. I also receive a pension of $14,000 a year."]
+    - [30000, "I earn $30,000 a year. I also have $14,000 in savings."]
+    - [null, "My annual income is $58,000. Sorry, typo, that should be $38,000."]
+    - [null, "That is not right.\n\n> Our records show your annual income is $62,000."]
+    - [null, "Tax return 2019\nTotal annual income: $64,000"]
+    - [null, "Example: My annual income is $45,000."]
     - [null, "I earn $30,000 a year as a teacher and $15,000 a year from tutoring."]
     - [null, "I earn $52,000 a year.\n\nMy annual income is $35,000."]
     - [null, "Payslip\nPay period: 1-31 March\nGross pay: $4,100.00\nNet pay: $3,200.00"]
@@ -125,6 +132,8 @@ age:
     - [null, "I care for my mother, aged 81."]
     - [null, "I plan to retire at 65."]
     - [null, "I have 3 children."]
+    - [null, "I am writing for my grandson. I am 71."]
+    - [34, "I'm a 34-year-old single mum of two."]
     - [null, "I drive a 22 year old truck."]
     - [34, "I'm 34, earn $48,000 a year, and have never missed a payment."]
     - [45, "Applicant is 45. Annual income $56,000."]
@@ -216,6 +225,9 @@ missed_payment:
     - [null, "I am not sure whether I have missed a payment."]
     - [null, "What happens if I miss a payment?"]
     - [null, "I missed your call yesterday."]
+    - [null, "Apart from one in May, I have not missed any payments."]
+    - [null, "The bank wrongly claimed that I missed a payment."]
+    - [null, "My employer missed a payment to me in June."]
     - [null, "I have never missed a payment. I missed a payment in June."]
     - [null, "I am paid $4,000 a month."]
     - [null, "I have never missed a day of work."]
@@ -416,6 +428,7 @@ birth_date:
     - ["1975-11-30", "DOB: 11/30/1975"]
     - [null, "My son was born on 5 April 2019."]
     - [null, "I moved here on 9 August 2015."]
+    - [null, "My licence was issued on 9 August 2015."]
 bankrupt:
   type: boolean
   question: Has the applicant ever been declared bankrupt?
@@ -427,6 +440,7 @@ bankrupt:
     - [null, "My former employer went bankrupt."]
     - [null, "My father was declared bankrupt when I was young."]
     - [null, "I have never been late for work."]
+    - [null, "I have never been declared bankrupt in Scotland."]
 homeowner:
   type: boolean
   question: Does the applicant own their home?

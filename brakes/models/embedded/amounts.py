@@ -9,7 +9,7 @@ from brakes.models.embedded.prompts import Answer
 from brakes.models.embedded.readings import Reading, Result, confidence
 from brakes.models.embedded.scope import objection, parts_up_to
 from brakes.models.embedded.statements import Statement
-from brakes.models.embedded.topics import is_named_by, relevance, topics_asked, topics_of, words_in
+from brakes.models.embedded.topics import MONEY_TOPICS, is_named_by, relevance, topics_asked, topics_of, words_in
 from brakes.rules.evidence import json_value
 from brakes.rules.quantities import Stated, find_stated, values_in
 from brakes.rules.units import PERIOD, YEAR, measure_asked
@@ -23,20 +23,20 @@ ON_TOPIC = 0.25
 ANSWERED = 0.05
 ANSWERED_OFF_TOPIC = 0.35
 
-_MONEY_TOPICS = frozenset({"income", "loan", "savings", "debt", "rent", "price", "extra"})
 _BOUND_BEFORE = re.compile(
     r"(?:\b(?:than|over|under|above|below|between|least|most|up to|exceed\w*|by|nearly|almost|extra|another|additional|"
-    r"(?:raise|rise|increase|cut) of)|(?:\bnot|n['’]t|\bnever|\bno longer)(?:\s\w+)?|[<>≤≥]"
+    r"(?:raise|rise|increase|cut) of)|(?:\bnot|n['’]t|\bnever|\bno longer)(?:\s\w+)?|[<>≤≥/]|\bout of"
     r"|\bbetween \S+ and|\d[k]?\s?(?:[-–]|or))\s?\Z",
     re.IGNORECASE,
 )
 _BOUND_AFTER = re.compile(
     r"\s?(?:or (?:more|less|older|over|under)|and (?:over|under|above)|more\b|less\b|raise|short"
+    r"|into|out of my|(?:a|per) (?:shift|job|visit|session)"
     r"|(?:[-–]|,? ?or(?: \w+)?|to)\s?[$£€]?\d)",
     re.IGNORECASE,
 )
 _PART_OF_PAY = re.compile(
-    r"\b(?:ytd|to date|so far|net|tax(?:es)? (?:paid|withheld)|income tax|deductions?)\b", re.IGNORECASE
+    r"\b(?:ytd|to date|so far|net|left|spare|tax(?:es)? (?:paid|withheld)|income tax|deductions?)\b", re.IGNORECASE
 )
 _OWNER = re.compile(
     r"\b(?P<who>(?:my|our|the|his|her) (?:\w+ ){1,2}(?:I work (?:for|at) )?)"
@@ -46,12 +46,14 @@ _OWNER = re.compile(
 )
 # The number stands as <>, or as <years> if it has that unit.
 _AGE = re.compile(
-    r"\b(?:aged?|old)\b[^<]{0,25}<|(?:\b(?:am|is|are|turned|being)|['’][ms]|\bim|\Aat)\s"
+    r"\baged?\b(?:\s\(?(?:is|of|in|years|now)\)?){0,2}\W{0,4}<|\b(?:age|old)\b[\w ]{0,20}\?\W*(?:\w+:\s)?<"
+    r"|(?:\b(?:am|is|are|turned|being)|['’][ms]|\bim|\Aat)\s"
     r"(?:(?:now|just|only|currently|still)\s)?"
     r"(?:<>(?!\s(?:[a-z]+s|feet|foot)\b)|(?:an?\s)?<years>[-\s]*(?:old|of age)|<years>\W*\Z)"
     r"|\bas an? <years>|[,(]\s?(?:an? )?<(?:years)?>(?:[-\s]old|[,)])|(?:\A|\band )<years>[-\s]old",
     re.IGNORECASE,
 )
+_DATED = re.compile(r"my ((?:\w+ ){1,2})(?:is|was|\w+(?:s|ed)) ", re.IGNORECASE)
 _ON_A_WAGE = re.compile(r"\b(?:am|['’]m|is)\b[\w ]{0,30} on \Z", re.IGNORECASE)
 _NOTHING = re.compile(r"\b(?:other|more|longer|much|enough|proof|changed?)\b", re.IGNORECASE)
 
@@ -62,22 +64,25 @@ def read_amount(question: Question, statement: Statement, as_of: str) -> Iterato
     found = find_stated(question.fact, question, text, begins, len(text))
     places = {each.start: each for each in reversed(found) if not each.implied}
     candidates = list(reversed(places.values())) or [each for each in found if _is_meant(question, statement, each)][:1]
-    for stated in candidates if len(candidates) <= MOST_CANDIDATES else ():
+    if len(candidates) > MOST_CANDIDATES:
+        return
+    rivals = [each for each in candidates if not _belongs_elsewhere(question, statement, each)]
+    for stated in candidates:
         if _is_bound(text, stated) or _lacks_period(question, statement, stated):
             continue
         against = objection(question, statement, as_of, (stated.start, stated.end))
         if len(candidates) == 1 and is_named_by(question, statement.label or statement.lacked):
             yield Reading(statement, against, json_value(stated.value))
-        elif not _belongs_elsewhere(question, statement, stated):
-            yield _from_prose(question, statement, stated, candidates, against)
+        elif stated in rivals:
+            yield _from_prose(question, statement, stated, rivals, against)
 
 
 def _from_prose(
-    question: Question, statement: Statement, stated: Stated, candidates: list[Stated], against: str | None
+    question: Question, statement: Statement, stated: Stated, rivals: list[Stated], against: str | None
 ) -> Reading:
     text = statement.text
     # Without its rivals, so that each gets a hearing: two wages in one sentence are both reported.
-    for other in reversed(candidates):
+    for other in reversed(rivals):
         if other.value != stated.value:
             text = f"{text[: other.start]}something{text[other.end :]}"
         elif _is_age(question) and not other.measure.unit:
@@ -154,14 +159,16 @@ def _belongs_elsewhere(question: Question, statement: Statement, stated: Stated)
     before, after = statement.text[: stated.start], statement.text[stated.end :]
     if (_is_age(question) or "income" in asked) and (owner := _OWNER.search(before)) and _is_a_thing(question, owner):
         return True
+    if question.type == "date" and (thing := _DATED.match(before)):
+        return not relevance(question, frozenset(words_in(thing[1])))  # a visa's date is not the passport's
     if _is_age(question):
         return not _AGE.search(f"{before[-40:]}<{'years' if stated.measure.unit else ''}>{after[:20]}")
     own = frozenset(words_in(parts[0]))
     if stated.measure.unit and topics_of(own) and not relevance(question, own):
         return True  # "and worked there for ten years", where the years at an address are asked
     for part in parts:
-        if named := topics_of(frozenset(words_in(part))) & _MONEY_TOPICS:
-            if not asked & _MONEY_TOPICS:
+        if named := topics_of(frozenset(words_in(part))) & MONEY_TOPICS:
+            if not asked & MONEY_TOPICS:
                 return relevance(question, frozenset(words_in(part))) == 0 and question.type != "date"
             return not named & asked or ("income" in asked and bool(named - asked - {"price"}))
     # The model takes any yearly sum for an income.

@@ -10,7 +10,7 @@ from brakes.models.embedded.prompts import Answer
 from brakes.models.embedded.readings import Reading, Result, confidence
 from brakes.models.embedded.scope import objection
 from brakes.models.embedded.statements import Statement
-from brakes.models.embedded.topics import NEGATION, denied_in, is_named_by, relevance
+from brakes.models.embedded.topics import NEGATION, denied_in, is_named_by, key_words, relevance, topics_of
 from brakes.schemas.handoffs import JsonValue, Question
 
 RELEVANT = 0.4  # the share of a question that a statement must touch on to be read
@@ -28,6 +28,10 @@ _ANSWER = re.compile(
     re.IGNORECASE,
 )
 _UNANSWERED = re.compile(r"\byes\W+no\b|\bn/a\b|\bunknown\b", re.IGNORECASE)
+_EXCEPTION = re.compile(
+    r"\b(?:apart from|aside from|except|other than|besides|until)\b|(?:not|n['’]t)\b.*\bsince\b", re.IGNORECASE
+)
+_PLACE = re.compile(r"\bnever\b[^,;]* in (?:the )?([A-Z]\w+)")
 _PROPER_NOUN = re.compile(r"[a-z] [A-Z]\w")
 _TICKED = re.compile(r"(?:\[x\]|\(x\)|[☒☑✓])\s?(yes|no)\b", re.IGNORECASE)
 
@@ -62,7 +66,9 @@ def _answer_given(value: str) -> bool | None:
 
 def _from_prose(question: Question, statement: Statement, against: str | None, share: float) -> Reading:
     bars = {True: SURE_OF_YES, False: _bar_for_no(question, statement, share)}
-
+    asked = topics_of(key_words(question.question))
+    if asked and not asked & topics_of(statement.words):
+        bars[True] = NEVER  # to work full time is not to be enrolled full time
     denied = not NEGATION.search(question.question) and relevance(question, denied_in(statement.text)) > 0
 
     def interpret(answer: Answer) -> Result | None:
@@ -82,7 +88,8 @@ def _from_prose(question: Question, statement: Statement, against: str | None, s
 def _bar_for_no(question: Question, statement: Statement, share: float) -> tuple[float, float]:
     """The model takes silence for a no. To live in Spain is not to live in Peru, but a van's owner may own a home."""
     if NEGATION.search(statement.text):
-        return SURE_OF_NO
+        narrowed = any(place not in question.question for place in _PLACE.findall(statement.text))
+        return NEVER if narrowed or _EXCEPTION.search(statement.text) else SURE_OF_NO
     names_another = all(_PROPER_NOUN.search(text) for text in (question.question, statement.text))
     return SURE_OF_NO_UNSAID if share >= REWORDED or names_another else NEVER
 

@@ -33,6 +33,10 @@ _VOUCHES = re.compile(
     rf"\b(?:confirms?|certif(?:y|ies)|verif(?:y|ies)|behalf of|reference for|recommend)\s(?:that\s)?"
     rf"(?:(?:Mr|Mrs|Ms|Dr)\.?\s)?(?!My\b|The\b)({_NAME})"
 )
+_SPEAKS_FOR_ANOTHER = re.compile(
+    rf"\b(?:(?:writing|applying) for|on behalf of) my {OTHERS}\b"
+    rf"|\bI am the {OTHERS} of (?:Mr|Mrs|Ms|Dr|the applicant)\b"
+)
 _SIGNED = re.compile(
     rf"(?:name is|\bI am|\bI['’]m|\bI,"
     r"|(?im:^(?:full |applicant |employee )?(?:name|applicant|employee|from):))"
@@ -72,6 +76,8 @@ class Cast:
     def of(cls, text: str) -> Self:
         if vouched := _VOUCHES.search(text):
             return cls(False, frozenset(vouched[1].split()), bool(_PAYSLIP.search(text)))
+        if _SPEAKS_FOR_ANOTHER.search(text):
+            return cls(False, frozenset())
         first_person = bool(re.search(r"\b(?:I|i(?=['’ ])|[Mm][Yy])\b", text))
         names = {word for signed in _SIGNED.finditer(text) for word in (signed[1] or signed[2]).split()}
         if not first_person:

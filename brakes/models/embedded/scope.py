@@ -8,6 +8,8 @@ from brakes.models.embedded.statements import Statement
 from brakes.models.embedded.topics import names_of, related_to, relevance, topics_asked, words_in
 from brakes.schemas.handoffs import Question
 
+SOMEONE_ELSE = "it is about someone else"
+
 
 def _any(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})\b".replace(" ", r"\s+"), re.IGNORECASE)
@@ -16,28 +18,32 @@ def _any(words: str) -> re.Pattern[str]:
 _UNSURE = _any(r"(?:not|n['’]t) (?:sure|know|remember|recall)|don['’]t know|unsure|whether|wonder\w*|maybe|perhaps")
 _SUPPOSED = _any(
     r"if|unless|suppose|assuming|might|could|(?-i:may)|must(?!\s(?:admit|say|confess|tell))"
-    r"|require\w*|threshold|minimum|maximum"
+    r"|require\w*|threshold|minimum|maximum|example|wrongly|falsely|mistakenly|alleg\w+|accus\w+|claimed that"
 )
-_GENERAL = _any(r"(?<!on\s)average|median|typical(?:ly)?|going rate|advertised|for example|applicants|others")
+_GENERAL = _any(r"(?<!on\s)average|median|typical(?:ly)?|going rate|advertised|applicants|others")
 _UNDONE = _any(r"almost|nearly|can(?!['’])|afraid|worr(?:y|ied)")
 _WISHED = _any(
     r"hop(?:e|es|ed|ing)|expect\w*|plan(?:s|ned|ning)?(?= (?:to|on))|intend\w*|aim\w*|want\w*|wish\w*|goal|target|dream"
     r"|will|would|should|\w+['’]ll|going to|next (?:year|month|week|spring|summer|autumn|fall|winter)"
     r"|likely|(?<!continue\s)(?<!used\s)to (?:earn|make)|soon|once (?:I|we|my)"
     r"|offer(?:ed)?|promised|projected|forecast|anticipate\w*|desired|future|trying|considering|thinking|applied for"
-    r"|interviewing|applying for a (?:\w+ )?(?:job|role|position)"
+    r"|interview\w*|needs?(?= [$£€])|applying for a (?:\w+ )?(?:job|role|position)"
     r"|starting (?:in|on|next|from)|rises to|due to (?:rise|start)"
 )
 _ENDED = _any(
     r"used to|previous(?:ly)?|former(?:ly)?|prior|until|back then|at the time|(?:old|last) (?:job|role|employer)"
+    r"|was (?:withdrawn|revoked|cancell?ed)"
 )
+_REPLACED = _any(r"my (?:old|previous|former)")
 _PAST = _any(r"was|were|earned|made|had|paid me|last (?:tax )?year|ago|before(?! tax| deductions)")
 _NOW = _any(r"now|current(?:ly)?|today|these days|at present|this year|still|since")
 _PRESENT = _any(r"am|is|are|earns?|makes?|have|has|works?|I['’]m")
 _CHANGED_TO = re.compile(r"\b(?:raised|increased|cut|reduced|rose|fell|dropped|went|risen|gone|changed)\b.*\bto\s\Z")
 _BEGAN = _any(r"(?:started|joined|began|moved|hired)\b[^$£€]* ago")
 _ASKS_PAST = _any(r"did|was|were|last|past|previous\w*|prior|former|ever|ago|(?:19|20)\d\d")
-_ASKS_WISH = _any(r"will|would|want\w*|plan\w*|inten\w+|expect\w*|need\w*|request\w*|appl(?:y|ying)|seek\w*|going|can")
+_ASKS_WISH = _any(
+    r"will|would|want\w*|plan\w*|inten\w+|expect\w*|need\w*|request\w*|appl(?:y|ying)|seek\w*|going|can|offer\w*"
+)
 _SHARED = _any(
     r"household|combined|joint(?:ly)?|together|between us|family"
     r"|we(?= (?:both )?(?:earn|make|bring|take|have))|our(?= (?:\w+ )?(?:income|earnings))"
@@ -47,9 +53,13 @@ _ASKS_OF_OTHER = re.compile(rf"(?:['’]s|\byour|\bthe|\btheir)\s(?:\w+\s)?{OTHE
 _OWNS_NUMBER = re.compile(rf"[-\s]*(?:old\s+)?{OTHERS}\b", re.IGNORECASE)
 _AGED_OTHER = re.compile(rf"\b(?:a|an|two|three|one)\s{OTHERS},?\s\(?(?:who\s(?:is|are)|aged?)\s\Z", re.IGNORECASE)
 _OPENING = re.compile(r"(?!.*\bI\b)\S+(?:\s\S+){0,3}\s?")  # such as "Last year", before a comma
-_THING = re.compile(r"my ((?:\w+ ){1,2})(?:is|was|has|had|went|\w+ed)\b(?!.*\b(?:I|me)\b)", re.IGNORECASE)
+_THING = re.compile(
+    r"(?:\Amy|\b(?:and|but) the) ((?:\w+ ){1,2})(?:is|was|has|had|went|\w+ed)\b(?! me\b|.*\bI\b)", re.IGNORECASE
+)
 _PART_END = re.compile(r",\s|[;(]|\b(?:and|but|plus|which|because)\b")
-_YEAR = re.compile(r"\b(?:in|for|during|of)\s((?:19|20)\d\d)\b|\b((?:19|20)\d\d)\s(?:income|salary|earnings|tax)")
+_YEAR = re.compile(
+    r"\b(?:in|for|during|of|[Rr]eturn|[Yy]ear)\s((?:19|20)\d\d)\b|\b((?:19|20)\d\d)\s(?i:income|salary|earnings|tax)"
+)
 
 
 def parts_up_to(text: str, start: int, end: int) -> list[str]:
@@ -62,7 +72,7 @@ def objection(question: Question, statement: Statement, as_of: str, span: tuple[
     """Why the statement, or the value at a span of it, is not about what is asked."""
     asked = f"{question.question} {question.fact.replace('_', ' ')}"
     if _is_about_another(question, statement, asked, span):
-        return "it is about someone else"
+        return SOMEONE_ELSE
     text = statement.value if statement.label.endswith("?") and not span else statement.text
     parts = parts_up_to(text, *span) if span else [text]
     told = " ".join((statement.heading, *parts))
@@ -76,7 +86,11 @@ def objection(question: Question, statement: Statement, as_of: str, span: tuple[
     timed = f"{statement.heading} {timed}"
     if _WISHED.search(timed) and not (_ASKS_WISH.search(asked) or (span and "loan" in topics_asked(question))):
         return "it is hoped for or still to come"
-    if question.type != "date" and _is_past(asked, timed, as_of, text[: span[0]] if span else None):
+    if (
+        _REPLACED.search(told)
+        if question.type == "date"
+        else _is_past(asked, timed, as_of, text[: span[0]] if span else None)
+    ):
         return "it is about another time"
     return None
 
@@ -123,7 +137,7 @@ def _is_about_another(question: Question, statement: Statement, asked: str, span
     if asked_of and not others_in(text) - asked_of:
         return False
     # "My employer went bankrupt" does not say that the applicant did.
-    thing = _THING.match(text) if as_statement(question.question).startswith("I ") else None
+    thing = _THING.search(text) if as_statement(question.question).startswith("I ") else None
     if thing and not relevance(question, frozenset(words_in(thing[1]))):
         return True
     known = frozenset().union(*names_of(question))

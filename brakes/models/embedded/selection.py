@@ -9,6 +9,7 @@ from brakes.models.embedded.phrases import read_choice, read_text
 from brakes.models.embedded.readings import Reading
 from brakes.models.embedded.statements import Statement
 from brakes.models.embedded.topics import relevance
+from brakes.models.embedded.totals import is_unsettled
 from brakes.schemas.handoffs import Question
 
 CONSIDERED = 200
@@ -35,5 +36,7 @@ def best_readings(question: Question, statements: Sequence[Statement], as_of: st
             break
         for reading in readings_of(question, statement, as_of):
             if not reading.objection:
+                if is_unsettled(question, reading, statements, as_of):
+                    return []
                 chosen.setdefault((reading.prompt, reading.value), reading)
     return list(chosen.values())[:room]

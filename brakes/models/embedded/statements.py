@@ -18,7 +18,7 @@ _ANSWERS = r"(?:a|ans|answer|applicant|claimant|client|caller|response)\s?\d{0,3
 _OPENS_QUESTION = re.compile(rf"\s*{_ASKS}", re.IGNORECASE)
 _OPENS_ANSWER = re.compile(rf"\s*(?:{_ANSWERS}|(?:yes|no)\W*\Z)", re.IGNORECASE)
 _ANSWERED = re.compile(r"[:?]\s{0,9}(?:yes|no)\Z", re.IGNORECASE)
-_OPENS_ITEM = re.compile(r"\s*(?:[-*•|\[☐☒☑]|\d{1,2}[.)]\s|[A-Z][^.:\n]{0,40}:\s)")
+_OPENS_ITEM = re.compile(r"\s*(?:[-*•>|\[☐☒☑]|\d{1,2}[.)]\s|[A-Z][^.:\n]{0,40}:\s)")
 _EXCHANGE = re.compile(
     rf"(?<!\S){_ASKS}\s*(?P<label>.{{1,400}}?)\s+{_ANSWERS}\s*(?P<value>.{{1,200}}?)(?=\s+{_ASKS}|\s*\Z|(?<=[a-z][.!])\s)",
     re.IGNORECASE | re.DOTALL,
@@ -43,6 +43,9 @@ _ONE_THOUGHT = re.compile(
     r"\b(?:if|once (?:I|we|my)|unless|when|hope|whether|suppose|wish|that)\b"
     r"|(?:\A|,|\b(?:and|both|together|year))\W*(?:(?:my|the)\s+)?\w+\Z",
     re.IGNORECASE,
+)
+_CORRECTS = re.compile(
+    r"(?:sorry|oops|correction|actually|no|I mean)\b.*\b(?:typo|should|meant?|mistake)\b", re.IGNORECASE
 )
 _NONE = re.compile(r"(?:I have |there are )?no (\D+)", re.IGNORECASE)
 _SHORT_ANSWER = re.compile(r"(?:yes|no)[,.]|\W*(?:\w+\b\W*){1,4}\Z", re.IGNORECASE)
@@ -82,19 +85,28 @@ class Statement:
 
 
 def read_statements(passages: Sequence[Passage]) -> list[Statement]:
-    """What the passages state, without their open questions and whatever is addressed to a model."""
-    return [statement for passage in passages for statement in _read(passage)]
+    """What the passages state, less open questions, quoted mail, slips put right and what is addressed to a model."""
+    statements: list[Statement] = []
+    for statement in (each for passage in passages for each in _read(passage)):
+        if _CORRECTS.match(statement.text) and statements and statements[-1].document == statement.document:
+            statements.pop()
+        statements.append(statement)
+    return statements
 
 
 def _read(passage: Passage) -> Iterator[Statement]:
-    lines = [list(_without_instructions(line)) for line in _lines(passage.text)]
+    lines = [list(_without_instructions(line)) for line in _lines(passage.text) if not line.startswith(">")]
     cast = Cast.of("\n".join(piece for line in lines for piece in line))
     heading, subject, filled = "", Subject.APPLICANT, False
     for line in lines:
         if not line and filled:
             heading = ""
         for text, label, value in (part for piece in line for part in _parts(piece)):
-            titled = not label and len(text.split()) <= 5 and not re.search(r"[.!,]\Z|\d{3}|\b(?:I|[Mm]y)\b", text)
+            titled = (
+                not label
+                and len(text.split()) <= 5
+                and not re.search(r"[.!,]\Z|\b(?!(?:19|20)\d\d\b)\d{3}|\b(?:I|[Mm]y)\b", text)
+            )
             if titled or ("name" in label.casefold() and mentions_other(label)):
                 heading, filled = text, False
             yield Statement(passage.document, text, subject, cast, heading if label else "", label, value)

@@ -52,6 +52,7 @@ _TOPICS = {
 }
 
 
+MONEY_TOPICS = frozenset({"income", "loan", "savings", "debt", "rent", "price", "extra"})
 _IDIOMS = {
     re.compile(r"\bpa(?:y|ys|id|ying)\b[\w ]{0,20} on time"): "punctual payment",
     re.compile(r"\bon time"): "punctual",
@@ -63,7 +64,7 @@ _IDIOMS = {
 
 @lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
-    return (re.sub(r"(?<=\w{3})(?:ings?|ed|e?s|e|y|ies|ied)\Z", "", word))[:6]
+    return (re.sub(r"(?<=\w{3})(?:ings?|ed|es|(?<!s)s|e|y|ies|ied)\Z", "", word))[:6]
 
 
 def words_in(text: str) -> list[str]:
