@@ -28,7 +28,8 @@ from benchmarks.peers.report import table
 from benchmarks.peers.server import MODEL, serving
 from brakes.graph import build_graph, graph
 
-CONTEXT = {"model": f"openai:{MODEL}"}
+TOKENS = 200_000  # The worst case of reading 200 facts is over the default cap.
+CONTEXT = {"model": f"openai:{MODEL}", "budget": {"tokens": TOKENS}}
 REPEATS = 3
 
 
@@ -110,7 +111,7 @@ def command_line(folder: Path, **variables: str) -> Way:
     def review(job: Job) -> str:
         (folder / "policy.yaml").write_text(json.dumps(job.policy))
         (folder / "case.json").write_text(json.dumps(job.case))
-        options = ("--model", CONTEXT["model"], "--json", "--fresh")
+        options = ("--model", CONTEXT["model"], "--tokens", str(TOKENS), "--json", "--fresh")
         return json.loads(brakes("review", folder / "policy.yaml", folder / "case.json", *options, **variables))[
             "outcome"
         ]

@@ -1,11 +1,12 @@
 """The budget of one case."""
 
 from decimal import Decimal
+from functools import lru_cache
 
 from brakes.guard import Budget, has_price
 from brakes.models.names import is_hosted, model_name
 from brakes.schemas.base import parse
-from brakes.schemas.context import Context
+from brakes.schemas.context import CaseBudget, Context
 
 DEFAULT_USD = Decimal("0.50")
 
@@ -17,7 +18,10 @@ def read_context(given: object) -> Context:
 def case_budget(given: object) -> Budget:
     """The limits in a run's context. Unless they set one, a model that has a price gets the default dollar cap."""
     context = read_context(given)
-    limits, model = dict(context.budget), model_name(context.model)
-    if limits["usd"] is None and (not is_hosted(model) or has_price(model)):
-        limits["usd"] = DEFAULT_USD
-    return Budget(**limits)
+    model = model_name(context.model)
+    return _budget(context.budget, priced=not is_hosted(model) or has_price(model))
+
+
+@lru_cache(maxsize=64)
+def _budget(limits: CaseBudget, *, priced: bool) -> Budget:
+    return Budget(**dict(limits) | {"usd": DEFAULT_USD if limits.usd is None and priced else limits.usd})

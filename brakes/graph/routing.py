@@ -1,9 +1,11 @@
 """Every conditional edge. Nodes report a status; only this table says what runs next."""
 
+from collections.abc import Callable
 from typing import Literal
 
+from typing_extensions import TypedDict
+
 from brakes.nodes.asking import running_meter
-from brakes.schemas.state import State
 from brakes.schemas.work import Status
 
 Node = Literal["research", "rules", "validator", "finisher"]
@@ -16,9 +18,18 @@ ROUTES: dict[Node, dict[Status, Node]] = {
 }
 
 
-def route(after: Node, state: State) -> Node:
-    following = ROUTES[after].get(state["status"])
-    return following if following and running_meter().may_step() else "finisher"
+class Reported(TypedDict):
+    """All of the state that a route reads."""
+
+    status: Status
+
+
+def router(after: Node) -> Callable[[Reported], Node]:
+    def route(state: Reported) -> Node:
+        following = ROUTES[after].get(state["status"])
+        return following if following and running_meter().may_step() else "finisher"
+
+    return route
 
 
 def destinations(after: Node) -> list[str]:

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Sequence
-from functools import partial
 
 from langgraph._internal._runnable import RunnableCallable
 from langgraph._internal._serde import build_serde_allowlist
@@ -13,7 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from brakes.graph.limits import case_budget
-from brakes.graph.routing import ROUTES, destinations, route
+from brakes.graph.routing import ROUTES, destinations, router
 from brakes.graph.steps import Step
 from brakes.guard import Gate, guard
 from brakes.guard.events import Observer
@@ -46,9 +45,7 @@ def build_graph(
         builder.add_node(node.__name__, RunnableCallable(step.run, step.arun, name=node.__name__, trace=False))
     builder.add_edge(START, "research")
     for after in ROUTES:
-        builder.add_conditional_edges(
-            after, RunnableCallable(partial(route, after), name="route", trace=False), destinations(after)
-        )
+        builder.add_conditional_edges(after, RunnableCallable(router(after), trace=False), destinations(after))
     builder.add_edge("finisher", END)
     if record:
         observers = [Recorder(ReviewRecording), *observers]

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from typing import Generic, TypeVar
 
@@ -13,6 +13,7 @@ from brakes.guard.gates.breaker import Breaker
 from brakes.guard.meter import Meter, current_meter
 from brakes.guard.stop import Stopped
 from brakes.models.base import Model, Request
+from brakes.schemas.fact import Fact
 from brakes.schemas.handoffs import Question, Report
 from brakes.schemas.policy import Policy
 
@@ -73,5 +74,9 @@ def running_meter() -> Meter:
 
 def questions_about(policy: Policy, facts: Iterable[str]) -> tuple[Question, ...]:
     """The agents never see the criteria, so they cannot read towards an outcome."""
-    shown = Question.model_fields.keys() - {"fact"}
-    return tuple(Question(fact=fact, **{key: getattr(policy.facts[fact], key) for key in shown}) for fact in facts)
+    return tuple(_question(name, policy.facts[name]) for name in facts)
+
+
+@lru_cache(maxsize=1024)
+def _question(name: str, fact: Fact) -> Question:
+    return Question(fact=name, **{key: getattr(fact, key) for key in Question.model_fields.keys() - {"fact"}})

@@ -1,7 +1,9 @@
 """What the nodes share while they work on a case."""
 
 from datetime import date
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
+
+from pydantic import WrapValidator
 
 from brakes.guard.stop import Stop
 from brakes.schemas.base import Frozen
@@ -22,12 +24,16 @@ Status = Literal[
 ]
 
 
+# Pydantic runs a model's own checks again on an instance of it, and those of a policy or a case take time.
+_CHECKED_ONCE = WrapValidator(lambda given, check: given if type(given) in (Policy, Case) else check(given))
+
+
 class Brief(Frozen):
     """The checked input of a run."""
 
     run_id: str
-    policy: Policy
-    case: Case
+    policy: Annotated[Policy, _CHECKED_ONCE]
+    case: Annotated[Case, _CHECKED_ONCE]
     as_of: date
     given: tuple[Known, ...]  # by the case's fields or by a person
     lookups: tuple[Document, ...] = ()
