@@ -205,7 +205,7 @@ def _postgres_engine(url: sa.URL) -> sa.Engine:
     try:
         return sa.create_engine(url, pool_pre_ping=True, pool_size=10, pool_timeout=None, hide_parameters=True)
     except ImportError:
-        raise SetupError("BRAKES_DATABASE_URL: Postgres needs a driver. Run: pip install 'brakes[postgres]'") from None
+        raise SetupError("BRAKES_DATABASE_URL: Postgres needs a driver. Run: pip install 'psycopg[binary]'") from None
 
 
 _open: weakref.WeakSet[Database] = weakref.WeakSet()

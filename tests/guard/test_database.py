@@ -126,4 +126,4 @@ def test_no_error_shows_the_password(postgres, url):
 def test_a_missing_driver_names_the_extra(postgres):
     script = "import sys; sys.modules['psycopg'] = None; from brakes.guard.database import *; "
     script += "open_database(Component('a', []))"
-    assert "brakes[postgres]" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert "psycopg[binary]" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr

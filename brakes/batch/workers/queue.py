@@ -28,7 +28,7 @@ def queue_url() -> str:
     if database.is_sqlite:
         raise SetupError("workers share a Postgres; set BRAKES_DATABASE_URL=postgresql://USER:PASSWORD@HOST/DATABASE")
     if find_spec("dbos") is None:
-        raise SetupError("workers need DBOS. Run: pip install 'brakes[workers]', or review with --local")
+        raise SetupError("workers need DBOS. Run: pip install dbos 'psycopg[binary]', or review with --local")
     return database.url.render_as_string(hide_password=False)
 
 
