@@ -1,4 +1,4 @@
-# As letters.yaml, but kept for measuring: nothing is tuned on these.
+# As letters.yaml, but kept for measuring: no test runs on these.
 earnings:
   type: money
   question: How much does the applicant earn per year?
