@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from brakes.files.json_cases import json_lines_source, json_source
 from brakes.files.layout import Names
 from brakes.files.text import codec, os_errors
 from brakes.schemas.policy import Policy
-from brakes.wording import excerpt, suggest
+from brakes.wording import counted, excerpt, suggest
 
 Opener = Callable[[Path, Names, str], Source]
 
@@ -81,16 +81,23 @@ def _unless_repeated(item: Row | BadRow, seen: sqlite3.Cursor) -> Row | BadRow:
     return BadRow(case_id, item.place, cause if isinstance(item, Row) else f"{item.cause}. {cause}")
 
 
-def read_cases(paths: Iterable[str | os.PathLike[str]], policy: Policy, reading: Reading | None = None) -> Cases:
+def read_cases(
+    paths: Iterable[str | os.PathLike[str]],
+    policy: Policy,
+    reading: Reading | None = None,
+    *,
+    looked_up: Collection[str] = (),
+) -> Cases:
     """Check every path now, and read its cases as they are asked for.
 
     A file that cannot be read at all is an InputError here, before any case can cost money.
+    `looked_up` names the facts that lookups may give, so that no notice misses them.
     """
     reading = reading or Reading()
     codec(reading.encoding)
     if reading.documents and not entries(reading.documents):
         raise InputError(f"{reading.documents}: the folder is empty")
-    names = Names(policy, reading)
+    names = Names(policy, reading, looked_up)
     given = [Path(path) for path in paths]
     # A pattern such as `letters/*` takes in lock files and thumbnails too.
     wanted = [path for path in given if not (is_junk(path) and path.is_file())] or given
@@ -101,7 +108,23 @@ def read_cases(paths: Iterable[str | os.PathLike[str]], policy: Policy, reading:
         opener(path, names, encodable(label if uses[label] == 1 else path.as_posix()))
         for (path, opener), label in zip(found, labels, strict=True)
     ]
-    return Cases(sources, reading)
+    named = set(wanted)
+    notices = list(_merged_folders([path for path, opener in found if opener is _FOLDER and path in named]))
+    return Cases([Source(0, lambda: iter(notices)), *sources], reading)
+
+
+def _merged_folders(named: list[Path]) -> Iterator[Notice]:
+    """Nothing tells one person's papers from several people's letters, unless a case file does."""
+    merged = [path for path in named if len(inside := entries(path)) > 1 and not any(map(is_case_file, inside))]
+    if merged:
+        first, others = merged[0], len(merged) - 1
+        files = [path.name for path in entries(first)]
+        likewise = f", and likewise {counted(others, 'other folder')}" if others else ""
+        message = (
+            f"its {len(files):,} files ({excerpt(', '.join(files[:20]))}) are read as ONE case{likewise}; "
+            f"if they are about different people, pass {first / '*'} for a case per file"
+        )
+        yield Notice(encodable(first), encodable(message))
 
 
 def _expand(path: Path) -> list[tuple[Path, Opener]]:

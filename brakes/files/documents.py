@@ -1,6 +1,7 @@
 """Get the text out of letters, emails, Word files and PDFs, and say what could not be read."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
@@ -13,6 +14,7 @@ DOCUMENT_TYPES = (".txt", ".md", ".eml", ".docx", ".pdf", ".html", ".htm")
 MAX_BYTES = 100 * MEGABYTE
 MAX_ATTACHMENT_DEPTH = 10
 _IMAGES = (".jpg", ".jpeg", ".png", ".gif", ".tif", ".tiff", ".heic", ".bmp", ".webp")
+_UNSEEN_MARKDOWN = re.compile(r"(?<!~)~~(?=[^\s~])[^~\n]+(?<=\S)~~(?!~)|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 
 @dataclass
@@ -55,10 +57,12 @@ class Papers:
 
     def _extract(self, name: str, content: bytes, encoding: str, depth: int) -> str:
         match suffix := PurePath(name).suffix.lower():
-            case ".txt" | ".md" | ".csv" | ".tsv":
+            case ".txt" | ".csv" | ".tsv":
                 return _decode(content, encoding)
+            case ".md":
+                return _UNSEEN_MARKDOWN.sub("", _decode(content, encoding))
             case ".html" | ".htm":
-                from brakes.files.mail import html_text
+                from brakes.files.markup import html_text
 
                 return html_text(_decode(content, encoding))
             case ".pdf":

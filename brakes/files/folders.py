@@ -11,6 +11,7 @@ from brakes.files.documents import Papers
 from brakes.files.items import BadRow, Item, Notice, Reading, Row, encodable
 from brakes.files.json_cases import Records, load_json
 from brakes.files.layout import Names
+from brakes.files.tables import HEADER_WITHIN
 from brakes.files.text import os_errors
 from brakes.schemas.case import MAX_DOCUMENTS, Case
 from brakes.schemas.values import tidy
@@ -71,6 +72,7 @@ def document_case(path: Path, names: Names, label: str) -> Iterator[Item]:
     elif path.suffix.lower() == ".txt" and _is_table(row.case.documents[0].text, names):
         yield BadRow(label, row.place, "looks like a table of cases, not one document; rename it to end in .csv")
     else:
+        yield from _tables_within(row, path.parent, names)
         yield row
 
 
@@ -78,6 +80,32 @@ def _is_table(text: str, names: Names) -> bool:
     """Excel saves tab-separated tables as .txt."""
     header, *rows = (re.split(r"[\t,;]", line) for line in text[:10_000].split("\n", 2)[:2])
     return bool(rows) and len(rows[0]) >= len(header) and names.count_known(header) > 1
+
+
+def _tables_within(row: Row, folder: Path, names: Names) -> Iterator[Notice]:
+    """A letter may hold a table too, so one that is less plainly a table of cases is only pointed out."""
+    for document in row.case.documents:
+        if document.name.lower().endswith((".txt", ".md")) and _has_rows_of_facts(document.text, names):
+            message = (
+                f"holds a table, and is read as part of ONE case, {row.id!r}; "
+                "for a case per row, save the table as a .csv file and name that"
+            )
+            yield Notice(encodable(folder / document.name), message)
+
+
+def _has_rows_of_facts(text: str, names: Names) -> bool:
+    lines = [line for line in text[:10_000].split("\n") if line.strip()][:HEADER_WITHIN]
+    for separator in ("\t", ",", ";", r"\|", "  +"):
+        rows = [re.split(separator, line) for line in lines]
+        for header, first, second in zip(rows, rows[1:], rows[2:], strict=False):
+            # A form has a label and a value on each line, where a header has no numbers.
+            if (
+                1 < len(header) == len(first) == len(second)
+                and not re.search(r"\d", "".join(header))
+                and any(map(names.fact, header[1:] if names.count_known(first) else header))
+            ):
+                return True
+    return False
 
 
 def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
@@ -93,7 +121,10 @@ def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
     except InputError as error:
         items = [BadRow(label, place, encodable(error).removeprefix(f"{place}: "))]
     for item in items:
-        yield _with_documents(item.case, place, paths, folder, names.reading) if isinstance(item, Row) else item
+        joined = _with_documents(item.case, place, paths, folder, names.reading) if isinstance(item, Row) else item
+        if isinstance(joined, Row) and not case_file:
+            yield from _tables_within(joined, folder, names)
+        yield joined
 
 
 class DocumentFolder:

@@ -1,7 +1,7 @@
 """Decide what each column or key stands for, and turn a record into a case."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from datetime import date
 from difflib import get_close_matches
 from typing import Any
@@ -33,8 +33,9 @@ _PROSE_WORDS = 8
 class Names:
     """The names that mean something under a policy."""
 
-    def __init__(self, policy: Policy, reading: Reading) -> None:
+    def __init__(self, policy: Policy, reading: Reading, looked_up: Collection[str] = ()) -> None:
         self.policy = policy
+        self.looked_up = looked_up
         self.reading = reading
         self.id_keys = (name_key(reading.id_column),) if reading.id_column else _ID_KEYS
         self.text_keys = _TEXT_KEYS | set(map(name_key, reading.text_columns))

@@ -10,6 +10,7 @@ from email.message import MIMEPart
 from typing import Any, NamedTuple
 
 from brakes.errors import InputError
+from brakes.files.markup import html_text
 
 _HEADERS = ("From", "To", "Date", "Subject")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature", "vcard", "x-vcard")
@@ -73,9 +74,3 @@ def read_mail(content: bytes) -> Mail:
     mail = Mail(["\n".join(f"{name}: {message[name]}" for name in _HEADERS if name in message)])
     mail.add(message)
     return mail
-
-
-def html_text(html: str) -> str:
-    from html_text import extract_text
-
-    return str(extract_text(html))

@@ -58,8 +58,8 @@ def open_results(
             yield write
     except BaseException as error:
         draft.unlink()
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
-            raise InputError(f"{shown}: cannot be written: {error.strerror}") from None
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise InputError(f"{shown}: cannot be written: {error.strerror}; free some space and run again") from None
         raise
     try:
         with draft.open("r+b") as written:

@@ -1,20 +1,23 @@
 """What a person sees in a sheet but calamine does not report.
 
-A cell shown as 35% holds 0.35, one shown as 00123 holds 123, and a formula that was never calculated holds 0 or
-nothing. A library that reports these is several times slower, so the few such cells are found in the sheet's XML.
+A cell shown as 35% holds 0.35, one shown as 00123 holds 123, one shown as €500 holds 500, and a formula that was
+never calculated holds 0 or nothing. A library that reports these is several times slower, so the few such cells are
+found in the sheet's XML.
 """
 
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import partial
 from xml.etree.ElementTree import Element, fromstring
 
 from brakes.errors import InputError
 from brakes.files.text import MEGABYTE
-from brakes.schemas.values import UNCALCULATED
+from brakes.schemas.fact import Fact
+from brakes.schemas.numbers import currencies_named
+from brakes.schemas.values import UNCALCULATED, Formatted
 
 MAX_CELLS = 30_000_000
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
@@ -26,8 +29,9 @@ Rewrites = dict[int, list[tuple[int, Rewrite]]]
 
 
 class SheetScanner:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
+    def __init__(self, archive: zipfile.ZipFile, facts: Iterable[Fact]) -> None:
         self.archive = archive
+        self.currencies = {each for fact in facts for each in currencies_named(fact.unit or "").values()}
         book = self._xml("xl/workbook.xml")
         targets = {link.get("Id"): link.attrib["Target"] for link in self._xml("xl/_rels/workbook.xml.rels")}
         self.parts = {
@@ -52,6 +56,15 @@ class SheetScanner:
                 yield b"%d" % number, _as_percent
             elif re.fullmatch("00+", code):
                 yield b"%d" % number, partial(_zero_padded, len(code))
+            elif sign := self._foreign_sign(code):
+                yield b"%d" % number, partial(_as_money, sign)
+
+    def _foreign_sign(self, code: str) -> str | None:
+        """The format's currency, if some fact is in another. Most amounts are in the right one, and cost no time."""
+        # `[$€-407]` shows €. `[$-407]`, `[Red]` and the padding `_€` show nothing.
+        shown = re.sub(r"\[\$([^]-]*)[^]]*]|\[[^]]*]|[_*].", r" \1 ", code).replace("\\", "")
+        signs = currencies_named(shown).items()
+        return next((sign for sign, meant in signs if any(map(meant.isdisjoint, self.currencies))), None)
 
     def scan(self, sheet: str) -> Rewrites:
         """By line, the cells to rewrite. Raises InputError for a sheet that would not fit in memory."""
@@ -104,7 +117,11 @@ def _column(letters: bytes) -> int:
 
 
 def _as_percent(cell: object, above: object) -> object:
-    return f"{Decimal(str(cell)).scaleb(2):f}%" if type(cell) in (int, float) else cell
+    return Formatted(f"{Decimal(str(cell)).scaleb(2):f}%") if type(cell) in (int, float) else cell
+
+
+def _as_money(sign: str, cell: object, above: object) -> object:
+    return Formatted(f"{Decimal(str(cell)):f} {sign.upper()}") if type(cell) in (int, float) else cell
 
 
 def _zero_padded(digits: int, cell: object, above: object) -> object:

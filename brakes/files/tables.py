@@ -118,7 +118,8 @@ def _check(layout: Layout, sample: list[Sequence[object]], place: str) -> None:
 
 def _hints(layout: Layout, sample: list[Sequence[object]]) -> Iterator[str]:
     yield from layout.hints(sample)
-    if (absent := layout.absent_facts()) and not layout.texts and not layout.names.reading.documents:
+    absent = [fact for fact in layout.absent_facts() if fact not in layout.names.looked_up]
+    if absent and not layout.texts and not layout.names.reading.documents:
         yield f"no column gives {excerpt(', '.join(absent), 160)}, and there are no documents to find that in"
 
 

@@ -23,7 +23,8 @@ def workbook_source(path: Path, names: Names, label: str) -> Source:
     with os_errors(path), path.open("rb") as file:
         try:
             with open_archive(file, ".xlsx", MAX_UNPACKED) as archive, CalamineWorkbook.from_path(path) as workbook:
-                tables = _tables(path, workbook, SheetScanner(archive), names.reading.sheets)
+                scanner = SheetScanner(archive, names.policy.facts.values())
+                tables = _tables(path, workbook, scanner, names.reading.sheets)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         except Exception:  # Three libraries read it, and each has its own many ways to fail.

@@ -1,12 +1,15 @@
-"""Write rows of text to an xlsx workbook, in constant memory."""
+"""Write rows of text to an xlsx workbook. Only its compressed form is ever held in memory."""
 
+import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import Any, BinaryIO
 
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 ROWS_PER_SHEET = 1_048_575
 _CELL_LIMIT = 32_767
@@ -14,9 +17,22 @@ _WIDTHS = {"questions": 50, "evidence": 70, "stop": 30, "notes": 30, "error": 50
 
 
 @contextmanager
+def _workbook(file: BinaryIO) -> Iterator[Any]:
+    packed = io.BytesIO()
+    try:
+        with TemporaryDirectory() as scratch, Workbook(packed, {"constant_memory": True, "tmpdir": scratch}) as book:
+            yield book
+    except FileCreateError as error:
+        # The archive that failed finishes itself when it is dropped, which prints a traceback unless it can write.
+        clear_frames(error.args[0].__traceback__)
+        raise error.args[0] from None
+    file.write(packed.getbuffer())
+
+
+@contextmanager
 def sheets(file: BinaryIO, header: list[str], number_column: int) -> Iterator[Callable[[list[str]], None]]:
     """Gives a function that writes a row. Past Excel's last row, another sheet is started."""
-    with TemporaryDirectory() as scratch, Workbook(file, {"constant_memory": True, "tmpdir": scratch}) as book:
+    with _workbook(file) as book:
         bold = book.add_format({"bold": True})
         wrapped = book.add_format({"text_wrap": True, "valign": "top"})
         written = count()

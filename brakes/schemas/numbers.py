@@ -59,6 +59,11 @@ def read_number(text: str, fact: Fact, decimal_mark: str | None) -> Decimal:
     return _in_unit(number, words, fact) if words else number
 
 
+def currencies_named(text: str) -> dict[str, frozenset[str]]:
+    """Each sign or name of a currency in the text, and the currencies that it could mean."""
+    return {word: CURRENCIES[word] for word in _words(text) if word in CURRENCIES}
+
+
 def _words(text: str) -> list[str]:
     return _WORD.findall(text.casefold().replace("/", " per "))
 

@@ -54,6 +54,12 @@ class Conventions:
 UNSTATED = Conventions()
 
 
+class Formatted(str):
+    """A spreadsheet's number with the sign that its format shows. Its decimal mark is a point in every country."""
+
+    __slots__ = ()
+
+
 def parse_value(fact: Fact, raw: object, conventions: Conventions = UNSTATED) -> Value | None:
     """The fact's value, or None where it is missing. Raises ValueError with the cause."""
     if raw is None:
@@ -119,7 +125,7 @@ def _number(fact: Fact, raw: object, conventions: Conventions) -> Decimal:
     if type(raw) is Decimal:
         number = raw
     elif isinstance(raw, str):
-        number = read_number(_narrow(raw), fact, conventions.decimal_mark)
+        number = read_number(_narrow(raw), fact, "." if type(raw) is Formatted else conventions.decimal_mark)
     elif type(raw) is int:
         number = Decimal(raw)
     elif type(raw) is float:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import docx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, NumberObject, StreamObject, TextStringObject
@@ -201,3 +202,106 @@ def test_documents_are_joined_to_rows_by_id(read, save):
     assert str(result.items[0]).startswith("letters: 2 not read, as no case has their id: A1-2.txt, Ann Lee.txt")
     with pytest.raises(InputError, match="--id-column"):
         read(save("unnamed.csv", "age\n34"), documents=Path("letters"))
+
+
+def test_a_word_table_keeps_each_value_in_its_column():
+    document = docx.Document()
+    table = document.add_table(6, 3)
+    texts = [["Means", "", ""], ["", "Applicant", "Partner"], ["Income", "", "$60,000"], ["Rent", "$900", ""]]
+    for row, cells in zip(table.rows, [*texts, ["", "$5", "$6"], ["Old", "1", "2"]], strict=True):
+        for cell, text in zip(row.cells, cells, strict=True):
+            cell.text = text
+    for first, last in (((0, 0), (0, 2)), ((3, 1), (3, 2)), ((3, 0), (4, 0))):
+        table.cell(*first).merge(table.cell(*last))
+    table.rows[5]._tr.get_or_add_trPr().append(docx.oxml.OxmlElement("w:del"))
+    document.save("a.docx")
+    assert read_text("a.docx").splitlines() == [
+        "Means",
+        "(blank) | Applicant | Partner",
+        "Income | (blank) | $60,000",
+        "Rent | $900 | (merged)",
+        "(as above) | $5 | $6",
+    ]
+
+
+def test_an_html_table_keeps_each_value_in_its_column_inside_a_table_for_layout(save):
+    inner = """<table><caption>Means</caption><tr><th></th><th>Applicant</th><th>Partner</th></tr>
+        <tr><td rowspan=2>Income</td><td>&nbsp;</td><td><p>$60,000</p></td></tr>
+        <tr><td hidden>$1</td><td>$2</td></tr><tr><td colspan="2">Rent</td><td>$900</td></tr></table>"""
+    page = f"Before<table><tr><td></td><td><p>Dear Sir</p><p>See below.</p>{inner}</td></tr></table>After"
+    assert list(filter(None, read_text(save("a.html", page)).splitlines())) == [
+        *("Before", "Dear Sir", "See below.", "Means"),
+        "(blank) | Applicant | Partner",
+        "Income | (blank) | $60,000",
+        "(as above) | (blank) | $2",
+        "Rent | (merged) | $900",
+        "After",
+    ]
+
+
+def test_cells_that_span_a_huge_table_are_refused(save):
+    with pytest.raises(InputError, match="may have 1,000,000 cells"):
+        read_text(save("a.html", "<table>" + "<tr><td colspan=9999 rowspan=9999>x" * 200))
+
+
+@pytest.mark.parametrize("mark", ["strike", "double_strike", "hidden"])
+def test_word_text_that_is_struck_out_or_hidden_is_not_read(mark):
+    document = docx.Document()
+    paragraph = document.add_paragraph("I have ")
+    setattr(paragraph.add_run("never ").font, mark, True)
+    setattr(paragraph.add_run("missed one.").font, mark, False)
+    setattr(document.styles.add_style("Gone", WD_STYLE_TYPE.CHARACTER).font, mark, True)
+    paragraph.add_run(" I am 19.", "Gone")
+    setattr(document.styles.add_style("Draft", WD_STYLE_TYPE.PARAGRAPH).font, mark, True)
+    document.styles.add_style("Old draft", WD_STYLE_TYPE.PARAGRAPH).base_style = document.styles["Draft"]
+    setattr(document.add_paragraph("I earn $1. ", "Old draft").add_run("Ann").font, mark, False)
+    document.save("a.docx")
+    assert read_text("a.docx") == "I have missed one.\nAnn"
+
+
+@pytest.mark.parametrize(
+    "never",
+    [
+        *(f"<{tag}>never</{tag}>" for tag in ("s", "strike", "del")),
+        *(f'<b style="{style}">never</b>' for style in ("DISPLAY: none", "text-decoration: red line-through")),
+        *(f"<span {mark}>never</span>" for mark in ("hidden", 'class="big old"', "id=gone")),
+    ],
+)
+def test_html_text_that_is_struck_out_or_hidden_is_not_read(save, never):
+    style = "/* Old */ span.old, #gone {visibility: hidden} @media print { .screen {display: none} }"
+    page = f'<style>{style}</style><p class="screen" style="opacity: 0.9">I have {never} missed one.</p>'
+    assert read_text(save("a.html", page)) == "I have missed one."
+    assert read_text(save("a.eml", mail(page, "html").as_bytes())).endswith("\nI have missed one.")
+
+
+def test_markdown_that_is_struck_out_or_commented_out_is_not_read(save):
+    text = "I earn ~~$60,000~~$30,000.<!-- I am\n19 -->\n~~~\nCode\n~~~"
+    assert read_text(save("a.md", text)) == "I earn $30,000.\n~~~\nCode\n~~~"
+
+
+def test_a_named_folder_of_loose_files_is_said_to_be_one_case(read, save):
+    for name in ("all/letters/ann.txt", "all/letters/bob.txt", "all/more/a.txt", "all/more/b.txt", "all/cy/a.txt"):
+        save(name, "Text")
+    assert read("all/letters").notices == [
+        f"{Path('all/letters')}: its 2 files (ann.txt, bob.txt) are read as ONE case; "
+        f"if they are about different people, pass {Path('all/letters/*')} for a case per file"
+    ]
+    [notice] = read("all/cy", "all/letters", "all/more").notices
+    assert "ONE case, and likewise 1 other folder;" in notice
+    save("all/letters/case.json", "{}")
+    assert read("all").notices == read("all/letters").notices == read("all/cy").notices == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_table"),
+    [
+        ("Applicants\n\nname,age\nAnn,34\nBob,19\n", True),
+        ("id | age | salary\na | 34 | 1\nb | 19 | 2\n", True),
+        ("Name   Age\nAnn    34\nBob    19\n", True),
+        ("Name\tAnn\nAge\t34\nSalary\t52000\nMissed payment\tno\nStarted\tMay\nTown\tYork\n", False),
+        ("Dear Sir, hello\nI am 34, and\nwell, thanks\n", False),
+    ],
+)
+def test_a_table_that_is_read_as_one_cases_text_is_pointed_out(read, save, text, is_table):
+    for path in (save("ann/a.txt", text), "ann"):
+        assert ["ONE case" in notice for notice in read(path).notices] == [True] * is_table

@@ -1,6 +1,8 @@
 import csv
 import json
 import os
+import subprocess
+import sys
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -126,3 +128,22 @@ def test_a_private_file_stays_private(policy, save):
     save("out.csv", "").chmod(0o600)
     written("out.csv", policy, BAD)
     assert Path("out.csv").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"), [("out.xlsx", 1), ("out.xlsx", 2000), ("out.csv", 2000), ("out.jsonl", 2000)]
+)
+def test_a_full_disk_gets_one_line_and_leaves_nothing_behind(save, name, rows):
+    resource = pytest.importorskip("resource")
+    facts = {"age": {"type": "integer", "question": "Age?"}}
+    save("policy.yaml", json.dumps({"name": "p", "facts": facts, "eligible_when": "age > 20"}))
+    save("a.csv", "age\n" + "34\n" * rows)
+    result = subprocess.run(
+        [sys.executable, "-B", "-m", "brakes", "review", "policy.yaml", "a.csv", "--out", name],
+        env=os.environ | {"BRAKES_TRACES": "off"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)),
+        capture_output=True,
+        text=True,
+    )
+    assert result.stderr == f"Error: {name}: cannot be written: File too large; free some space and run again\n"
+    assert {path.name for path in Path().iterdir() if path.is_file()} == {"policy.yaml", "a.csv"}

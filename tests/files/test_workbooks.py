@@ -6,7 +6,9 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from brakes import InputError
+from brakes import InputError, Policy
+from brakes.files import Reading, read_cases
+from brakes.schemas.values import Conventions
 
 
 def workbook(**sheets):
@@ -126,3 +128,26 @@ def test_damage_anywhere_gives_the_right_cases_or_a_clear_error(read, save, tmp_
             assert str(error).startswith("b.xlsx")
         else:
             assert fields == {"b-1": {"age": 34}}
+
+
+@pytest.mark.parametrize(
+    ("code", "is_foreign"),
+    [
+        *((code, True) for code in ("[$€-407]#,##0.00", '#,##0 "€"', r"#,##0\ \€", "[$EUR] 0", '"$"#,##0')),
+        *((code, False) for code in ("[$£-809]#,##0", r"#,##0\ _€", "[$-409]0;[Red]-0", '_-"£"* #,##0_-', "0.00")),
+    ],
+)
+def test_an_amount_shown_in_another_currency_is_refused(code, is_foreign):
+    facts = {
+        name: {"type": "money", "question": "How much?", "unit": unit}
+        for name, unit in (("rent", "GBP"), ("fee", None))
+    }
+    policy = Policy.model_validate({"name": "p", "facts": facts, "eligible_when": "rent > fee"})
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        sheet, shown = book.add_worksheet(), book.add_format({"num_format": code})
+        sheet.write_row("A1", ["rent", "fee"])
+        sheet.write("A2", 900, shown)
+        sheet.write("B3", -1.234, shown)
+    rent, fee = read_cases(["a.xlsx"], policy, Reading(conventions=Conventions(decimal_mark=",")))
+    assert "in another currency" in rent.cause if is_foreign else rent.case.fields == {"rent": 900}
+    assert fee.case.fields == {"fee": Decimal("-1.234")}
