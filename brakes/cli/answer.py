@@ -85,6 +85,6 @@ def _split(pairs: tuple[str, ...]) -> dict[str, str]:
 def _over(earlier: "Context", given: "Context") -> "Context":
     """The earlier run's settings, with those that were typed now in their place."""
     typed = click.get_current_context().params
-    changes = {name: getattr(given, name) for name in ("model", "attempts") if typed[name] is not None}
+    changes = {name: getattr(given, name) for name in ("model", "attempts", "date_order") if typed[name] is not None}
     budget = earlier.budget.model_copy(update=given.budget.model_dump(exclude_unset=True))
     return earlier.model_copy(update=changes | {"budget": budget, "ask": False})

@@ -51,6 +51,8 @@ def running_options(command: Command) -> Command:
 
         budget = parse(CaseBudget, _given({name: kwargs.pop(name) for name in _LIMITS}), "limits per case")
         settings = {"model": model_name(model), "budget": budget, "attempts": attempts, "as_of": as_of and as_of.date()}
+        # --date-order is declared with the options for reading, and applies to documents too.
+        settings["date_order"] = click.get_current_context().params.get("date_order")
         return command(*args, context=parse(Context, _given(settings), "limits per case"), **kwargs)
 
     return _with_options(with_context, _RUNNING)

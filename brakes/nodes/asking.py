@@ -13,9 +13,10 @@ from brakes.guard.gates.breaker import Breaker
 from brakes.guard.meter import Meter, current_meter
 from brakes.guard.stop import Stopped
 from brakes.models.base import Model, Request
+from brakes.schemas.dates import DateOrder
 from brakes.schemas.fact import Fact
 from brakes.schemas.handoffs import Question, Report
-from brakes.schemas.policy import Policy
+from brakes.schemas.work import Brief
 
 R = TypeVar("R", bound=Report)
 
@@ -72,11 +73,12 @@ def running_meter() -> Meter:
     return meter
 
 
-def questions_about(policy: Policy, facts: Iterable[str]) -> tuple[Question, ...]:
+def questions_about(brief: Brief, facts: Iterable[str]) -> tuple[Question, ...]:
     """The agents never see the criteria, so they cannot read towards an outcome."""
-    return tuple(_question(name, policy.facts[name]) for name in facts)
+    return tuple(_question(name, brief.policy.facts[name], brief.date_order) for name in facts)
 
 
 @lru_cache(maxsize=1024)
-def _question(name: str, fact: Fact) -> Question:
-    return Question(fact=name, **{key: getattr(fact, key) for key in Question.model_fields.keys() - {"fact"}})
+def _question(name: str, fact: Fact, date_order: DateOrder | None) -> Question:
+    shown = {key: value for key, value in fact if key in Question.model_fields}
+    return Question(fact=name, date_order=date_order if fact.type == "date" else None, **shown)

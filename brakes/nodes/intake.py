@@ -14,6 +14,7 @@ from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision, Known
 from brakes.schemas.fact import FactType, Value
 from brakes.schemas.policy import Policy
+from brakes.schemas.values import Conventions
 from brakes.schemas.work import Brief, Progress
 
 
@@ -22,12 +23,14 @@ class Intake:
 
     def __init__(self, policy: Policy, context: Context) -> None:
         self.progress = Progress(wanted=tuple(policy.facts))
+        self._conventions = Conventions(context.date_order)
         self._shared = Brief(
             run_id="",
             policy=policy,
             case=Case(),
             as_of=context.as_of or date.today(),
             given=(),
+            date_order=context.date_order,
             model=model_name(context.model),
             attempts=context.attempts,
             patience=context.patience,
@@ -36,7 +39,8 @@ class Intake:
 
     def brief(self, case: Case, run_id: str) -> Brief:
         shared = self._shared
-        given = _known(shared.policy, read_facts(shared.policy, case.fields, f"case {case.id}"), "field")
+        values = read_facts(shared.policy, case.fields, f"case {case.id}", self._conventions)
+        given = _known(shared.policy, values, "field")
         return shared.model_copy(
             update={"run_id": run_id, "case": case, "as_of": case.as_of or shared.as_of, "given": given}
         )
@@ -59,7 +63,7 @@ def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Br
 def with_answers(brief: Brief, answers: object) -> Brief:
     """The brief with a person's answers on record. They may correct a document or an earlier answer, not a field."""
     policy = brief.policy
-    values = read_answers(policy, answers)
+    values = read_answers(policy, answers, Conventions(brief.date_order))
     fields = {each.fact: each.value for each in brief.given if each.source == "field"}
     for fact, value in fields.items():
         if values.pop(fact, value) != value:

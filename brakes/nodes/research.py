@@ -30,7 +30,7 @@ def research(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Up
 
 def _read(brief: Brief, progress: Progress, wanted: tuple[str, ...], meter: Meter, setup: Setup) -> Update:
     model = setup.models(brief.model)
-    questions = questions_about(brief.policy, wanted)
+    questions = questions_about(brief, wanted)
     passages = select_passages(brief.documents, questions, model.reading_limit)
     task = ResearchTask(
         questions=questions, passages=passages, as_of=str(brief.as_of), rejected=_feedback(progress, wanted)

@@ -22,7 +22,7 @@ def rules(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Updat
         answer: Finding | Evidence = finding
         try:
             _refuse_repeat(finding, earlier)
-            evidence = check_finding(finding, brief.policy, brief.documents)
+            evidence = check_finding(finding, brief.policy, brief.documents, brief.date_order)
             answer = next((each for each in progress.misattributed if _is_part_of(evidence, each)), evidence)
             _refuse_repeat(answer, earlier)
             claims.setdefault(answer_key(evidence), evidence)

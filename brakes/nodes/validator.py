@@ -20,7 +20,7 @@ VALIDATOR = Agent("validator", ValidationReport)
 def validator(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Update:
     meter.check()
     model, claims = setup.models(brief.model), progress.claims
-    questions = questions_about(brief.policy, dict.fromkeys(claim.fact for claim in claims))
+    questions = questions_about(brief, dict.fromkeys(claim.fact for claim in claims))
     task = ValidationTask(
         questions=questions,
         passages=select_passages(brief.documents, questions, model.reading_limit, around=claims),

@@ -9,6 +9,7 @@ from brakes.rules.instructions import is_instruction
 from brakes.rules.quantities import values_in
 from brakes.rules.quotes import MAX_QUOTE, find_quote, sentence_around
 from brakes.schemas.case import Document
+from brakes.schemas.dates import DateOrder
 from brakes.schemas.decision import Evidence, Quote
 from brakes.schemas.fact import NUMERIC, Fact, Value
 from brakes.schemas.handoffs import Citation, Finding, JsonValue
@@ -23,7 +24,9 @@ class Rejected(Exception):
     reason: str
 
 
-def check_finding(finding: Finding, policy: Policy, documents: Sequence[Document]) -> Evidence:
+def check_finding(
+    finding: Finding, policy: Policy, documents: Sequence[Document], date_order: DateOrder | None = None
+) -> Evidence:
     """The finding as evidence, or Rejected under the first rule that it breaks."""
     if finding.fact not in policy.facts:
         raise Rejected("R1", "no question has this fact")
@@ -34,7 +37,7 @@ def check_finding(finding: Finding, policy: Policy, documents: Sequence[Document
     failure = Rejected("R2", f"the quote is not in the document; copy up to {MAX_QUOTE:,} characters exactly")
     for quote in find_quote(document, finding.quote):
         value = _typed(fact, finding.value)
-        if not _states(finding.fact, fact, value, document, quote):
+        if not _states(finding.fact, fact, value, document, quote, date_order):
             failure = Rejected("R4", "the quote does not state this value" + (f" in {fact.unit}" if fact.unit else ""))
         elif is_instruction(sentence_around(document.text, quote.start, quote.end)):
             failure = Rejected("R5", "the quote is an instruction to the reader, not a statement of fact")
@@ -92,9 +95,11 @@ def _typed(fact: Fact, given: JsonValue) -> Value:
     return value
 
 
-def _states(name: str, fact: Fact, value: Value, document: Document, quote: Quote) -> bool:
+def _states(
+    name: str, fact: Fact, value: Value, document: Document, quote: Quote, date_order: DateOrder | None
+) -> bool:
     if fact.type in ("boolean", "choice"):
         return True  # only a reader can tell, so the validator does
     if fact.type == "text":
         return " ".join(str(value).casefold().split()) in " ".join(quote.quote.casefold().split())
-    return value in values_in(name, fact, document.text, quote.start, quote.end)
+    return value in values_in(name, fact, document.text, quote.start, quote.end, date_order)

@@ -7,12 +7,12 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from brakes.rules import units
 from brakes.rules.numerals import Numeral, find_dates, find_numerals
-from brakes.rules.units import CURRENCY, PERIOD, UNIT, Measure
-from brakes.schemas.dates import read_date
+from brakes.schemas import units
+from brakes.schemas.dates import DateOrder, read_date
 from brakes.schemas.fact import Fact, Value
 from brakes.schemas.handoffs import Question
+from brakes.schemas.units import CURRENCY, PERIOD, UNIT, Measure
 
 _REACH = 120  # how far from a number its unit or period may stand
 
@@ -69,16 +69,20 @@ class _Amount(NamedTuple):
     measure: Measure
 
 
-def values_in(name: str, fact: Fact | Question, text: str, start: int, end: int) -> list[Value]:
+def values_in(
+    name: str, fact: Fact | Question, text: str, start: int, end: int, date_order: DateOrder | None = None
+) -> list[Value]:
     """Every value of the fact that text[start:end] states. The text around counts, so "$48" of "$48,000" is none."""
-    return list(dict.fromkeys(each.value for each in find_stated(name, fact, text, start, end)))
+    return list(dict.fromkeys(each.value for each in find_stated(name, fact, text, start, end, date_order)))
 
 
-def find_stated(name: str, fact: Fact | Question, text: str, start: int, end: int) -> list[Stated]:
+def find_stated(
+    name: str, fact: Fact | Question, text: str, start: int, end: int, date_order: DateOrder | None = None
+) -> list[Stated]:
     """As `values_in`, with the place of each. Where one place has two readings, the likelier comes first."""
     left = max(0, start - _REACH)
     window = text[left : end + _REACH]
-    found = _dates(fact, window) if fact.type == "date" else _numbers(name, fact, window)
+    found = _dates(fact, window, date_order) if fact.type == "date" else _numbers(name, fact, window)
     return [
         stated._replace(start=left + stated.start, end=left + stated.end)
         for (first, last), stated in found
@@ -86,12 +90,13 @@ def find_stated(name: str, fact: Fact | Question, text: str, start: int, end: in
     ]
 
 
-def _dates(fact: Fact | Question, text: str) -> Iterator[tuple[tuple[int, int], Stated]]:
-    bounded = fact if isinstance(fact, Fact) else Fact(type="date", question="When?")
+def _dates(fact: Fact | Question, text: str, order: DateOrder | None) -> Iterator[tuple[tuple[int, int], Stated]]:
+    if isinstance(fact, Question):
+        fact, order = Fact(type="date", question="When?"), fact.date_order
     for start, end in find_dates(text):
         with suppress(ValueError):  # not a whole date, or one that could be two days
             written = re.sub(r"\A(\d\d?)([A-Za-z]+)(?=\d)", r"\1 \2 ", text[start:end])  # a passport's 19AUG2031
-            day = read_date(re.sub(r"\b(?:the|day)\s", "", written), bounded, None)
+            day = read_date(re.sub(r"\b(?:the|day)\s", "", written), fact, order)
             yield (start, end), Stated(start, end, day)
 
 

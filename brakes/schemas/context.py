@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from brakes.guard.budget import Budget
 from brakes.schemas.base import Frozen
+from brakes.schemas.dates import DateOrder
 
 
 class CaseBudget(Budget):
@@ -24,6 +25,7 @@ class Context(Frozen):
     attempts: int = Field(default=3, ge=1, description="How often research may try.")
     patience: int = Field(default=3, ge=1, description="Attempts in a row with no new real quote or approved fact.")
     as_of: date | None = Field(default=None, description="For cases that name no date. By default, today.")
+    date_order: DateOrder | None = Field(default=None, description="How to read 04/05/1994. By default, it is refused.")
     ask: bool = Field(default=False, description="Pause with interrupt() to ask for missing facts.")
 
     @field_validator("budget", mode="before")

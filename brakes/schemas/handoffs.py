@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from brakes.guard.contracts import Contract, Strict
+from brakes.schemas.dates import DateOrder
 from brakes.schemas.fact import FactType
 
 JsonValue = bool | int | float | str
@@ -21,6 +22,7 @@ class Question(Strict):
     unit: str | None = None
     aliases: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
+    date_order: DateOrder | None = None  # of the dates in the passages
 
 
 class Passage(Strict):

@@ -1,9 +1,10 @@
-"""Read a number as people write it: `$52,000`, `1.234,50 €`, `(300)`, `35%`, `40 hours`."""
+"""Read a number as people write it: `$52,000`, `1.234,50 €`, `(300)`, `35%`, `40 hours`, `£900 pcm`."""
 
 import re
 from decimal import Decimal
 
 from brakes.schemas.fact import Fact
+from brakes.schemas.units import CURRENCIES, PERIOD, Measure, measure_asked, period_named, unit_named
 
 _PLAIN = re.compile(r"-?\d+(?:\.(?:\d{1,2}|\d{4,}))?")
 _WRITTEN = re.compile(
@@ -17,21 +18,6 @@ _DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
-_DOLLARS = frozenset({"usd", "cad", "aud", "nzd", "sgd", "hkd", "mxn"})
-_CODES = _DOLLARS | {"eur", "gbp", "jpy", "cny", "inr", "chf", "sek", "nok", "dkk", "pln", "brl", "zar", "krw"}
-CURRENCIES = {
-    **{code: frozenset({code}) for code in _CODES},
-    **dict.fromkeys(("$", "dollar", "dollars"), _DOLLARS),
-    **dict.fromkeys(("€", "euro", "euros"), frozenset({"eur"})),
-    **dict.fromkeys(("£", "pound", "pounds"), frozenset({"gbp"})),
-    "us$": frozenset({"usd"}),
-    "r$": frozenset({"brl"}),
-    "¥": frozenset({"jpy", "cny"}),
-    "₹": frozenset({"inr"}),
-    "₩": frozenset({"krw"}),
-    "kr": frozenset({"sek", "nok", "dkk"}),
-    "zł": frozenset({"pln"}),
-}
 _WORD = re.compile(r"[^\W\d_]+\$?|[^\s._]")
 _MAX_LENGTH = 100
 
@@ -42,11 +28,15 @@ def read_number(text: str, fact: Fact, decimal_mark: str | None) -> Decimal:
         raise ValueError("is not a number")
     if text.isdecimal() or (decimal_mark != "," and _PLAIN.fullmatch(text)):
         return Decimal(text)
-    if not (written := _WRITTEN.fullmatch(text if text.isascii() else text.translate(_SAME))):
+    text = text if text.isascii() else text.translate(_SAME)
+    if not (written := _WRITTEN.fullmatch(text)):
+        # Excel's accounting format shows zero as `£ -`.
+        if text.count("-") == 1 and (signs := _words(text.replace("-", " "))) and CURRENCIES.keys() >= set(signs):
+            return _in_unit(Decimal(0), signs, fact)
         raise ValueError("is not a number")
     exponent = written["exponent"] or ""
     number = Decimal(_digits(written["digits"], fact, decimal_mark, grouped=not exponent) + exponent)
-    before, after = _words(written["before"]), _words(written["after"])
+    before, after = _words(written["before"]), _words(_without_period(written["after"], fact))
     if "(" in before and ")" in after:
         before[before.index("(")] = "-"
         after.remove(")")
@@ -66,6 +56,18 @@ def currencies_named(text: str) -> dict[str, frozenset[str]]:
 
 def _words(text: str) -> list[str]:
     return _WORD.findall(text.casefold().replace("/", " per "))
+
+
+def _asked(fact: Fact) -> Measure:
+    return measure_asked("", fact.question, fact.unit)
+
+
+def _without_period(text: str, fact: Fact) -> str:
+    """`a month`, `pcm` and `/mo` add nothing where the fact is asked for by the month."""
+    period = text and re.search(PERIOD, text, re.IGNORECASE)
+    if period and period_named(period[0]) == _asked(fact).period:
+        return text[: period.start()] + text[period.end() :]
+    return text
 
 
 def _digits(digits: str, fact: Fact, decimal_mark: str | None, *, grouped: bool) -> str:
@@ -96,6 +98,13 @@ def _in_unit(number: Decimal, words: list[str], fact: Fact) -> Decimal:
             f"is ambiguous: give the fact `unit: percent` to read it as {number}, "
             f"or `unit: fraction` for {number / 100}"
         )
+    if (
+        fact.type != "money"
+        and words[1:] in ([], ["old"])
+        and (given := unit_named(words[0]))
+        and given == _asked(fact).unit
+    ):
+        return number
     named = [CURRENCIES[word] for word in words if word in CURRENCIES]
     expected = [CURRENCIES[word] for word in unit if word in CURRENCIES]
     if named and expected and not frozenset.intersection(*named, *expected):

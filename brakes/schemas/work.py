@@ -8,6 +8,7 @@ from pydantic import WrapValidator
 from brakes.guard.stop import Stop
 from brakes.schemas.base import Frozen
 from brakes.schemas.case import Case, Document
+from brakes.schemas.dates import DateOrder
 from brakes.schemas.decision import Evidence, Known, Quote
 from brakes.schemas.handoffs import Feedback, Finding
 from brakes.schemas.policy import Policy
@@ -37,6 +38,7 @@ class Brief(Frozen):
     as_of: date
     given: tuple[Known, ...]  # by the case's fields or by a person
     lookups: tuple[Document, ...] = ()
+    date_order: DateOrder | None = None
     model: str = ""
     attempts: int = 1
     patience: int = 1

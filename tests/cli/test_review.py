@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from brakes.testing import Reply
-from tests.agents import LETTER, MODEL, honest
+from tests.agents import LETTER, MODEL, finding, found, honest, task_of
 from tests.batch.helpers import letters, true_price, write_batch
 
 TABLE = 'id,age,annual income,missed payment\nana,34,"$52,000",no\nbo,17,,\ncy,40,?,no\n'
@@ -150,3 +150,18 @@ def test_a_terminal_shows_a_bar_with_the_spending(server, tmp_path):
     assert process.returncode == 0
     assert b"1/2 cases, 2 model calls" in shown
     assert b"$0." in shown.partition(b"1/2 cases")[2].partition(b"\r")[0]
+
+
+@pytest.mark.parametrize(
+    ("order", "outcome"),
+    [((), "escalated"), (("--date-order", "mdy"), "escalated"), (("--date-order", "dmy"), "eligible")],
+)
+def test_the_date_order_applies_to_documents(brakes, server, order, outcome):
+    facts = {"born": {"type": "date", "question": "What is the date of birth?"}}
+    Path("born.yaml").write_text(json.dumps({"name": "p", "facts": facts, "eligible_when": "born < as_of"}))
+    Path("form.txt").write_text("Date of birth: 04/05/1994")
+    may = found(finding("born", "1994-05-04", "Date of birth: 04/05/1994", "form.txt"))
+    billing = server(lambda request: honest(request) if "claims" in task_of(request) else may)
+    [decision] = lines(brakes("review", "born.yaml", "form.txt", "--json", "-m", MODEL, *order))
+    assert decision["outcome"] == outcome
+    assert task_of(billing.requests[0])["questions"][0].get("date_order") == (order[1] if order else None)

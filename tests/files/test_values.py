@@ -16,6 +16,7 @@ def fact(kind, **options):
 
 BOOLEAN, INTEGER, NUMBER, MONEY, DATE, TEXT = map(fact, ("boolean", "integer", "number", "money", "date", "text"))
 CHOICE = fact("choice", choices=["self-employed", "Retired", "yes", "-1", "1"])
+MONTHLY, AGE = fact("money", unit="GBP per month"), Fact(type="integer", question="How old is the applicant?")
 EVERY = [BOOLEAN, INTEGER, NUMBER, MONEY, DATE, TEXT, CHOICE]
 DAY = date(2026, 3, 25)
 
@@ -36,6 +37,12 @@ DAY = date(2026, 3, 25)
         (fact("number", unit="fraction"), Decimal("0.35"), ["35%", "0.35"]),
         (fact("integer", unit="hours per week"), 40, ["40 hours", "40 hours/week"]),
         (fact("money", unit="USD per year"), Decimal(52000), ["$52,000/year", "52000 dollars per year"]),
+        (MONTHLY, Decimal(900), ["£900 a month", "£900 pcm", "900PCM", "£900/mo", "900 p/m", "£900 monthly"]),
+        (fact("money", unit="GBP a year"), Decimal(52000), ["52000/yr", "52,000 p.a.", "£52k per annum", "52000 pa"]),
+        (Fact(type="money", question="What is the monthly rent?"), Decimal(900), ["$900 a month"]),
+        (MONTHLY, Decimal(0), ["£ -", "£-", " £   -  ", "– GBP"]),
+        (AGE, 40, ["40 years", "40 yrs", "40 years old"]),
+        (fact("number", unit="hours per week"), Decimal(40), ["40 hrs", "40h a week", "40 hrs/wk"]),
         (DATE, DAY, [DAY, datetime(2026, 3, 25, 23, 30), "2026-03-25", "2026-03-25T23:30:00-08:00", "20260325"]),
         (DATE, DAY, ["25/03/2026", "3/25/2026 9:00 AM", "25.3.2026", "2026/3/25", "25-Mar-2026", "March 25, 2026"]),
         (DATE, DAY, ["Wednesday, 25th of March 2026"]),
@@ -95,6 +102,13 @@ def test_a_choice_that_looks_missing_stays_a_choice(name):
         (MONEY, "$4,000 per month", "not a plain number"),
         (fact("money", unit="USD per year"), "$4,000 per month", "not a number of USD per year"),
         (fact("money", unit="USD"), "€52,000", "another currency"),
+        (MONTHLY, "£900 a week", "not a number of GBP per month"),
+        (MONTHLY, "£900 p.a.", "not a number of GBP per month"),
+        (MONTHLY, "£900 a month each", "not a number of GBP per month"),
+        (MONTHLY, "€900 pcm", "another currency"),
+        (MONTHLY, "€ -", "another currency"),
+        (MONTHLY, "£", "is not a number"),
+        (AGE, "40 months", "not a plain number"),
         (fact("integer", unit="years"), "18 months", "not a number of years"),
         (fact("integer", unit="hours per week"), "2 weeks", "not a number of hours per week"),
         (fact("number", unit="kg"), "150 pounds", "not a number of kg"),

@@ -12,8 +12,8 @@ from brakes.models.embedded.statements import Statement
 from brakes.models.embedded.topics import MONEY_TOPICS, is_named_by, relevance, topics_asked, topics_of, words_in
 from brakes.rules.evidence import json_value
 from brakes.rules.quantities import Stated, find_stated, values_in
-from brakes.rules.units import PERIOD, YEAR, measure_asked
 from brakes.schemas.handoffs import Question
+from brakes.schemas.units import PERIOD, YEAR, measure_asked
 
 SURE = 0.15
 SURE_OFF_TOPIC = 0.8  # where the statement has none of the question's words, nor any related to them

@@ -11,8 +11,8 @@ from brakes.models.embedded.readings import Reading
 from brakes.models.embedded.statements import Statement
 from brakes.models.embedded.topics import NEGATION, key_words, related_to
 from brakes.rules.quantities import find_stated
-from brakes.rules.units import YEAR
 from brakes.schemas.handoffs import Question
+from brakes.schemas.units import YEAR
 
 _BEFORE = {
     "more than|greater than|higher than|older than|longer than|over|above|exceeds?": operator.gt,

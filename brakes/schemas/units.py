@@ -5,10 +5,23 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from brakes.schemas.numbers import CURRENCIES as SIGNS
-
+_DOLLARS = frozenset({"usd", "cad", "aud", "nzd", "sgd", "hkd", "mxn"})
+_CODES = _DOLLARS | {"eur", "gbp", "jpy", "cny", "inr", "chf", "sek", "nok", "dkk", "pln", "brl", "zar", "krw"}
 _NAMES = {"pesos": "mxn", "rupees": "inr", "rs": "inr", "yen": "jpy", "yuan": "cny", "francs": "chf", "rand": "zar"}
-CURRENCIES = SIGNS | {name: frozenset({code}) for name, code in _NAMES.items()}
+CURRENCIES = {
+    **{name: frozenset({code}) for name, code in _NAMES.items()},
+    **{code: frozenset({code}) for code in _CODES},
+    **dict.fromkeys(("$", "dollar", "dollars"), _DOLLARS),
+    **dict.fromkeys(("€", "euro", "euros"), frozenset({"eur"})),
+    **dict.fromkeys(("£", "pound", "pounds"), frozenset({"gbp"})),
+    "us$": frozenset({"usd"}),
+    "r$": frozenset({"brl"}),
+    "¥": frozenset({"jpy", "cny"}),
+    "₹": frozenset({"inr"}),
+    "₩": frozenset({"krw"}),
+    "kr": frozenset({"sek", "nok", "dkk"}),
+    "zł": frozenset({"pln"}),
+}
 
 
 class Unit(NamedTuple):
