@@ -16,19 +16,20 @@ from brakes.errors import SetupError
 from brakes.guard.deadline import off_loop
 from brakes.guard.events import CallFinished, Charge, Exchange
 from brakes.guard.gating import Gate, admit, report
+from brakes.guard.limits import GATE_SHARES, RUN_SHARES, USUAL_OUTPUT, OutputLimit
 from brakes.guard.meter import Meter
 from brakes.guard.outcome import UNBILLED, UNKNOWN, Outcome
 from brakes.guard.prices import MILLION, Price, Tariff, example
 from brakes.guard.stop import Stopped, StopReason
 
-# A call that sets no output limit waits for this much room, and gets this much if its model's own limit is unknown.
-USUAL_OUTPUT = 4096
+# A server may add text of its own to a prompt. Until it has reported usage, calls side by side leave this much each.
+UNHEARD_TOKENS = 2000
 # A stream that nobody has read for this many seconds is not waited for.
 IDLE_STREAM = 1.0
 
 
 class Call:
-    """`input_tokens` is an upper bound. `output_tokens` is the limit to send, and None while there is none."""
+    """`input_tokens` is a count, or gives an upper bound. `output_tokens` is the limit to send, if there is one."""
 
     def __init__(
         self,
@@ -37,24 +38,25 @@ class Call:
         endpoint: str,
         model: str,
         input_tokens: int | Callable[[], int],
-        output_tokens: int | None,
+        limit: OutputLimit,
         price: Price | Tariff | None,
-        min_output: int = 1,
-        max_output: int = USUAL_OUTPUT,
         unbounded: str | None = None,
     ) -> None:
         self.meter, self.step = meter, meter.step
         self.run_id, self.node, self.config = meter.run_id, self.step.node, self.step.config
         self.endpoint, self.model = endpoint, model
-        self._bound, self.output_tokens = input_tokens, output_tokens
+        self._input, self._limit, self.output_tokens = input_tokens, limit, limit.asked
+        self._bound: int | None = None
+        self._unheard = False
         self._tariff: Tariff | None = (lambda _: price) if isinstance(price, Price) else price
-        self._min_output = min_output if output_tokens is None else min(min_output, output_tokens)
-        self._max_output = max_output
         self._unbounded = unbounded  # Why the worst case is unknown, and the fix.
         self.request = b""
         self._idle_since: float | None = None
         self._capped = False
-        self._squeezed_by: tuple[Meter, StopReason] | None = None
+        self._lowered_by: tuple[Meter, StopReason] | None = None
+        self._has_spare = False
+        self.resend = False
+        """Its share of a cap cut the reply, and there is room to ask again."""
         self.passed: list[Gate] = []
         self._thread = threading.get_ident()
         self._sent_at: float | None = None
@@ -65,8 +67,8 @@ class Call:
 
     @property
     def input_tokens(self) -> int:
-        if not isinstance(self._bound, int):  # Worked out on demand, since a run with no cap seldom needs it.
-            self._bound = self._bound()
+        if self._bound is None:  # Worked out on demand, since a run with no cap seldom needs it.
+            self._bound = self._input() if callable(self._input) else self._input
         return self._bound
 
     @property
@@ -83,12 +85,15 @@ class Call:
     def fit(self, tokens: int | None = None, usd: Decimal | None = None) -> bool:
         """Lower the output limit until the worst case fits. If it cannot, change nothing and return False."""
         room = self._room(tokens, usd)
-        if room < self._min_output:
-            return False
-        if room < (self.output_tokens or self._max_output):
-            self._squeezed_by = (self.meter, "ledger")
-        self.output_tokens = min(room, self.output_tokens or self._max_output)
-        return True
+        if useful := self._limit.is_useful(room):
+            self._lower(self._limit.wanted(room, GATE_SHARES), room, self.meter, "ledger")
+        return useful
+
+    def _lower(self, wanted: int, room: int, meter: Meter, reason: StopReason) -> None:
+        limit = min(wanted, room)
+        if self.output_tokens is None or limit < self.output_tokens:
+            self.output_tokens, self._has_spare = limit, room > 2 * limit
+            self._lowered_by = (meter, reason) if self._limit.is_lowered(limit) else None
 
     def _room(self, tokens: int | None, usd: Decimal | None) -> int:
         """How many output tokens these amounts pay for, after the input."""
@@ -147,22 +152,34 @@ class Call:
             meter.check()
             if stop := meter.exhausted("calls"):
                 raise Stopped(stop)
-            if rooms := self._rooms():
-                room, tightest, limit = min(rooms, key=itemgetter(0))
-                wanted = self.output_tokens or min(self._max_output, max(USUAL_OUTPUT, room // self.step.width))
-                if room < wanted and any(self._can_wait_for(other, blocking) for other in tightest.open_calls):
-                    meter.waiters.append(wake)
-                    return False
-                if room < self._min_output:
-                    raise Stopped(tightest.halt(limit, _no_room(tightest, limit, "the next model call might not fit")))
-                if room <= wanted and room < (self.output_tokens or self._max_output):
-                    self._squeezed_by = (tightest, limit)
-                self.output_tokens = min(room, wanted)
+            self._bound = None  # Calls that settled while this one waited may have moved it.
+            self._unheard = callable(self._input) and not meter.prompts.has_heard(self.model)
+            if not self._take_share(blocking):
+                meter.waiters.append(wake)
+                return False
             for each in meter.chain:
                 each.open_calls.add(self)
             for tally in meter.tallies(self.step):
                 tally.calls += 1
             return True
+
+    def _take_share(self, blocking: bool) -> bool:
+        """Set the output limit within the run's caps. False if other calls should settle first."""
+        if not (rooms := self._rooms()):
+            return True
+        room, tightest, reason = min(rooms, key=itemgetter(0))
+        safe, crowded = room, tightest
+        if others := self.meter.chain[0].open_calls:
+            unheard = sum(call._unheard for call in (self, *others))
+            safe, crowded, _ = min(self._rooms(unheard * UNHEARD_TOKENS), key=itemgetter(0))
+        wanted = self._limit.wanted(safe, max(RUN_SHARES + len(tightest.open_calls), self.step.width))
+        if safe < wanted and any(self._can_wait_for(other, blocking) for other in crowded.open_calls):
+            return False
+        if not self._limit.is_useful(room):
+            raise Stopped(tightest.halt(reason, _no_room(tightest, reason, "the next model call might not fit")))
+        self._lower(wanted, room, tightest, reason)
+        self._has_spare |= bool(tightest.open_calls)
+        return True
 
     def _can_wait_for(self, other: "Call", blocking: bool) -> bool:
         """False if the other call may need this one to go first: it is on this thread, or is a stream left unread."""
@@ -171,19 +188,21 @@ class Call:
             idle_since and time.monotonic() - idle_since > IDLE_STREAM
         )
 
-    def _rooms(self) -> list[tuple[int, Meter, StopReason]]:
-        """The output that each cap leaves room for, after what is spent and what other calls hold."""
+    def _rooms(self, margin: int = 0) -> list[tuple[int, Meter, StopReason]]:
+        """The output that each cap leaves room for, after what is spent, what other calls hold and `margin` input."""
         rooms: list[tuple[int, Meter, StopReason]] = []
         for meter in self.meter.chain:
             if (tokens := meter.budget.tokens) is not None:
                 for other in meter.open_calls:
                     tokens -= other.tokens
-                rooms.append((self._room(tokens - meter.tally.tokens, None), meter, "tokens"))
+                rooms.append((self._room(tokens - meter.tally.tokens - margin, None), meter, "tokens"))
             if (usd := meter.budget.usd) is not None:
                 if meter.tally.usd is None:
                     raise SetupError("this run has already called an unpriced model, so it cannot take a dollar cap")
                 for other in meter.open_calls:
                     usd -= other.usd or 0
+                if margin and self._tariff:
+                    usd -= self._tariff(self.input_tokens).worst(margin, 0)
                 rooms.append((self._room(None, usd - meter.tally.usd), meter, "usd"))
         return rooms
 
@@ -230,7 +249,7 @@ class Call:
                 tally.add(charge)
                 tally.calls -= not charge.sent
             if self._capped and charge.sent:
-                self._judge(charge, outcome.truncated)
+                self._judge(charge, outcome)
             meter.wake()
         if meter.observers and self._sent_at is not None:
             where = (self.run_id, self.step.number, self.node, self.endpoint, self.model)
@@ -251,7 +270,7 @@ class Call:
         usd = price.cost(tokens.input, tokens.output, tokens.cached, tokens.cache_written) if price else None
         return Charge(tokens.input, tokens.output, tokens.cached, tokens.reasoning, usd, failed=failed)
 
-    def _judge(self, charge: Charge, truncated: bool) -> None:
+    def _judge(self, charge: Charge, outcome: Outcome) -> None:
         """Stop the run if the server broke its bounds, or if the reply was cut short for lack of budget."""
         ignored = charge.output_tokens > (self.output_tokens or 0)
         for meter in self.meter.chain:
@@ -263,9 +282,14 @@ class Call:
                         f"tokens where {self.input_tokens} and {self.output_tokens} were allowed"
                     )
                     meter.halt(limit, _no_room(meter, limit, cause), node=self.node)
-        if self._squeezed_by and (truncated or ignored):
-            meter, reason = self._squeezed_by
-            meter.halt(reason, _no_room(meter, reason, "too little was left for a whole reply"), node=self.node)
+        if not (self._lowered_by and (outcome.truncated or ignored)):
+            return
+        (meter, reason), cause = self._lowered_by, "too little was left for a whole reply"
+        if self._has_spare and not self._limit.asked and not ignored:
+            self.resend = not (outcome.exchange and outcome.exchange.streamed)
+            cause = f"a streamed reply outgrew its share of {self.output_tokens} tokens, so give the model a max_tokens"
+        if not self.resend:
+            meter.halt(reason, _no_room(meter, reason, cause), node=self.node)
 
 
 def _no_room(meter: Meter, limit: StopReason, cause: str) -> str:

@@ -1,55 +1,75 @@
 """Run work that may block, so that whoever waits for it is back at the deadline."""
 
 import asyncio
-import os
+import re
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures.thread import _threads_queues
 from contextvars import Context, copy_context
+from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
+from weakref import WeakSet
 
-from brakes.guard.meter import Meter, current_step
+from brakes.guard.meter import Meter, active_step, run_job
 from brakes.guard.stop import Stopped
 
 T = TypeVar("T")
 
 # Work that notices the deadline by itself gets this long to unwind before it is left behind.
 GRACE = 0.02
-IDLE_SECONDS = 30
+THREAD_BOUND = re.compile(r"(?:same|main|different|another) thread|thread 'brakes-worker'")
+THREAD_NOTE = (
+    "guard() runs sync nodes and tools on a worker thread, so that it can return at the deadline, and this object is "
+    "tied to another thread. Create it inside the node, or allow it to be shared, as with "
+    "sqlite3.connect(..., check_same_thread=False)."
+)
+
+stand_ins: WeakSet[threading.Thread] = WeakSet()
+"""Daemon threads whose work would, without the guard, be on a thread that is not one."""
 
 
 class Worker(threading.Thread):
-    """A reusable daemon thread. The standard pools join their threads at exit, which a hung node would prevent."""
+    """A daemon thread. The standard pools join their threads at exit, which a hung node would prevent."""
 
     def __init__(self) -> None:
         super().__init__(name="brakes-worker", daemon=True)
-        self.jobs: SimpleQueue[tuple[Callable[[], Any], SimpleQueue[Any]]] = SimpleQueue()
+        self.jobs: SimpleQueue[Callable[[], Any] | None] = SimpleQueue()
+        self.outcomes: SimpleQueue[tuple[Any, BaseException | None]] = SimpleQueue()
         self.meter: Meter | None = None
         """The meter whose deadline the current job's caller is watching."""
+        if not (caller := threading.current_thread()).daemon or caller in stand_ins:
+            stand_ins.add(self)
 
     def run(self) -> None:
-        while self._serve():
-            pass
-
-    def _serve(self) -> bool:
-        try:
-            job, outcomes = self.jobs.get(timeout=IDLE_SECONDS)
-        except Empty:
-            return not _idle.pop(self, False)  # If it is no longer listed, a job is on its way.
-        try:
-            outcome: tuple[Any, BaseException | None] = (job(), None)
-        except BaseException as error:
-            outcome = (None, error)
-        self.meter = None
-        _idle[self] = True
-        outcomes.put(outcome)
-        return True
+        while job := self.jobs.get():
+            try:
+                outcome: tuple[Any, BaseException | None] = (job(), None)
+            except BaseException as error:
+                outcome = (None, _explained(error))
+            self.meter = job = None
+            self.outcomes.put(outcome)
+            del outcome  # An idle worker must not keep a run's state in memory.
 
 
-_idle: dict[Worker, bool] = {}
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_idle.clear)
+def _explained(error: BaseException) -> BaseException:
+    thread_bound = any(isinstance(part, str) and THREAD_BOUND.search(part) for part in error.args)
+    if thread_bound and THREAD_NOTE not in getattr(error, "__notes__", ()):
+        error.add_note(THREAD_NOTE)
+    return error
+
+
+class Lease:
+    """One calling thread's worker. It serves no other, whose `threading.local` values it would then mix up."""
+
+    def __init__(self) -> None:
+        self.worker = Worker()
+        self.worker.start()
+
+    def __del__(self) -> None:
+        self.worker.jobs.put(None)  # Its caller has ended, or has left it behind.
+
+
+_idle = threading.local()
 
 
 def is_watched(meter: Meter) -> bool:
@@ -58,43 +78,34 @@ def is_watched(meter: Meter) -> bool:
     return isinstance(thread, Worker) and thread.meter is meter
 
 
-def disown_pools(meter: Meter) -> None:
-    """Let the process exit without the threads that the run's pools started, which Python would otherwise join."""
-    for pool in list(meter.pools):
-        for thread in list(pool._threads):
-            if thread.daemon:  # Inherited from the worker that started it.
-                _threads_queues.pop(thread, None)  # type: ignore[attr-defined]
-
-
 def within_deadline(work: Callable[[], T], *, grace: float = GRACE) -> T:
     """Return `work()`, or raise `Stopped` at the run's deadline and leave it behind on a daemon thread."""
-    step = current_step.get()
+    step = active_step()
     if step is None or step.finishing:
         return work()
-    try:
-        worker, _ = _idle.popitem()
-    except KeyError:
-        worker = Worker()
-        worker.start()
+    lease = vars(_idle).pop("lease", None)
+    if lease is None or not lease.worker.is_alive():  # No worker survives a fork.
+        lease = Lease()
+    worker = lease.worker
     meter = worker.meter = step.meter
-    outcomes: SimpleQueue[tuple[T, BaseException | None]] = SimpleQueue()
-    context = copy_context()
-    worker.jobs.put((lambda: context.run(work), outcomes))
+    worker.jobs.put(partial(copy_context().run, partial(run_job, step, work)))
     while True:
         try:
-            result, error = outcomes.get(timeout=min(meter.seconds_left() + grace, threading.TIMEOUT_MAX))
+            result, error = worker.outcomes.get(timeout=min(meter.seconds_left() + grace, threading.TIMEOUT_MAX))
         except Empty:
             if stop := meter.overdue():
                 raise Stopped(stop) from None
             continue  # The clock was paused meanwhile.
+        _idle.lease = lease
+        del lease  # A traceback that is kept must not keep the worker.
         if error:
             raise error
-        return result
+        return cast(T, result)
 
 
 async def awithin_deadline(work: Coroutine[Any, Any, T], *, grace: float = GRACE) -> T:
     """Await `work`, or cancel it and raise `Stopped` at the run's deadline, even if it ignores being cancelled."""
-    step = current_step.get()
+    step = active_step()
     if step is None or step.finishing:
         return await work
     meter, task = step.meter, asyncio.create_task(work)
@@ -119,8 +130,8 @@ async def _cancel(task: asyncio.Task[Any], patience: float) -> None:
 
 async def off_loop(work: Callable[[], T]) -> T:
     """Run the guard's own blocking work on a thread. Neither cancellation nor the deadline cuts it short."""
-    context = copy_context()
-    future = Context().run(asyncio.get_running_loop().run_in_executor, None, context.run, work)
+    context, loop = copy_context(), asyncio.get_running_loop()
+    future = Context().run(lambda: loop.run_in_executor(None, lambda: context.run(work)))
     future.add_done_callback(_silence)
     return await asyncio.shield(future)
 

@@ -45,11 +45,31 @@ class Step:
 
 
 current_step: ContextVar[Step | None] = ContextVar("brakes_step", default=None)
+_job = threading.local()
+
+
+def active_step() -> Step | None:
+    """The current step. A thread or task that outlives a run which ended well may go on to serve anyone, and leaves."""
+    step = current_step.get()
+    while step and step.meter.released and getattr(_job, "meter", None) is not step.meter:
+        step = step.meter.caller
+    return step
+
+
+def run_job(step: Step, work: Callable[[], T]) -> T:
+    """Do one job of a run on another thread. Unlike a thread, a job stays on the meter however late it is."""
+    earlier, _job.meter = getattr(_job, "meter", None), step.meter
+    token = current_step.set(step)
+    try:
+        return work()
+    finally:
+        current_step.reset(token)
+        _job.meter = earlier
 
 
 def current_meter() -> "Meter | None":
     """The meter of the guarded run that this code is part of, if any."""
-    step = current_step.get()
+    step = active_step()
     return step.meter if step else None
 
 
@@ -75,7 +95,7 @@ class Meter:
         budget: Budget,
         *,
         run_id: str = "",
-        parent: "Meter | None" = None,
+        caller: Step | None = None,
         context: Any = None,
         cooperative: bool = False,
         gates: Sequence["Gate"] = (),
@@ -85,7 +105,8 @@ class Meter:
     ) -> None:
         self.budget = budget
         self.run_id = run_id
-        self.parent = parent
+        self.caller = caller
+        self.parent = parent = caller.meter if caller else None
         self.context = context
         self.cooperative = cooperative
         self.chain: tuple[Meter, ...] = (*parent.chain, self) if parent else (self,)
@@ -103,7 +124,8 @@ class Meter:
         self.open_steps: dict[int, str] = {}
         self.pools: set[ThreadPoolExecutor] = set()
         self.last_step = 0
-        self.succeeded = False
+        self.released = False
+        """The run has ended, or paused for a person, with no stop and no error."""
         self.own_stop: Stop | None = None
         self._began = time.monotonic()
         self._restored = NOTHING
@@ -112,7 +134,7 @@ class Meter:
 
     @property
     def step(self) -> Step:
-        return current_step.get() or Step(self)
+        return active_step() or Step(self)
 
     @property
     def node(self) -> str | None:
@@ -192,9 +214,11 @@ class Meter:
         if step.finishing:
             return
         late = self.overdue()
-        # Steps that were let in before the steps ran out may do their work.
-        if (stop := self.stop) and (late or stop.reason != "steps" or not step.counted):
-            raise Stopped(stop)
+        if stop := self.stop:
+            # A step that was let in before the steps ran out may do its work, until it ends.
+            admitted = step.counted and step.number in step.meter.open_steps
+            if late or stop.reason != "steps" or not admitted:
+                raise Stopped(stop)
 
     def may_step(self, node: str | None = None) -> bool:
         """Whether another ordinary step may run. If not, the run is stopped."""

@@ -15,27 +15,34 @@ class Prompts:
     """A token is at least a byte. What a prompt shares with an earlier one costs no more than all of that one did."""
 
     def __init__(self) -> None:
-        self._reported: defaultdict[str, deque[tuple[bytes, int, int]]] = defaultdict(lambda: deque(maxlen=8))
+        self._reported: defaultdict[str, deque[tuple[bytes, int, int, int]]] = defaultdict(lambda: deque(maxlen=8))
         self._surplus: dict[str, int] = {}
+        self._fewest: dict[str, int] = {}
         self._reasoned = 0
+
+    def has_heard(self, model: str) -> bool:
+        return model in self._fewest
 
     def bound(self, model: str, prompt: bytes, preamble: int = 0) -> int:
         """`preamble` is what the template may add for this kind of request, over its usual."""
         reasoned = self._recalled(prompt)
-        bound = len(prompt) + TEMPLATE_TOKENS + preamble + reasoned + self._surplus.get(model, 0)
-        for earlier, tokens, reasoned_before in reversed(tuple(self._reported[model])):
+        bound = len(prompt) + TEMPLATE_TOKENS + preamble + reasoned
+        if surplus := self._surplus.get(model):
+            # A server that adds text of its own will do so again, and it may be nearly all of its smallest bill.
+            bound += max(surplus, self._fewest[model])
+        for earlier, tokens, preamble_before, reasoned_before in reversed(tuple(self._reported[model])):
             if earlier == prompt:
                 return tokens
-            known = tokens + SEAM_TOKENS + preamble + max(reasoned - reasoned_before, 0)
+            known = tokens + SEAM_TOKENS + max(preamble - preamble_before, 0) + max(reasoned - reasoned_before, 0)
             if known + max(len(prompt) - len(earlier), 0) + WORTHWHILE_TOKENS < bound:
                 bound = min(bound, known + len(prompt) - _shared(earlier, prompt))
         return bound
 
-    def learn(self, model: str, prompt: bytes, tokens: int, reasoning: int = 0) -> None:
-        self._reported[model].append((prompt, tokens, self._reasoned))
-        # A server that adds text of its own is expected to do so again.
-        surplus = tokens - len(prompt) - TEMPLATE_TOKENS - self._recalled(prompt)
-        self._surplus[model] = max(self._surplus.get(model, 0), surplus)
+    def learn(self, model: str, prompt: bytes, preamble: int, tokens: int, reasoning: int = 0) -> None:
+        self._reported[model].append((prompt, tokens, preamble, self._reasoned))
+        self._fewest[model] = min(self._fewest.get(model, tokens), tokens)
+        if (surplus := tokens - len(prompt) - TEMPLATE_TOKENS - self._recalled(prompt)) > 0:
+            self._surplus[model] = max(self._surplus.get(model, 0), surplus)
         self._reasoned += reasoning
 
     def _recalled(self, prompt: bytes) -> int:

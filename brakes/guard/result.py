@@ -39,7 +39,7 @@ def with_receipt(output: Any, receipt: Receipt) -> Any:
     else:
         return output
     if receipt.stop and isinstance(result, State):
-        result[STOP] = receipt.stop
+        result[STOP] = receipt.stop.model_dump(mode="json")  # Plain data, so that a server can send the result on.
     result.receipt = receipt
     return result
 

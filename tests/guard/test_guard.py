@@ -55,7 +55,7 @@ def test_the_steps_cap_returns_the_state_so_far_with_no_noise(run, caplog):
     with caplog.at_level(logging.WARNING):
         out = run(guard(forever(counting), Budget(steps=3)), {"notes": []})
     stop = stop_of(out)
-    assert out == {"notes": [0, 1, 2], "__stop__": stop}
+    assert out == {"notes": [0, 1, 2], "__stop__": stop.model_dump(mode="json")}
     assert (stop.reason, stop.node, stop.used.steps, stop.allowed.steps) == ("steps", "work", 3, 3)
     assert str(stop) == "Stopped at the limit of steps=3."
     assert not caplog.records

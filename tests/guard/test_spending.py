@@ -376,7 +376,7 @@ def test_each_reservation_settles_once_whether_it_succeeds_fails_or_is_cancelled
         await asyncio.wait([slow])
         return {"notes": [len(current_meter().open_calls)]}
 
-    out = asyncio.run(guard(chain(mixed), Budget(tokens=1000), gates=[gate]).ainvoke({}))
+    out = asyncio.run(guard(chain(mixed), Budget(tokens=10_000), gates=[gate]).ainvoke({}))
     charges = [charge for (charge,) in gate.charges.values()]
     assert (out["notes"], len(gate.admitted)) == ([0], 4)
     assert sorted((c.failed, c.estimated) for c in charges) == [

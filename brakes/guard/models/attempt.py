@@ -9,6 +9,7 @@ from httpx2 import Request, Response
 
 from brakes.guard.calls import Call
 from brakes.guard.events import Exchange
+from brakes.guard.limits import OutputLimit
 from brakes.guard.meter import Meter
 from brakes.guard.models import wire
 from brakes.guard.outcome import UNBILLED, Outcome, Tokens
@@ -82,7 +83,7 @@ def model_request(request: Request) -> tuple[Route, dict[str, Any]] | None:
 
 
 class Attempt:
-    def __init__(self, meter: Meter, request: Request, route: Route, body: dict[str, Any]) -> None:
+    def __init__(self, meter: Meter, request: Request, route: Route, body: dict[str, Any], cut_at: int = 0) -> None:
         self.meter, self.request, self.body, self._route = meter, request, body, route
         self._limit_names: list[str] = []
         self._responses = route.api == "/responses"
@@ -92,17 +93,19 @@ class Attempt:
             body.get("stream") and not self._responses and not (body.get("stream_options") or {}).get("include_usage")
         )
         endpoint, model, limit = route.endpoint, str(body.get("model", "")), wire.output_limit(body)
-        preamble = wire.TOOL_PREAMBLE_TOKENS if body.get("tools") else 0
+        preamble = self._preamble = wire.TOOL_PREAMBLE_TOKENS if body.get("tools") else 0
         prompt, hidden = self._prompt, (meter.hidden_tokens or 0) if self._unseen else 0
+        least, most = (
+            wire.MIN_RESPONSES_OUTPUT if self._responses else self._choices,
+            wire.model_limit(model, len(prompt)),
+        )
         self.call = Call(
             meter,
             endpoint=endpoint,
             model=model,
             input_tokens=lambda: meter.prompts.bound(model, prompt, preamble) + hidden,
-            output_tokens=limit and limit * self._choices,
+            limit=OutputLimit(limit and limit * self._choices, least, most and most * self._choices, cut_at),
             price=tariff_of(model, meter.prices, endpoint, body.get("service_tier")),
-            min_output=wire.MIN_RESPONSES_OUTPUT if self._responses else self._choices,
-            max_output=wire.model_limit(model, len(prompt)) * self._choices,
             unbounded=wire.UNSEEN if self._unseen and meter.hidden_tokens is None else None,
         )
 
@@ -130,7 +133,13 @@ class Attempt:
         request.extensions = {**request.extensions, "timeout": timeouts}
         return request
 
-    def learns_from(self, response: Response) -> bool:
+    def again(self, response: Response) -> "Attempt | None":
+        """The attempt to make next, if only the guard's output limit stood in this one's way."""
+        if self.call.resend:
+            return Attempt(self.meter, self.request, self._route, self.body, self.call.output_tokens or 0)
+        return Attempt(self.meter, self.request, self._route, self.body) if self._learns_from(response) else None
+
+    def _learns_from(self, response: Response) -> bool:
         """Whether the server only rejected one name for the output limit, so that the request can go again."""
         if response.status_code not in (400, 422) or len(self._limit_names) < 2:
             return False
@@ -152,7 +161,8 @@ class Attempt:
         exchange = Exchange(
             self.call.request, content, status, False, False, reply.get("model"), reply.get("provider"), error
         )
-        return Outcome(self._tokens(reply), exchange, not usable, wire.is_truncated(reply), len(content))
+        tokens = self._tokens(reply)
+        return Outcome(tokens, exchange, not usable, wire.is_truncated(reply) and self._ran_out(tokens), len(content))
 
     def streamed(self, reader: wire.EventReader, content: bytes, error: BaseException | None) -> Outcome:
         """`error` is what ended the stream early, which is `GeneratorExit` if its reader walked away."""
@@ -169,7 +179,12 @@ class Attempt:
             None if whole else cause,
         )
         failed = not whole and (error is None or isinstance(error, Exception))
-        return Outcome(self._tokens(summary) if whole else None, exchange, failed, reader.truncated, reader.events)
+        tokens = self._tokens(summary) if whole else None
+        return Outcome(tokens, exchange, failed, reader.truncated and self._ran_out(tokens), reader.events)
+
+    def _ran_out(self, tokens: Tokens | None) -> bool:
+        """A reply that ended far short of its limit was cut by something else, such as the context window."""
+        return tokens is None or 2 * tokens.output * self._choices >= (self.call.output_tokens or 0)
 
     def broken(self, error: BaseException) -> Outcome:
         cause = type(error).__name__
@@ -180,5 +195,5 @@ class Attempt:
     def _tokens(self, reply: dict[str, Any]) -> Tokens | None:
         tokens = wire.tokens_of(reply)
         if tokens and not self._unseen:
-            self.meter.prompts.learn(self.call.model, self._prompt, tokens.input, tokens.reasoning)
+            self.meter.prompts.learn(self.call.model, self._prompt, self._preamble, tokens.input, tokens.reasoning)
         return tokens

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from brakes.guard.budget import Budget
 from brakes.guard.calls import Call
 from brakes.guard.events import Exchange
+from brakes.guard.limits import OutputLimit
 from brakes.guard.meter import Meter, current_meter
 from brakes.guard.outcome import Outcome, Tokens
 from brakes.guard.prices import Price
@@ -33,8 +34,7 @@ def local_call(model: str, input_tokens: int, max_output_tokens: int, *, min_out
         endpoint="local",
         model=model,
         input_tokens=input_tokens,
-        output_tokens=max_output_tokens,
-        min_output=min_output,
+        limit=OutputLimit(max_output_tokens, min_output),
         price=FREE,
     )
     call.reserve(gated=False)

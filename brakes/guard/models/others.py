@@ -11,6 +11,7 @@ from langchain_core.outputs import ChatResult
 
 from brakes.guard.calls import Call
 from brakes.guard.events import Exchange
+from brakes.guard.limits import OutputLimit
 from brakes.guard.meter import Meter, current_meter, using
 from brakes.guard.models import wire
 from brakes.guard.outcome import UNBILLED, Outcome, Tokens
@@ -40,23 +41,22 @@ class Generation:
             }
             for message in model._convert_input(prompt).to_messages()
         ]
-        self._tools = options.get("tools")
-        self._prompt, self._unseen = wire.prompt_of({"messages": messages, "functions": self._tools})
+        tools = options.get("tools")
+        self._preamble = wire.TOOL_PREAMBLE_TOKENS if tools else 0
+        self._prompt, self._unseen = wire.prompt_of({"messages": messages, "functions": tools})
         self._last_status: int | None = None
         self._replies: list[Any] = []
         self.call = self._new_call()
 
     def _new_call(self) -> Call:
-        meter, preamble = self.meter, wire.TOOL_PREAMBLE_TOKENS if self._tools else 0
+        meter, hidden = self.meter, (self._unseen and self.meter.hidden_tokens) or 0
         unseen = wire.UNSEEN if self._unseen and meter.hidden_tokens is None else None
         return Call(
             meter,
             endpoint=self.model._llm_type,
             model=self._name,
-            input_tokens=meter.prompts.bound(self._name, self._prompt, preamble)
-            + ((self._unseen and meter.hidden_tokens) or 0),
-            output_tokens=self._limit,
-            min_output=self._limit or 1,
+            input_tokens=lambda: meter.prompts.bound(self._name, self._prompt, self._preamble) + hidden,
+            limit=OutputLimit(self._limit, least=self._limit or 1),
             price=tariff_of(self._name, meter.prices),
             unbounded=unseen if self._limit else NO_LIMIT,
         )
@@ -107,7 +107,7 @@ class Generation:
         ]
         tokens = Tokens(*map(sum, zip(*parts, strict=True))) if whole and any(part.input for part in parts) else None
         if tokens and not self._unseen:
-            self.meter.prompts.learn(self._name, self._prompt, tokens.input)
+            self.meter.prompts.learn(self._name, self._prompt, self._preamble, tokens.input)
         return Outcome(tokens, exchange, failed, received=len(text))
 
 

@@ -36,7 +36,11 @@ def send(original: Callable[[Any, Request], Response], client: Any, request: Req
         return generation.send(lambda: original(client, request)) if generation else original(client, request)
     if generation:
         generation.call.withdraw()
-    attempt = Attempt(meter, request, *target)
+    return _send(original, client, Attempt(meter, request, *target))
+
+
+def _send(original: Callable[[Any, Request], Response], client: Any, attempt: Attempt) -> Response:
+    meter = attempt.meter
     attempt.call.reserve()
     waiting, response = _waiting.set(meter), None
     try:
@@ -53,8 +57,8 @@ def send(original: Callable[[Any, Request], Response], client: Any, request: Req
     finally:
         _waiting.reset(waiting)
     attempt.call.settle(outcome := attempt.answered(response))
-    _raise_if_unusable(request, response, outcome)
-    return send(original, client, request) if attempt.learns_from(response) else response
+    _raise_if_unusable(attempt.request, response, outcome)
+    return _send(original, client, again) if (again := attempt.again(response)) else response
 
 
 async def asend(original: Callable[[Any, Request], Awaitable[Response]], client: Any, request: Request) -> Response:
@@ -66,7 +70,11 @@ async def asend(original: Callable[[Any, Request], Awaitable[Response]], client:
         return await (generation.asend(lambda: original(client, request)) if generation else original(client, request))
     if generation:
         await generation.call.awithdraw()
-    attempt = Attempt(meter, request, *target)
+    return await _asend(original, client, Attempt(meter, request, *target))
+
+
+async def _asend(original: Callable[[Any, Request], Awaitable[Response]], client: Any, attempt: Attempt) -> Response:
+    meter = attempt.meter
     await attempt.call.areserve()
     response = None
     try:
@@ -82,8 +90,8 @@ async def asend(original: Callable[[Any, Request], Awaitable[Response]], client:
         _raise_if_overdue(meter, error)
         raise
     await attempt.call.asettle(outcome := attempt.answered(response))
-    _raise_if_unusable(request, response, outcome)
-    return await asend(original, client, request) if attempt.learns_from(response) else response
+    _raise_if_unusable(attempt.request, response, outcome)
+    return await _asend(original, client, again) if (again := attempt.again(response)) else response
 
 
 def _is_stream(attempt: Attempt, response: Response) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from brakes.guard.calls import USUAL_OUTPUT
+from brakes.guard.limits import USUAL_OUTPUT
 from brakes.guard.outcome import Tokens
 
 CHAT_LIMITS = ("max_completion_tokens", "max_tokens")
@@ -51,13 +51,13 @@ def output_limit(body: dict[str, Any]) -> int | None:
     return min((limit for limit in limits if isinstance(limit, int) and limit > 0), default=None)
 
 
-def model_limit(model: str, input_tokens: int) -> int:
-    """The largest output limit to send, since servers reject one that is above the model's own."""
+def model_limit(model: str, input_tokens: int) -> int | None:
+    """The largest output limit to send, if known, since servers reject one that is above the model's own."""
     profiles = sys.modules.get("langchain_openai.data._profiles")
     if profile := profiles and profiles._PROFILES.get(model):
         window_left = max(profile.get("max_input_tokens", 0) - input_tokens, USUAL_OUTPUT)
         return int(min(profile.get("max_output_tokens") or USUAL_OUTPUT, window_left))
-    return USUAL_OUTPUT
+    return None
 
 
 def rejected_limit(reply: bytes) -> str | None:

@@ -21,7 +21,7 @@ from brakes.guard.gating import Gate
 from brakes.guard.loops.watcher import Loops
 from brakes.guard.meter import current_step, using
 from brakes.guard.prices import Price, has_price
-from brakes.guard.result import Receipt, with_receipt
+from brakes.guard.result import Receipt, stop_of, with_receipt
 from brakes.guard.running import hooks
 from brakes.guard.running.options import Options
 from brakes.guard.running.records import arecords_behind_edits, records_behind_edits
@@ -161,6 +161,35 @@ class Guarded(Pregel[Any, Any, Any, Any]):
         for chunk in _last_chunks(run, receipt, state, kwargs):
             yield chunk
 
+    def astream_events(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        events = super().astream_events(input, config, **kwargs)
+        return _end_last(events, raises=self._options.raises) if kwargs.get("version", "v2") == "v2" else events
+
+
+async def _end_last(events: Any, *, raises: bool) -> AsyncIterator[Any]:
+    """The chunk that tells of a stop is made after the graph has ended, but its event belongs before that end."""
+    end, error = None, None
+    try:
+        async with aclosing(events):
+            async for event in events:
+                if (
+                    event["event"] == "on_chain_end"
+                    and not event["parent_ids"]
+                    and stop_of(event["data"].get("output"))
+                ):
+                    end = event
+                else:
+                    yield event
+    except StoppedError as stopped:
+        error = stopped
+    if end:
+        yield end
+        output = end["data"]["output"]
+        if raises and not error and (stop := stop_of(output)):  # LangChain drops a stream that starts after its end.
+            error = StoppedError(stop, output)
+    if error:
+        raise error
+
 
 @contextmanager
 def _running(run: Run) -> Iterator[None]:
@@ -175,7 +204,7 @@ def _running(run: Run) -> Iterator[None]:
     finally:
         for call in list(run.meter.open_calls):
             call.settle()
-        run.close(stuck=run.watched)
+        run.close(failure, stuck=run.watched)
         if failure:
             run.fail(failure)
 
@@ -193,7 +222,7 @@ async def _arunning(run: Run) -> AsyncIterator[None]:
     finally:
         for call in list(run.meter.open_calls):
             await call.asettle()
-        run.close(stuck=False)
+        run.close(failure, stuck=False)
         if failure:
             await _ending(run, partial(run.fail, failure))
 

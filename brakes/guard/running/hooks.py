@@ -3,29 +3,28 @@
 Callbacks would not do: they cannot lower an output limit, never see an SDK's retries, and do not follow a thread.
 """
 
+import atexit
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from functools import cache, partial, wraps
-from importlib import import_module
 from inspect import iscoroutinefunction
+from pkgutil import resolve_name
 from traceback import format_tb
 from typing import Any
 
-import httpx2
-from httpcore2._backends.sync import SyncStream
-from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 from langchain_core.tracers import LangChainTracer
-from langgraph.pregel import _runner
-from langgraph.pregel._loop import PregelLoop
 
-from brakes.guard.deadline import Worker, awithin_deadline, is_watched, within_deadline
-from brakes.guard.meter import Step, current_step, using
+from brakes.errors import SetupError
+from brakes.guard.deadline import awithin_deadline, is_watched, within_deadline
+from brakes.guard.meter import active_step, current_step
 from brakes.guard.models import others, transport
-from brakes.guard.running import run, steps
+from brakes.guard.models.attempt import model_request
+from brakes.guard.running import run, steps, threads
 from brakes.guard.stop import Stopped
 from brakes.guard.tools.hook import ToolRun
+
+HTTP_CLIENTS = ("httpx2", "httpx")
 
 _installing = threading.Lock()
 
@@ -37,25 +36,60 @@ def install() -> None:
 
 @cache
 def _install() -> None:
-    wrap(PregelLoop, "_first", run.enter_graph)
-    wrap(_runner, "run_with_retry", steps.run_task)
-    wrap(_runner, "arun_with_retry", steps.arun_task)
-    for http in (httpx2, import_module("httpx")):
-        wrap(http.Client, "_send_single_request", transport.send)
-        wrap(http.AsyncClient, "_send_single_request", transport.asend)
-    wrap(SyncStream, "read", transport.read_socket)
-    wrap(BaseChatModel, "_generate_with_cache", others.generate)
-    wrap(BaseChatModel, "_agenerate_with_cache", others.agenerate)
-    wrap(BaseChatModel, "agenerate", _pass_stop_on)
-    wrap(BaseChatModel, "stream", others.stream)
-    wrap(BaseChatModel, "astream", others.astream)
-    wrap(BaseChatModel, "_iter_v2_events", others.stream)
-    wrap(BaseChatModel, "_aiter_v2_events", others.astream)
-    wrap(BaseTool, "run", _run_tool)
-    wrap(BaseTool, "arun", _arun_tool)
-    wrap(LangChainTracer, "_record_error", _hide_error)
-    wrap(ThreadPoolExecutor, "submit", _submit)
-    wrap(threading.Thread, "start", _start_thread)
+    hooks = list(_hooks())
+    # All are found before any is attached, since a guard with some of its hooks would hold only some of its limits.
+    for owner, name, _ in hooks:
+        if not callable(getattr(_find(owner), name, None)):
+            raise _unsupported(owner, f"has no {owner.partition(':')[2] or owner}.{name}")
+    for http in HTTP_CLIENTS:
+        probe = _find(f"{http}:Request")("POST", "http://localhost/chat/completions", json={"model": "m"})
+        if not (hasattr(probe.url, "_uri_reference") and model_request(probe)):
+            raise _unsupported(http, "builds requests that cannot be read")
+    for owner, name, hook in hooks:
+        wrap(_find(owner), name, hook)
+    atexit.register(threads.join_at_exit)
+
+
+def _hooks() -> Iterator[tuple[str, str, Callable[..., Any]]]:
+    yield "langgraph.pregel._loop:PregelLoop", "_first", run.enter_graph
+    yield "langgraph.pregel._runner", "run_with_retry", steps.run_task
+    yield "langgraph.pregel._runner", "arun_with_retry", steps.arun_task
+    for http in HTTP_CLIENTS:
+        yield f"{http}:Client", "_send_single_request", transport.send
+        yield f"{http}:AsyncClient", "_send_single_request", transport.asend
+    yield "httpcore2._backends.sync:SyncStream", "read", transport.read_socket
+    model = "langchain_core.language_models:BaseChatModel"
+    yield model, "_generate_with_cache", others.generate
+    yield model, "_agenerate_with_cache", others.agenerate
+    yield model, "agenerate", _pass_stop_on
+    yield model, "stream", others.stream
+    yield model, "astream", others.astream
+    yield model, "_iter_v2_events", others.stream
+    yield model, "_aiter_v2_events", others.astream
+    yield "langchain_core.tools:BaseTool", "run", _run_tool
+    yield "langchain_core.tools:BaseTool", "arun", _arun_tool
+    yield "langchain_core.tracers:LangChainTracer", "_record_error", _hide_error
+    yield "threading:Thread", "__init__", threads.create_thread
+    yield "threading:Thread", "start", threads.start_thread
+    yield "concurrent.futures:ThreadPoolExecutor", "submit", threads.submit
+    yield "multiprocessing.pool:ThreadPool", "__init__", threads.outside_run
+    for name in ("apply_async", "_map_async", "imap", "imap_unordered"):
+        yield "multiprocessing.pool:ThreadPool", name, threads.give_to_pool
+
+
+def _find(owner: str) -> Any:
+    try:
+        return resolve_name(owner)
+    except (ImportError, AttributeError) as error:
+        raise _unsupported(owner, f"has no {owner}") from error
+
+
+def _unsupported(owner: str, cause: str) -> SetupError:
+    package = owner.replace(":", ".").partition(".")[0]
+    return SetupError(
+        f"guard() cannot hold its limits, as the installed {package} {cause}. "
+        "Install the versions that brakes requires: `pip check` lists those that differ"
+    )
 
 
 def wrap(owner: Any, name: str, hook: Callable[..., Any]) -> None:
@@ -82,7 +116,7 @@ async def _pass_stop_on(original: Callable[..., Any], /, *args: Any, **kwargs: A
 
 
 def _run_tool(original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
-    work, step = partial(original, tool, tool_input, *args, **kwargs), current_step.get()
+    work, step = partial(original, tool, tool_input, *args, **kwargs), active_step()
     if step is None or step.place is None:
         return work()
     work = partial(ToolRun(step.place, tool, tool_input, kwargs.get("tool_call_id")).run, work)
@@ -94,7 +128,7 @@ def _run_tool(original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, 
 async def _arun_tool(
     original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, *args: Any, **kwargs: Any
 ) -> Any:
-    work, step = partial(original, tool, tool_input, *args, **kwargs), current_step.get()
+    work, step = partial(original, tool, tool_input, *args, **kwargs), active_step()
     if step is None or step.place is None:
         return await work()
     with step.meter.tool_call(tool.name, tool_input) as call:
@@ -108,44 +142,3 @@ def _hide_error(original: Callable[..., None], tracer: LangChainTracer, trace: A
     original(tracer, trace, error)
     if current_step.get() and getattr(tracer.client, "_hide_inputs", False):
         trace.error = "".join([type(error).__name__, "\n", *format_tb(error.__traceback__)])
-
-
-def _submit(
-    original: Callable[..., Future[Any]],
-    pool: ThreadPoolExecutor,
-    work: Callable[..., Any],
-    /,
-    *args: Any,
-    **kwargs: Any,
-) -> Future[Any]:
-    step = current_step.get()
-    for meter in step.meter.chain if step else ():
-        meter.pools.add(pool)
-    if step is None or step.node is None:
-        return original(pool, work, *args, **kwargs)
-    job = partial(work, *args, **kwargs)
-    # asyncio waits for its default pool when a loop closes, so a sync node that hung there would hold the caller.
-    if pool._thread_name_prefix == "asyncio" and step.number in step.meter.open_steps:
-        job = partial(within_deadline, job)
-    # The job belongs to the run. A thread that the pool starts for it will outlive the run, and does not.
-    return _run_in(None, partial(original, pool, _run_in, step, job))  # type: ignore[no-any-return]
-
-
-def _start_thread(original: Callable[..., None], thread: threading.Thread) -> None:
-    step = current_step.get()
-    if step and step.node and not isinstance(thread, Worker):
-        thread.run = partial(_run_thread, step, thread.run)  # type: ignore[method-assign]
-    original(thread)
-
-
-def _run_thread(step: Step, work: Callable[[], None]) -> None:
-    try:
-        _run_in(step, work)
-    except Stopped:
-        if step.meter.succeeded:  # No result will tell of this stop, so the thread's traceback has to.
-            raise
-
-
-def _run_in(step: Step | None, work: Callable[[], Any]) -> Any:
-    with using(current_step, step):
-        return work()

@@ -24,14 +24,15 @@ from langgraph.pregel._loop import PregelLoop
 from langgraph.types import Command, Interrupt
 from pydantic import BaseModel
 
-from brakes.guard.deadline import disown_pools
 from brakes.guard.events import LoopWarning, RunFinished, RunStarted
 from brakes.guard.loops.watcher import LoopWatcher
-from brakes.guard.meter import Meter, Step, current_meter, current_step
+from brakes.guard.meter import Meter, Step, active_step, current_meter
 from brakes.guard.result import STOP, Receipt, with_receipt
 from brakes.guard.running.frame import Frame, is_stop, node_of
 from brakes.guard.running.options import Options
 from brakes.guard.running.records import Record
+from brakes.guard.running.threads import disown_pools
+from brakes.guard.running.updates import with_defaults
 from brakes.guard.stop import Stop, Stopped
 from brakes.guard.tools.records import Place, RunRecords
 
@@ -50,7 +51,7 @@ def loop_warning() -> Stop | None:
 
 def enter_graph(original: Callable[..., Any], loop: PregelLoop, **kwargs: Any) -> Any:
     """Called as any graph starts, once its checkpoint is loaded."""
-    step = current_step.get()
+    step = active_step()
     if step and isinstance(step.meter, RunMeter):
         step.meter.run.enter(loop, step)
     return original(loop, **kwargs)
@@ -69,12 +70,12 @@ class Run:
         self.config = config = ensure_config(graph.config, config)
         if context is None and (runtime := config[CONF].get(CONFIG_KEY_RUNTIME)):
             context = runtime.context
-        caller = current_step.get()
+        caller = active_step()
         given = None if CONFIG_KEY_TASK_ID in config[CONF] else config.get("run_id") or config["metadata"].get("run_id")
         self.meter = meter = RunMeter(
             options.budget(context),
             run_id=str(given or uuid7()),
-            parent=caller.meter if caller else None,
+            caller=caller,
             context=context,
             cooperative=options.finisher is not None,
             gates=options.gates,
@@ -88,7 +89,7 @@ class Run:
         self.watcher = LoopWatcher(options.loops, self._warn) if options.loops else None
         self.step_config = config
         """That of the node which is about to start."""
-        schema = getattr(getattr(graph, "builder", None), "state_schema", None)
+        schema = self._state_type = getattr(getattr(graph, "builder", None), "state_schema", None)
         self.schema = schema if isinstance(schema, type) and issubclass(schema, BaseModel) else None
         self.saver = graph._resolve_checkpointer(config)
         self.earlier: list[Record] = []
@@ -150,11 +151,21 @@ class Run:
         meter, loop, self.ended = self.meter, self.top.loop, ended
         if ended and not meter.cooperative:
             meter.overdue()
-        goal = self.options.done
-        if ended and goal and not meter.stop and not goal(read_channels(loop.channels, loop.stream_keys)):
+        if ended and not meter.stop and not self._meets_goal(loop):
             meter.halt("goal", "The graph ended without meeting its goal.")
         if loop.manager and loop.manager.handlers:
             self._tell_callbacks(loop.manager)
+
+    def _meets_goal(self, loop: PregelLoop) -> bool:
+        if (goal := self.options.done) is None:
+            return True
+        state = with_defaults(self._state_type, read_channels(loop.channels, loop.stream_keys))
+        try:
+            return bool(goal(state))
+        except KeyError as error:
+            if any(key in loop.channels and key not in state for key in error.args):
+                return False  # No node has written the key that it asks about.
+            raise
 
     def _tell_callbacks(self, manager: Any) -> None:
         """Put the stop in the output that `astream_events` and LangSmith see, and the usage in the trace."""
@@ -176,9 +187,10 @@ class Run:
             self.meter.halt("cancelled", "The caller stopped waiting for the run.")
         return error
 
-    def close(self, *, stuck: bool) -> None:
+    def close(self, failure: BaseException | None, *, stuck: bool) -> None:
         """`stuck` says that the graph's loop may have been left behind on another thread."""
         self.over = True
+        self.meter.released = not self.meter.stop and isinstance(failure, GraphBubbleUp | None)
         if self.meter.stop:
             disown_pools(self.meter)
             if stuck and self.top and not self.top.exited:
@@ -200,7 +212,7 @@ class Run:
         meter = self.meter
         # A graph that reached its end by itself is not undone by a stop that came meanwhile in the run around it.
         stop = meter.own_stop if self.ended and not meter.cooperative else meter.stop
-        used, meter.succeeded = meter.used(), stop is None
+        used = meter.used()
         state = self._state() if stop or meter.observers else None
         if stop:
             # Calls that were in flight at the stop have settled since.

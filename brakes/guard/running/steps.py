@@ -14,9 +14,9 @@ from langgraph.types import PregelExecutableTask
 
 from brakes.guard.deadline import awithin_deadline, is_watched, within_deadline
 from brakes.guard.events import StepFinished, StepStarted
-from brakes.guard.meter import Step, current_step
+from brakes.guard.meter import Step, current_meter, current_step
 from brakes.guard.models.failures import describe_sdk_error
-from brakes.guard.result import STOP, State
+from brakes.guard.result import STOP, State, stop_of
 from brakes.guard.running.frame import FRAME, Frame
 from brakes.guard.running.updates import invalid_field
 from brakes.guard.stop import ProviderError, Stop, Stopped
@@ -27,7 +27,7 @@ GRACE_STEPS = 3
 
 def run_task(original: Callable[..., Any], task: PregelExecutableTask, *args: Any, **kwargs: Any) -> Any:
     frame = task.config[CONF].get(FRAME)
-    if frame is None:
+    if frame is None or _is_inherited(frame):
         return original(task, *args, **kwargs)
     with Visit(frame, task) as visit:
         task, meter = visit.retriable(), frame.run.meter
@@ -38,12 +38,17 @@ def run_task(original: Callable[..., Any], task: PregelExecutableTask, *args: An
 
 async def arun_task(original: Callable[..., Any], task: PregelExecutableTask, *args: Any, **kwargs: Any) -> Any:
     frame = task.config[CONF].get(FRAME)
-    if frame is None:
+    if frame is None or _is_inherited(frame):
         return await original(task, *args, **kwargs)
     with Visit(frame, task) as visit:
         work = original(visit.retriable(), *args, **kwargs)
         held = frame.run.meter.cooperative or frame.run.watched
         return visit.returned(await (work if held else awithin_deadline(work)))
+
+
+def _is_inherited(frame: Frame) -> bool:
+    """Whether the frame only came along in the config of a task that has outlived its run."""
+    return frame.run.meter.released and current_meter() is not frame.run.meter
 
 
 class Visit:
@@ -114,10 +119,11 @@ class Visit:
         if run.over and self.meter.stop:  # The node outlived its run.
             task.writes.clear()
             raise GraphInterrupt
-        if type(result) is State and STOP in result:  # The node passed on the result of a guard that had stopped.
+        if type(result) is State and STOP in result and (stop := stop_of(result)):
+            # The node passed on the result of a guard that had stopped.
             frame.stopped_inside[task.id] = result.copy
             task.writes.clear()
-            raise Stopped(result[STOP])
+            raise Stopped(stop)
         if run.schema and frame.is_top and (field := invalid_field(run.schema, frame.loop.channels, task.writes)):
             task.writes.clear()
             raise Stopped(self.meter.halt("contract", f"Node {task.name!r} wrote an invalid value to {field}."))

@@ -1,5 +1,6 @@
-"""Check a node's update against a Pydantic state before it is saved. LangGraph checks it only when it is next read."""
+"""What a state's class says of its values: their defaults and, with Pydantic, their types."""
 
+import dataclasses
 import operator
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -7,21 +8,39 @@ from typing import Annotated, Any
 
 from langgraph.channels import BinaryOperatorAggregate, LastValue
 from langgraph.types import Overwrite
-from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+
+def with_defaults(schema: Any, state: Any) -> Any:
+    """The state with the fields that nodes see, but that nothing has written yet."""
+    if isinstance(schema, type) and issubclass(schema, BaseModel):
+        for name, info in schema.model_fields.items():
+            if name not in state and not info.is_required():
+                state[name] = info.get_default(call_default_factory=True, validated_data=state)
+    elif dataclasses.is_dataclass(schema):
+        for field in dataclasses.fields(schema):
+            if field.default is not dataclasses.MISSING:
+                state.setdefault(field.name, field.default)
+            elif field.default_factory is not dataclasses.MISSING:
+                state.setdefault(field.name, field.default_factory())
+    return state
 
 
 def invalid_field(
     schema: type[BaseModel], channels: Mapping[str, Any], writes: Iterable[tuple[str, Any]]
 ) -> str | None:
-    """Name the first field whose new value has the wrong type, and say why without quoting the value."""
+    """Name the first field whose new value has the wrong type, and say why without quoting the value.
+
+    LangGraph would save the value, and check it only when it is next read.
+    """
     checks = _checks(schema)
     for name, value in writes:
         if name in checks and _is_stored_as_given(channels.get(name)) and not isinstance(value, Overwrite):
             try:
-                checks[name].validate_python(value)
+                checks[name].validate_python((value,))
             except ValidationError as error:
                 first = error.errors()[0]
-                index = "".join(f"[{part}]" for part in first["loc"][:1] if isinstance(part, int))
+                index = "".join(f"[{part}]" for part in first["loc"][1:2] if isinstance(part, int))
                 return f"{name}{index} ({first['type']})"
     return None
 
@@ -50,8 +69,6 @@ def _checks(schema: type[BaseModel]) -> dict[str, TypeAdapter[Any]]:
             kind: Any = (
                 field.annotation if reduced or not field.metadata else Annotated[field.annotation, *field.metadata]
             )
-            try:
-                checks[name] = TypeAdapter(kind, config=schema.model_config)
-            except PydanticUserError:  # The field is a model, and has a config of its own.
-                checks[name] = TypeAdapter(kind)
+            # Inside a tuple, since a model or a dataclass on its own refuses the config of the state around it.
+            checks[name] = TypeAdapter(tuple[kind], config=schema.model_config)
     return checks

@@ -45,7 +45,10 @@ class Undeclared(Effect):
             self.store.release(self.key)
         elif isinstance(error, Exception) and (record := self._record(error)).unanswered:
             self._save(self.action, record)
-            raise self._unknown(record) from error
+            unknown = self._unknown(record)
+            if self.call_id is not None:
+                raise unknown from error
+            error.add_note(str(unknown))  # Code that was written for this tool expects the tool's own error.
 
     def forget(self) -> None:
         super().forget()

@@ -70,6 +70,19 @@ def test_code_gets_an_error_and_a_node_retry_sends_nothing():
     assert outbox == ["ann"]
 
 
+def test_code_gets_the_tools_own_timeout_and_cannot_send_again():
+    outbox = Outbox(then=raising(TimeoutError()))
+
+    def careful():
+        with pytest.raises(TimeoutError, match="outcome unknown"):
+            outbox.send.invoke({"to": "ann"})
+        with pytest.raises(OutcomeUnknown):
+            outbox.send.invoke({"to": "ann"})
+
+    one_node(careful).invoke({})
+    assert outbox == ["ann"]
+
+
 @sync_and_async
 def test_a_resumed_node_reuses_its_results_and_then_leaves_none_stored(invoke, each_database):
     outbox = Outbox()

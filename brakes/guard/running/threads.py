@@ -1,0 +1,105 @@
+"""Keep a node's threads and pools on its run's meter, and let the process exit without those left behind."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures.thread import _threads_queues
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from brakes.guard.deadline import Worker, stand_ins, within_deadline
+from brakes.guard.meter import Meter, Step, active_step, current_step, run_job, using
+from brakes.guard.stop import Stopped
+
+# Threads that Python would wait for at exit, had the guard not made them daemons, and the run that started each.
+_owed: WeakKeyDictionary[threading.Thread, Meter | None] = WeakKeyDictionary()
+
+
+class PoolStopped(Stopped, Exception):
+    """A `multiprocessing` pool hands back only an `Exception`. Anything else kills its thread and hangs the caller."""
+
+
+def create_thread(original: Callable[..., None], thread: threading.Thread, /, *args: Any, **kwargs: Any) -> None:
+    """A thread takes after the one that creates it, which without the guard would have been no daemon."""
+    original(thread, *args, **kwargs)
+    if kwargs.get("daemon") is None and thread.daemon and threading.current_thread() in stand_ins:
+        thread.daemon = False
+
+
+def start_thread(original: Callable[..., None], thread: threading.Thread) -> None:
+    step = active_step()
+    if not thread.daemon and thread.ident is None and threading.current_thread() in stand_ins:
+        thread.daemon = True  # Whether to wait for it is decided at exit, once it is known how its run ended.
+        stand_ins.add(thread)
+        _owed[thread] = step.meter if step else None
+    if step and step.node and not isinstance(thread, Worker):
+        thread.run = partial(_run_thread, step, thread.run)  # type: ignore[method-assign]
+    original(thread)
+
+
+def _run_thread(step: Step, work: Callable[[], None]) -> None:
+    try:
+        _run_in(step, work)
+    except Stopped:
+        if step.meter.released:  # No result will tell of this stop, so the thread's traceback has to.
+            raise
+
+
+def join_at_exit() -> None:
+    while _owed:
+        thread, meter = _owed.popitem()
+        if thread.is_alive() and (meter is None or meter.released or not meter.stop):
+            thread.join()
+
+
+def disown_pools(meter: Meter) -> None:
+    """Let the process exit without the threads that a stopped run's pools started."""
+    for pool in list(meter.pools):
+        for thread in list(pool._threads):
+            if thread.daemon:
+                _threads_queues.pop(thread, None)  # type: ignore[attr-defined]
+                _owed.pop(thread, None)
+
+
+def submit(
+    original: Callable[..., Future[Any]],
+    pool: ThreadPoolExecutor,
+    work: Callable[..., Any],
+    /,
+    *args: Any,
+    **kwargs: Any,
+) -> Future[Any]:
+    step = active_step()
+    for meter in step.meter.chain if step else ():
+        meter.pools.add(pool)
+    if step is None or step.node is None:
+        return original(pool, work, *args, **kwargs)
+    job = partial(work, *args, **kwargs)
+    # asyncio waits for its default pool when a loop closes, so a sync node that hung there would hold the caller.
+    if pool._thread_name_prefix == "asyncio" and step.number in step.meter.open_steps:
+        job = partial(within_deadline, job)
+    future: Future[Any] = outside_run(original, pool, run_job, step, job)
+    return future
+
+
+def outside_run(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """A pool's jobs belong to the run. Its threads may outlive the run, and do not."""
+    return _run_in(None, partial(original, *args, **kwargs))
+
+
+def give_to_pool(original: Callable[..., Any], pool: Any, /, func: Callable[..., Any], *args: Any, **kw: Any) -> Any:
+    step = active_step()
+    return original(pool, partial(_hand_back, step, func) if step else func, *args, **kw)
+
+
+def _hand_back(step: Step, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    try:
+        return run_job(step, partial(work, *args, **kwargs))
+    except Stopped as stopped:
+        raise PoolStopped(stopped.stop) from None
+
+
+def _run_in(step: Step | None, work: Callable[[], Any]) -> Any:
+    with using(current_step, step):
+        return work()
