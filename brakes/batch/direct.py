@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError
 
+from brakes.batch.follow_ups import FollowUps
 from brakes.batch.keys import Keys
 from brakes.errors import InputError
 from brakes.files.items import BadRow, Row
@@ -34,28 +35,29 @@ class Entry:
 
     place: str
     brief: Brief | None = None  # None for a bad row
-    notes: tuple[str, ...] = ()
+    follow_up: str | None = None  # the key under which a person's follow-up of the case is kept
     result: Decision | BadRow | None = None
     line: bytes = b""  # the result as JSON
 
     def end(self, result: Decision | BadRow) -> None:
-        if self.notes and isinstance(result, Decision):
-            result = result.model_copy(update={"notes": tuple(dict.fromkeys(self.notes + result.notes))})
         self.result, self.line = result, json_line(result)
 
 
 class Direct:
-    def __init__(self, policy: Policy, context: Context, setup: Setup, keys: Keys) -> None:
+    def __init__(
+        self, policy: Policy, context: Context, setup: Setup, keys: Keys, follow_ups: FollowUps | None
+    ) -> None:
         self._policy, self._context, self._setup, self._keys = policy, context, setup, keys
+        self._follow_ups = follow_ups
         self._intake = Intake(policy, context)
         self._unrecorded: list[Decided] = []
 
     def take(self, number: int, item: Item) -> Entry:
-        """The item's entry. It has its result, unless the case needs the graph."""
+        """The item's entry. It has its result, unless the case needs the graph or has a follow-up."""
         if isinstance(item, BadRow):
             return Entry(item.place, result=item, line=json_line(item))
-        given, place, notes = item if isinstance(item, Row) else (item, f"item {number}", ())
-        entry, case = Entry(place, notes=notes), None
+        given, place = item if isinstance(item, Row) else (item, f"item {number}")
+        entry, case = Entry(place), None
         try:
             case = given if isinstance(given, Case) else parse(Case, given, "case")
             self._decide(entry, number, case)
@@ -65,10 +67,13 @@ class Direct:
 
     def _decide(self, entry: Entry, number: int, case: Case) -> None:
         content = _case_json(case)
-        run_id = self._keys.run_id(number, content + ascii(entry.notes).encode() if entry.notes else content)
+        run_id = self._keys.run_id(number, content)
         brief = entry.brief = self._intake.brief(case, run_id)
         progress = self._intake.progress
         now = standing(brief, progress)
+        if now.wanted and self._follow_ups and (found := self._follow_ups.find(brief)):
+            entry.follow_up, entry.brief = found
+            return
         if now.wanted and (self._setup.lookups or any(document.text.strip() for document in case.documents)):
             return
         decision = decide(brief, progress, now, _NOTHING)

@@ -44,7 +44,13 @@ class Keys:
         case = brief.case
         facts = sorted((each.fact, str(each.value)) for each in brief.given)
         return digest(
-            self.setting, case.id, case.as_of, facts, case.documents_version, self._has_lookups and case.fields
+            self.setting,
+            case.id,
+            case.as_of,
+            facts,
+            case.documents_version,
+            case.unread,
+            self._has_lookups and case.fields,
         )
 
     def run_id(self, number: int, content: bytes) -> str:

@@ -14,6 +14,7 @@ from pydantic import Field
 
 from brakes.batch.accounts import close_account, open_account
 from brakes.batch.direct import Direct, Entry, Item
+from brakes.batch.follow_ups import FollowUps, keep_follow_up, key_of
 from brakes.batch.jobs import Cap, Job, Reviewer, Runner
 from brakes.batch.keys import Keys, digest
 from brakes.batch.resume import Earlier, Resume
@@ -29,7 +30,6 @@ from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
-from brakes.traces.results import keep_result
 from brakes.traces.settings import detail
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ class Options(Frozen):
     name: str | None = None
     fresh: bool = False
     workers: bool = False
+    follow_ups: bool = False  # give what people have since added to a case
 
 
 class Batch:
@@ -70,9 +71,11 @@ class Batch:
         # One date for the whole batch, even if it runs past midnight.
         self.context = given.model_copy(update={"as_of": given.as_of or today})
         self._keys = Keys(policy, given, setup, today, self.options.fresh)
-        self._direct = Direct(policy, self.context, setup, self._keys)
+        is_possible, fresh = self.options.workers or detail() == "full", self.options.fresh
+        follow_ups = FollowUps(policy) if self.options.follow_ups and is_possible and not fresh else None
+        self._direct = Direct(policy, self.context, setup, self._keys, follow_ups)
         self._reviewer = Reviewer(setup)
-        self.resume = Resume(policy, is_possible=self.options.workers or detail() == "full", fresh=self.options.fresh)
+        self.resume = Resume(policy, given, setup, is_possible=is_possible, fresh=fresh)
         self._name = digest(self.options.name or self._keys.setting)
         self._window: deque[Entry] = deque()
         self._running: dict[str, tuple[Job, list[Entry]]] = {}
@@ -96,8 +99,8 @@ class Batch:
             self._close_account()
 
     def _admit(self, chunk: list[Entry]) -> Iterator[list[Entry]]:
-        briefs = [entry.brief for entry in chunk if entry.brief and not entry.result]
-        stored = iter(self.resume.look_up([(self._keys.result(brief), brief) for brief in briefs]))
+        undecided = [(entry.follow_up, entry.brief) for entry in chunk if entry.brief and not entry.result]
+        stored = self.resume.look_up([(key or self._keys.result(brief), brief) for key, brief in undecided])
         for entry in chunk:
             if entry.result:
                 self.summary.count(entry.result)
@@ -118,9 +121,11 @@ class Batch:
             raise OutageError(f"The batch was stopped. {self.summary.halt}")
 
     def _start(self, entry: Entry, earlier: Earlier) -> None:
-        brief, (key, replaces, _, previous) = entry.brief, earlier
+        brief, (key, replaces, _, previous, unchecked) = entry.brief, earlier
         assert brief, "a bad row already has its result"
-        if halt := self.summary.halt:
+        if unchecked:
+            self.summary.count(self._direct.turn_away(entry, brief, None, unchecked))
+        elif halt := self.summary.halt:
             self.summary.count(self._direct.turn_away(entry, brief, previous, halt))
             self._turned_away += halt.reason != "ledger"  # A spent cap is an answer, and an outage is none.
         elif key in self._running:
@@ -179,15 +184,12 @@ class Batch:
         brief, before = entry.brief, entry.result
         if not (brief and isinstance(before, Decision) and before.outcome == "needs_input"):
             return
-        [earlier] = self.resume.look_up([(digest("answered", self._keys.result(brief)), brief)])
-        decision = start = earlier.finished or before
-        if start.outcome == "needs_input":
-            decision = ask(self._reviewer.graph(self._cap), brief.case, start)
-        if decision is not start:
+        decision = ask(self._reviewer.graph(self._cap), brief.case, before)
+        if decision is not before:
+            keep_follow_up([entry.follow_up or key_of(brief)], decision)
             self.summary.spend(decision.used)
-            keep_result(earlier.key, decision, replaces=earlier.run_id)
-        self.summary.outcomes[before.outcome] -= 1
-        self._end(entry, decision)
+            self.summary.outcomes[before.outcome] -= 1
+            self._end(entry, decision)
 
     def _close_account(self) -> None:
         if self._is_capped or self.resume.is_possible:  # An earlier run may have had a cap, even if this one has none.

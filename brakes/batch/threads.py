@@ -59,8 +59,9 @@ class Threads:
         if took > self._deadline / 2:
             self.limit = max(self.limit - 1, self._least)
         elif took < self._deadline / 3 and not stopped:
-            # In a round, the limit grows fourfold or twofold, and so at worst does the wait.
-            self.limit = min(self.limit + (3 if took < self._deadline / 12 else 1), self._most)
+            # At worst the wait grows as the limit does, so a round multiplies both by what the deadline has room for.
+            room = int(self._deadline / 3 / max(took, 0.001))
+            self.limit = min(self.limit + max(room - 1, 1), self._most)
 
     def close(self) -> list[Finished]:
         try:

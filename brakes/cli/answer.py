@@ -36,29 +36,31 @@ def command(
     """Continue RUN with answers or new documents.
 
     RUN is a run id, its first characters, or `last`. Facts that the run verified are kept, and so are its
-    model and limits unless you give others.
+    model, limits and date unless you give others. The next `brakes review` of the case gives the new decision.
     """
+    from brakes.batch.follow_ups import keep_follow_up, keys_of_run
     from brakes.cli.asking import ask_in_terminal
     from brakes.cli.display import describe
-    from brakes.files import json_line, read_text
+    from brakes.files import json_line
+    from brakes.files.documents import read_whole
     from brakes.schemas.base import parse
     from brakes.schemas.case import Case, read_answers
     from brakes.traces import load_review
 
     earlier = load_review(run)
-    policy, previous = earlier.policy, earlier.decision
-    if context.as_of not in (None, previous.as_of):
-        raise InputError(
-            f"--as-of: the run was decided as of {previous.as_of}; review the case afresh for another date"
-        )
+    policy, case = earlier.policy, earlier.case
+    # The trace masks any key in a document, which does not make it a new one.
+    previous = earlier.decision.model_copy(update={"documents_version": case.documents_version})
+    if case.as_of and context.as_of not in (None, case.as_of):
+        raise InputError(f"--as-of: the case names its own date, {case.as_of}; change that and review it again")
     answers = read_answers(policy, _split(pairs), conventions)
-    if not (answers or documents or interactive or previous.partial):
+    if not (answers or documents or interactive or context.as_of or previous.partial):
         wanted = " ".join(f"{each.fact}=..." for each in previous.missing)
         raise InputError(
             f"give an answer, such as {wanted}" if wanted else f"{previous.id} is {previous.outcome} already"
         )
-    added = [{"name": path.name, "text": read_text(path)} for path in documents]
-    case = parse(Case, dict(earlier.case) | {"documents": [*earlier.case.documents, *added]}, "--document")
+    for path in documents:
+        case = parse(Case, read_whole(path, path.name).added_to(case), "--document")
 
     from brakes.graph import graph
 
@@ -67,6 +69,7 @@ def command(
     decision = graph.invoke(follow_up, context=context)["decision"]
     if interactive:
         decision = ask_in_terminal(graph, policy, case, decision, context, conventions)
+    keep_follow_up(keys_of_run(earlier), decision)
     click.echo(json_line(decision).rstrip() if as_json else describe(decision))
     sys.exit(exits.ESCALATED if decision.partial else exits.FINISHED)
 
@@ -87,4 +90,4 @@ def _over(earlier: "Context", given: "Context") -> "Context":
     typed = click.get_current_context().params
     changes = {name: getattr(given, name) for name in ("model", "attempts", "date_order") if typed[name] is not None}
     budget = earlier.budget.model_copy(update=given.budget.model_dump(exclude_unset=True))
-    return earlier.model_copy(update=changes | {"budget": budget, "ask": False})
+    return earlier.model_copy(update=changes | {"budget": budget, "as_of": given.as_of, "ask": False})

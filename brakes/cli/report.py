@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _OUTCOMES = {"eligible": "eligible", "ineligible": "ineligible", "needs_input": "needs input", "escalated": "escalated"}
 _BAR = "{percentage:3.0f}% {bar:20} {n:,}/{total:,} cases{postfix}, {remaining} left"
 _BAR_AFTER = 0.5  # seconds
+_MOST_REMARKS = 10  # on bad rows and unread text, when the output file holds them all
 
 
 class Report:
@@ -31,6 +32,7 @@ class Report:
         self._estimate, self._form, self._out = estimate, form, out
         self._began = time.monotonic()
         self._bar: tqdm[NoReturn] | None = None
+        self._remarks = 0
         self._waiting_for: str | None = None
 
     def close(self) -> None:
@@ -51,9 +53,9 @@ class Report:
             if self.save and entry.result:
                 self.save(entry.result)
             if isinstance(entry.result, BadRow):
-                self._say(str(entry.result))
-            elif entry.notes and self._form != "text":
-                self._say("\n".join(f"{entry.place}: {note}" for note in entry.notes))
+                self._remark(str(entry.result))
+            elif entry.brief and entry.brief.case.unread and self._form != "text":
+                self._remark("\n".join(f"{entry.place}: {note}" for note in entry.brief.case.unread))
         if (waiting_for := self._summary.waiting_for) != self._waiting_for and waiting_for:
             self._say(waiting_for)
         self._waiting_for = waiting_for
@@ -67,6 +69,13 @@ class Report:
         else:
             decisions = [entry.result for entry in entries if isinstance(entry.result, Decision)]
             click.echo("".join([f"{describe(decision, is_terminal)}\n\n" for decision in decisions]), nl=False)
+
+    def _remark(self, text: str) -> None:
+        self._remarks += 1
+        if not self._out or self._remarks <= _MOST_REMARKS:
+            self._say(text)
+        elif self._remarks == _MOST_REMARKS + 1:
+            self._say(f"Further bad rows and notes go only to {self._out}.")
 
     def _say(self, text: str) -> None:
         self.hide_bar()

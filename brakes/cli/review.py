@@ -66,7 +66,8 @@ def command(
     from brakes.schemas.policy_file import load_policy
 
     policy = load_policy(policy_path)
-    cases = read_cases(paths, policy, reading)
+    looked_up = {fact for lookup in setup.lookups for fact in lookup.facts or policy.facts}
+    cases = read_cases(paths, policy, reading, looked_up=looked_up)
     batch = Batch(
         policy,
         context,
@@ -76,6 +77,7 @@ def command(
         tokens=batch_tokens,
         name=ascii([os.path.realpath(path) for path in (policy_path, *sorted(paths))]),
         fresh=fresh,
+        follow_ups=True,
         workers=not local and os.environ.get("BRAKES_DATABASE_URL", "").strip().startswith("postgres"),
     )
     report = Report(batch, cases.estimate, "json" if as_json else None if out else "text", out)

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
+from typing import Any
 
 from brakes.errors import InputError
 from brakes.files.items import BadRow, Reading, Row, checked_row, encodable
@@ -99,9 +100,13 @@ class Papers:
             return BadRow(
                 case.id, place, ". ".join([*self.unreadable, *self.notes][:5]) or "has no fields or documents"
             )
+        return checked_row(self.added_to(case), place)
+
+    def added_to(self, case: Case) -> dict[str, Any]:
+        """The case with these documents too, still to be checked."""
         documents = [*case.documents, *({"name": name, "text": text} for name, text in self.texts.items())]
-        notes = (*(f"not read: {fault}" for fault in self.unreadable), *self.notes)
-        return checked_row(dict(case) | {"documents": documents}, place, notes)
+        unread = (*case.unread, *(f"not read: {fault}" for fault in self.unreadable), *self.notes)
+        return dict(case) | {"documents": documents, "unread": unread}
 
 
 def _decode(content: bytes, encoding: str) -> str:
@@ -116,8 +121,13 @@ def _decode(content: bytes, encoding: str) -> str:
 
 def read_text(path: str | os.PathLike[str], encoding: str = "utf-8") -> str:
     """All the text of one document, or an InputError."""
+    return "\n\n".join(read_whole(Path(path), str(path), encoding).texts.values())
+
+
+def read_whole(path: Path, name: str, encoding: str = "utf-8") -> Papers:
+    """One file and its attachments, or an InputError if any cannot be read."""
     papers = Papers(Reading(encoding=encoding))
-    papers.add_file(Path(path), str(path))
+    papers.add_file(path, name)
     if papers.unreadable or not papers.texts:
         raise InputError((papers.unreadable or papers.notes)[0])
-    return "\n\n".join(papers.texts.values())
+    return papers

@@ -147,8 +147,7 @@ class DocumentFolder:
     def join(self, row: Row) -> Row | BadRow:
         if not (paths := [self.folder / name for name in self.by_id.get(row.id, ())]):
             return row
-        joined = _with_documents(row.case, row.place, paths, self.folder, self.reading)
-        return joined._replace(notes=row.notes + joined.notes) if isinstance(joined, Row) else joined
+        return _with_documents(row.case, row.place, paths, self.folder, self.reading)
 
     def leftovers(self) -> Iterator[Notice]:
         if names := self.by_id.get(None):

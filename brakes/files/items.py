@@ -26,15 +26,18 @@ class Reading:
 
 
 class Row(NamedTuple):
-    """A case, where it was found, and what was left unread in its documents."""
+    """A case and where it was found."""
 
     case: Case
     place: str
-    notes: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:
         return self.case.id
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.case.unread
 
 
 class BadRow(NamedTuple):
@@ -68,9 +71,9 @@ class Source(NamedTuple):
     read: Callable[[], Iterator[Item]]
 
 
-def checked_row(case: dict[str, Any], place: str, notes: tuple[str, ...] = ()) -> Row | BadRow:
+def checked_row(case: dict[str, Any], place: str) -> Row | BadRow:
     try:
-        return Row(parse(Case, case, ""), place, notes)
+        return Row(parse(Case, case, ""), place)
     except InputError as error:
         return BadRow(encodable(case["id"]), place, str(error))
 

@@ -15,7 +15,7 @@ from brakes.schemas.decision import Decision, Known
 from brakes.schemas.fact import FactType, Value
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import Conventions
-from brakes.schemas.work import Brief, Progress
+from brakes.schemas.work import PARTLY_READ, Brief, Progress
 
 
 class Intake:
@@ -54,6 +54,8 @@ def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Br
         raise InputError("policy: should be load_policy(path) or the policy's content as a dict, not text or a path")
     policy, case = parse(Policy, given["policy"], "policy"), parse(Case, given["case"], "case")
     previous = parse(Decision, given["previous"], "previous") if given.get("previous") else None
+    if previous and not context.as_of:
+        context = context.model_copy(update={"as_of": previous.as_of})
     intake = Intake(policy, context)
     brief = intake.brief(case, run_id)
     brief, progress = follow(previous, brief) if previous else (brief, intake.progress)
@@ -91,12 +93,16 @@ def follow(previous: Decision, brief: Brief) -> tuple[Brief, Progress]:
         raise InputError(f"previous: this decision is for {other}; review the case afresh")
     fields = {each.fact for each in brief.given}
     answered = {each.fact: each.value for each in previous.facts if each.source == "person" and each.fact not in fields}
-    carried = {"as_of": previous.as_of, "lookups": previous.lookups, "follows": previous.run_id}
-    brief = with_answers(brief, answered).model_copy(update=carried)
-    same_text = previous.documents_version == case.documents_version
-    searched = {each.fact for each in previous.missing} if same_text and not previous.partial else set()
+    brief = with_answers(brief, answered).model_copy(update={"lookups": previous.lookups, "follows": previous.run_id})
+    kept = tuple(each for each in previous.evidence if still_holds(each, policy, brief.documents))
+    notes = tuple(note for note in previous.notes if note.startswith(PARTLY_READ))
+    if previous.documents_version != case.documents_version:
+        # New text may contradict what was approved.
+        return brief, Progress(wanted=tuple(policy.facts), claims=kept, notes=notes)
+    searched = set() if previous.partial else {each.fact for each in previous.missing}
     return brief, Progress(
         wanted=tuple(fact for fact in policy.facts if fact not in searched),
-        approved=tuple(each for each in previous.evidence if still_holds(each, policy, brief.documents)),
-        unsettled={each.fact: each.conflict for each in previous.missing if each.conflict and same_text},
+        approved=kept,
+        unsettled={each.fact: each.conflict for each in previous.missing if each.conflict},
+        notes=notes,
     )

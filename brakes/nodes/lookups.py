@@ -18,7 +18,14 @@ class Lookup:
     name: str
     fetch: Callable[[Case], str | None]  # None when it has nothing on the case
     facts: Sequence[str] = ()  # it runs only while one of these is needed; by default, any fact
-    version: str = ""  # change it when the answers change, and a resumed batch asks again
+    version: str = ""  # change it, and a batch reuses no result that was made before
+
+    @property
+    def document_name(self) -> str:
+        return f"lookup:{self.name}"
+
+    def helps_with(self, wanted: Collection[str]) -> bool:
+        return any(fact in wanted for fact in self.facts or wanted)
 
 
 def look_up(lookups: Sequence[Lookup], brief: Brief, wanted: Collection[str], meter: Meter) -> list[Document]:
@@ -30,12 +37,11 @@ def look_up(lookups: Sequence[Lookup], brief: Brief, wanted: Collection[str], me
                 raise SetupError(
                     f"lookup {lookup.name}: the policy has no fact {fact!r}" + suggest(fact, brief.policy.facts)
                 )
-        name = f"lookup:{lookup.name}"
+        name = lookup.document_name
         if any(document.name == name for document in brief.case.documents):
             raise InputError(f"case {brief.case.id}: a document is named {name!r}, like a lookup's result; rename it")
-        useful = any(fact in wanted for fact in lookup.facts or wanted)
         if (
-            useful
+            lookup.helps_with(wanted)
             and all(document.name != name for document in brief.lookups)
             and (text := _fetch(lookup, brief.case, meter))
         ):

@@ -68,7 +68,7 @@ def decide(brief: Brief, progress: Progress, now: Standing, used: Usage, allowed
         ),
         stop=stop,
         lookups=brief.lookups,
-        notes=progress.notes,
+        notes=brief.case.unread + progress.notes,
         model=brief.model if used.calls else None,
         attempts=progress.attempt,
         used=used,

@@ -11,7 +11,7 @@ from brakes.nodes.transitions import FEEDBACK_PER_FACT, escalated, violated
 from brakes.rules.passages import select_passages
 from brakes.schemas.handoffs import Feedback, ResearchReport, ResearchTask
 from brakes.schemas.state import Update
-from brakes.schemas.work import Brief, Progress
+from brakes.schemas.work import PARTLY_READ, Brief, Progress
 
 RESEARCHER = Agent("research", ResearchReport)
 
@@ -38,8 +38,8 @@ def _read(brief: Brief, progress: Progress, wanted: tuple[str, ...], meter: Mete
     progress = progress.but(attempt=progress.attempt + 1, wanted=wanted)
     read, whole = (sum(len(each.text.strip()) for each in texts) for texts in (passages, brief.documents))
     if read < whole and progress.attempt == 1:
-        note = f"Not all of the text was read: only the most relevant {read:,} of {whole:,} characters."
-        progress = progress.but(notes=(*progress.notes, note))
+        note = f"{PARTLY_READ}: only the most relevant {read:,} of {whole:,} characters."
+        progress = progress.but(notes=(note,))  # in place of an earlier run's
 
     try:
         meter.check()

@@ -15,7 +15,8 @@ from brakes.schemas.work import Brief, Progress
 def rules(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Update:
     findings, asked, earlier = progress.findings, progress.wanted, progress.rejected
     progress = progress.but(findings=(), feedback=())
-    claims: dict[str, Evidence] = {}
+    # A follow-up with new documents starts from the earlier evidence, so that old and new are judged together.
+    claims = {answer_key(each): each for each in progress.claims if each.fact in asked}
     for finding in findings:
         if finding.fact in brief.policy.facts and finding.fact not in asked:
             continue  # it is known already or cannot matter, so there is nothing to correct

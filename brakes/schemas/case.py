@@ -34,6 +34,9 @@ class Case(Frozen):
     fields: dict[str, Any] = Field(default_factory=dict, description="The record of truth. Null means unknown.")
     documents: tuple[Document, ...] = Field(default=(), max_length=MAX_DOCUMENTS)
     as_of: date | None = Field(default=None, description="The date that the policy is applied on.")
+    unread: tuple[str, ...] = Field(
+        default=(), description="What was left out of its documents, for decisions to note."
+    )
 
     @model_validator(mode="after")
     def _check_documents(self) -> Self:

@@ -24,6 +24,8 @@ Status = Literal[
     "stopped",
 ]
 
+# Starts the one note of a run that lasts through its follow-ups.
+PARTLY_READ = "Not all of the text was read"
 
 # Pydantic runs a model's own checks again on an instance of it, and those of a policy or a case take time.
 _CHECKED_ONCE = WrapValidator(lambda given, check: given if type(given) in (Policy, Case) else check(given))

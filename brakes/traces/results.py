@@ -83,6 +83,14 @@ def keep_result(key: str, decision: Decision, *, required: bool = False, replace
     database.transact(write)
 
 
+def find_run_ids(prefix: str) -> dict[str, str]:
+    """The run of each key that starts so, where its case was recorded."""
+    query = sa.select(results.c.key, results.c.run_id).join(runs, runs.c.id == results.c.run_id)
+    query = query.where(results.c.key >= prefix, results.c.key < prefix + "~", runs.c.case_json.is_not(None))
+    with store().read() as connection:
+        return dict(connection.execute(query).all())
+
+
 def find_results(keys: Sequence[str]) -> dict[str, bytes]:
     """The decision, as JSON, of each key that has one."""
     query = sa.select(results.c.key, runs.c.decision).join(runs, runs.c.id == results.c.run_id)

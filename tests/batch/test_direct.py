@@ -71,7 +71,7 @@ def test_equal_amounts_keep_their_own_spelling():
 def test_every_item_has_one_result_in_its_place():
     bad = BadRow("b", "people.csv:3", "age: 'x' is not a number")
     items = [
-        Row(Case(id="a", fields={"age": 17}), "people.csv:2", ("scan.pdf was not read",)),
+        Row(Case(id="a", fields={"age": 17}, unread=["scan.pdf was not read"]), "people.csv:2"),
         bad,
         {"id": "c", "fields": {"age": "old"}},
         {"id": "d", "feilds": {}},

@@ -11,7 +11,7 @@ from brakes.batch import review_cases
 from brakes.nodes.lookups import Lookup
 from brakes.nodes.setup import Setup
 from brakes.testing import Reply
-from tests.agents import AGE, BROTHERS_INCOME, POLICY, found, honest, task_of
+from tests.agents import AGE, BROTHERS_INCOME, LETTER, POLICY, found, honest, task_of
 from tests.batch.helpers import CONTEXT, LOAN, case_of, letters, wait_until, write_batch
 
 
@@ -137,3 +137,29 @@ def test_the_same_command_resumes(server, processes, tmp_path, ending):
     assert [(each["id"], each["outcome"]) for each in second.results()] == [(f"c{n}", "eligible") for n in range(14)]
     assert (second.returncode, billing.bill.requests - paid, len(out.read_text().split("eligible"))) == (0, 12, 15)
     assert "Reused 8 results" in second.said()
+
+
+def test_a_result_is_reused_only_while_its_lookups_say_the_same(server):
+    billing, source, seen = server(honest), {}, []
+    setup = Setup(lookups=[Lookup("bureau", lambda case: source["text"])])
+    keyed = f"{LETTER} Bearer {'x' * 30}"
+    for text in (None, None, LETTER, LETTER, keyed, keyed, KeyError, keyed, None):
+        source = {} if text is KeyError else {"text": text}
+        [decision] = review_cases(LOAN, [{"id": "a"}], CONTEXT, setup=setup)
+        seen.append((decision.stop.reason if decision.stop else decision.outcome, billing.bill.requests))
+    assert seen == [
+        *[("needs_input", 0)] * 2,
+        *[("eligible", 2)] * 2,
+        *[("eligible", 4)] * 2,
+        ("tool", 4),
+        ("eligible", 4),
+        ("needs_input", 4),
+    ]
+
+
+def test_a_lookup_that_the_case_does_not_need_is_not_fetched_for_its_reuse(server):
+    billing = server(honest)
+    setup = Setup(lookups=[Lookup("registry", lambda case: pytest.fail("not needed"), facts=["age"])])
+    for _ in range(2):
+        list(review_cases(LOAN, [letters(1)[0] | {"fields": {"age": 34}}], CONTEXT, setup=setup))
+    assert billing.bill.requests == 2

@@ -14,6 +14,7 @@ import pytest
 from brakes.testing import Reply
 from tests.agents import LETTER, MODEL, finding, found, honest, task_of
 from tests.batch.helpers import letters, true_price, write_batch
+from tests.receiver import receiver
 
 TABLE = 'id,age,annual income,missed payment\nana,34,"$52,000",no\nbo,17,,\ncy,40,?,no\n'
 
@@ -165,3 +166,63 @@ def test_the_date_order_applies_to_documents(brakes, server, order, outcome):
     [decision] = lines(brakes("review", "born.yaml", "form.txt", "--json", "-m", MODEL, *order))
     assert decision["outcome"] == outcome
     assert task_of(billing.requests[0])["questions"][0].get("date_order") == (order[1] if order else None)
+
+
+def test_bad_rows_do_not_flood_the_terminal_when_a_file_holds_them(brakes):
+    Path("people.csv").write_text("age,annual_income,missed_payment\n" + "old,1,no\n" * 500)
+    said = brakes("review", "policy.yaml", "people.csv", "--out", "out.csv").stderr
+    assert (said.count("not a number"), Path("out.csv").read_text().count("not a number")) == (10, 500)
+    assert "go only to out.csv" in said and "500 bad rows" in said
+    assert brakes("review", "policy.yaml", "people.csv").stderr.count("not a number") == 500
+
+
+def test_a_fact_that_a_lookup_gives_is_not_said_to_have_no_source(brakes):
+    Path("people.csv").write_text("id,age\na,17\n")
+    sqlite3.connect("bureau.db").close()
+    lookup = {"database": "bureau.db", "query": "select 1", "facts": ["missed_payment"]}
+    Path("bureau.yaml").write_text(json.dumps({"lookups": {"bureau": lookup}}))
+    said = brakes("review", "policy.yaml", "people.csv", "--lookups", "bureau.yaml").stderr
+    assert "no column gives annual_income, and" in said
+
+
+def test_a_changed_lookup_is_read_again_and_a_persons_answer_stays(brakes, server):
+    def reply(request):
+        task = task_of(request)
+        if "claims" in task:
+            return honest(request)
+        text = task["passages"][0]["text"]
+        return found(finding("annual_income", int(text.split()[-1]), text, "lookup:payroll"))
+
+    billing = server(reply)
+    Path("people.csv").write_text("id,age\na,30\n")
+    lookup = {"database": "payroll.db", "query": "select income from pay"}
+    Path("payroll.yaml").write_text(json.dumps({"lookups": {"payroll": lookup}}))
+    command = (
+        "review",
+        "policy.yaml",
+        "people.csv",
+        "--json",
+        "-m",
+        MODEL,
+        "--lookups",
+        str(Path("payroll.yaml").resolve()),
+    )
+    with closing(sqlite3.connect("payroll.db", isolation_level=None)) as payroll:
+        payroll.execute("create table pay as select 50000 as income")
+        brakes("answer", lines(brakes(*command))[0]["run_id"], "missed_payment=no")
+        assert (lines(brakes(*command))[0]["outcome"], billing.bill.requests) == ("eligible", 2)
+        payroll.execute("update pay set income = 20000")
+    for _ in range(2):
+        [decision] = lines(brakes(*command))
+        assert (decision["outcome"], billing.bill.requests) == ("ineligible", 4)
+        assert [each["source"] for each in decision["facts"]] == ["field", "person", "document"]
+
+
+def test_each_escalation_of_a_batch_is_posted_once_however_often_it_runs(brakes, server):
+    server(found(escalate="It looks forged."))
+    Path("people.csv").write_text("id,age,text\na,30,Hello\nb,17,Hello\nc,31,Hello\n")
+    with receiver() as hook:
+        command = ("review", "policy.yaml", "people.csv", "--json", "-m", MODEL, "--webhook", hook.url)
+        first, _, _ = (lines(brakes(*command, *more)) for more in ((), (), ("--fresh",)))
+    posted = sorted((post.body["id"], post.body["run_id"]) for post in hook.posts)
+    assert posted == [("a", first[0]["run_id"]), ("c", first[2]["run_id"])]

@@ -12,6 +12,7 @@ from tests.agents import (
     POLICY,
     approve,
     case,
+    finding,
     found,
     reject,
     review,
@@ -42,12 +43,42 @@ def test_answers_continue_a_case_at_no_cost_and_are_marked_as_a_persons(server):
     assert billing.bill.requests == 2
 
 
-def test_a_new_document_is_read_for_the_missing_facts_only(server):
-    billing = server([*ONLY_AGE, found(INCOME | {"document": "payslip"}), reviewed(approve(1))])
+def test_earlier_evidence_is_judged_again_with_a_new_document_even_if_research_leaves_it_out(server):
+    billing = server([*ONLY_AGE, found(INCOME | {"document": "payslip"}), reviewed(approve(1), approve(2))])
     first = review(case({"missed_payment": False}, AGE["quote"]))
     second = follow(first, case({"missed_payment": False}, AGE["quote"], payslip=INCOME["quote"]))
-    assert [question["fact"] for question in task_of(billing.requests[2])["questions"]] == ["annual_income"]
+    assert [claim["fact"] for claim in task_of(billing.requests[3])["claims"]] == ["age", "annual_income"]
     assert second.outcome == "eligible"
+
+
+def test_a_new_document_that_contradicts_earlier_evidence_is_put_to_a_person(server):
+    younger = finding("age", 19, "The applicant is 19 years old.", "passport")
+    server([*ONLY_AGE, found(younger), reviewed(approve(1), approve(2))])
+    fields = {"missed_payment": False, "annual_income": 50000}
+    first = review(case(fields))
+    second = follow(first, case(fields, passport=younger["quote"]))
+    assert (first.outcome, second.outcome, second.evidence) == ("eligible", "needs_input", ())
+    assert [each.document for each in second.missing[0].conflict] == ["letter", "passport"]
+
+
+@pytest.mark.parametrize(
+    ("in_case", "in_context", "year"),
+    [(None, None, 2020), (None, "2021-01-01", 2021), ("2022-01-01", None, 2022), ("2022-01-01", "2021-01-01", 2022)],
+)
+def test_the_earlier_date_is_only_the_default(in_case, in_context, year):
+    given = {"policy": POLICY, "case": {"as_of": in_case}, "previous": review({}, as_of="2020-01-01")}
+    assert graph.invoke(given, context={"as_of": in_context})["decision"].as_of.year == year
+
+
+def test_notes_on_unread_text_last_and_those_on_a_stop_do_not(server):
+    server([found(escalate="It looks forged."), found()])
+    long = case(text="The weather was mild. " * 1000) | {"unread": ["not read: scan.pdf"]}
+    first = review(long)
+    second = follow(first, long, age=34)
+    third = follow(second, long, annual_income=1)
+    assert [note[:15] for note in first.notes] == ["not read: scan.", "Not all of the ", "The research ag"]
+    assert [note[:15] for note in second.notes] == ["not read: scan.", "Not all of the "]
+    assert (third.outcome, third.notes) == ("ineligible", second.notes)
 
 
 def test_a_stopped_case_continues_from_its_verified_facts(server):
@@ -90,7 +121,8 @@ def test_a_run_can_pause_to_ask_and_asks_again_after_a_bad_answer(server):
     assert (decision.outcome, decision.used.calls, billing.bill.requests) == ("eligible", 2, 2)
 
 
-def test_a_person_who_does_not_know_ends_the_pause():
+@pytest.mark.parametrize("answers", [{}, {"age": None}, {"age": "unknown"}])
+def test_a_person_who_does_not_know_ends_the_pause(answers):
     app, thread = build_graph(checkpointer=InMemorySaver()), {"configurable": {"thread_id": "t"}}
     app.invoke({"policy": POLICY, "case": {}}, thread, context={"ask": True})
-    assert app.invoke(Command(resume={"age": None}), thread)["decision"].outcome == "needs_input"
+    assert app.invoke(Command(resume=answers), thread)["decision"].outcome == "needs_input"
