@@ -18,6 +18,7 @@ TRAIL_STEPS = 256
 TRAIL_CHARACTERS = 400
 WARNING_AT = 2 / 3
 
+_RULES = Rules()
 _TOOL_NAME = re.compile(r"[\w.-]*")
 _REASONS: dict[Strike, Reason] = dict.fromkeys((Strike.RETRY, Strike.RESTATEMENT, Strike.STANDSTILL), "no_progress")
 
@@ -70,7 +71,7 @@ class Judge:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._memory, self._strikes = Memory(), Strikes(Rules())
+        self._memory, self._strikes = Memory(), Strikes(_RULES)
         self._unread: deque[Step] = deque(maxlen=NEIGHBOURS)
         self._trail: deque[Step] = deque(maxlen=TRAIL_STEPS)
 
@@ -101,8 +102,8 @@ class Judge:
     def is_suspicious(self) -> bool:
         return self._strikes.are_pending
 
-    def involves(self, verdict: Verdict, actor: str) -> bool:
-        return any(actor in step.actors for step in self._steps_of(verdict))
+    def actors_in(self, verdict: Verdict) -> set[str]:
+        return {actor for step in self._steps_of(verdict) for actor in step.actors}
 
     def _steps_of(self, verdict: Verdict) -> list[Step]:
         return list(islice(self._trail, max(0, len(self._trail) - verdict.span), None))

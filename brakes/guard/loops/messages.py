@@ -1,6 +1,5 @@
 """Read chat messages in each form that LangGraph accepts: objects, dicts and (role, text) pairs."""
 
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import orjson
@@ -18,16 +17,18 @@ class ToolCall(NamedTuple):
     thought: str
 
 
-@dataclass(slots=True)
 class Talk:
     """The words of a step."""
 
-    said: list[str] = field(default_factory=list)
-    asked: list[str] = field(default_factory=list)
-    """What was said in a person's name."""
-    calls: dict[str, ToolCall] = field(default_factory=dict)
-    results: dict[str, str] = field(default_factory=dict)
-    """By the id of the call, as `calls` is."""
+    __slots__ = ("asked", "calls", "results", "said")
+
+    def __init__(self) -> None:
+        self.said: list[str] = []
+        self.asked: list[str] = []
+        """What was said in a person's name."""
+        self.calls: dict[str, ToolCall] = {}
+        self.results: dict[str, str] = {}
+        """By the id of the call, as `calls` is."""
 
     def hear(self, message: Any) -> None:
         if type(message) is tuple:
@@ -40,7 +41,7 @@ class Talk:
             for call in filter(None, map(fields_of, calls)):
                 function = fields_of(call.get("function")) or call
                 name, arguments = function.get("name", ""), function.get("args", function.get("arguments"))
-                self.calls[str(call.get("id"))] = ToolCall(str(name), f"{name}({_as_text(arguments)})", text)
+                self.calls[str(call.get("id"))] = ToolCall(str(name), f"{name}({as_text(arguments)})", text)
         elif role != "remove":
             self.said.append(text)
             if role in ("user", "human") and not fields.get("name"):
@@ -57,20 +58,27 @@ def is_message(value: object) -> bool:
 
 
 def _text_of(content: object) -> str:
+    if isinstance(content, str):
+        return content
     if not isinstance(content, list):
-        return _as_text(content or "")
+        return as_text(content or "")
     return " ".join(
-        _as_text(block.get("text") or block.get("thinking") or "")
+        as_text(block.get("text") or block.get("thinking") or "")
         if isinstance(block, dict) and block.get("type") in _TEXT_BLOCKS
-        else _as_text(block)
+        else as_text(block)
         for block in content
     )
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, str):
         return value
     try:
-        return orjson.dumps(value, default=repr, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS).decode()
+        return orjson.dumps(value, default=_plain, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS).decode()
     except TypeError:  # Integers past 64 bits, and broken Unicode.
         return repr(value)
+
+
+def _plain(value: Any) -> object:
+    """A message is its content, without its id and its usage."""
+    return value.content if is_message(value) else fields_of(value) or repr(value)

@@ -72,15 +72,27 @@ class Recent:
     def __contains__(self, item: int) -> bool:
         return item in self._newer or item in self._older
 
+    def is_new(self, item: int) -> bool:
+        """Learn one item."""
+        if item in self._newer:
+            return False
+        self._newer.add(item)
+        new = item not in self._older
+        self._make_room()
+        return new
+
     def learn(self, items: set[int]) -> set[int]:
         """Those of the items that are new."""
         new = items - self._newer
         self._newer |= new
         if self._older:
             new -= self._older
+        self._make_room()
+        return new
+
+    def _make_room(self) -> None:
         if len(self._newer) > self._limit:
             self._older, self._newer = self._newer, set()
-        return new
 
 
 class Memory:
@@ -101,7 +113,7 @@ class Memory:
 
     def measure(self, step: Step) -> Novelty:
         actor = step.actors[-1]
-        action, result = read(step.action), read(step.observation, is_result=True)
+        action, result = read(step.action, is_call=step.kind == "tool"), read(step.observation, is_result=True)
         said, words = action.words, set(map(hash, action.words))
         new_words = self._words.learn(words)
         new_phrases, action_share = _learn(self._actions, said)

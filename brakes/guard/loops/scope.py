@@ -24,9 +24,9 @@ class Scope:
         self._digests: dict[Hashable, int | None] = {}
         self._authors: dict[Hashable, str] = {}
         self._growing: set[Hashable] = set()
-        self._counters: dict[str, tuple[int, int]] = {}
+        self._counters: dict[str, tuple[float, int]] = {}
         """The last value of each, and the step that wrote it."""
-        self._steps = self._spoke_at = self._labelled_at = 0
+        self._steps = self._spoke_at = self._labelled_at = self._called_at = 0
         self._calls_tools = False
 
     def write(self, node: str, key: Hashable, value: object, before: object, length: int, *, whole: bool) -> None:
@@ -58,10 +58,20 @@ class Scope:
         """Entries are added to a log, and never changed."""
         return is_message(items[-1]) or (key in self._growing and isinstance(items[-1], str))
 
+    def called_out(self) -> None:
+        self._called_at = self._steps + 1
+
+    @property
+    def has_counted(self) -> bool:
+        """A counter that could be an index has ticked in the last round."""
+        recent = self._steps - len(self.known_nodes)
+        return any(at > recent and role_of(key) is not Role.TOTAL for key, (_, at) in self._counters.items())
+
     def is_complete(self, next_node: str) -> bool:
         """A tool call, its result and the silent nodes around them are one step, unless the graph comes round first."""
         talk = self.written.talk
-        self._calls_tools |= bool(talk.calls)
+        if talk.calls:
+            self._calls_tools = True
         if not self._calls_tools or talk.results or next_node in self.route:
             return True
         return not talk.calls and bool(self.written.digest or talk.said)
@@ -72,7 +82,7 @@ class Scope:
         step = _step(self.route, self.numbers, talk, written.labels, written.digest)
         node = self.route[-1]
         # A node's first step is read as well, so that later ones can be compared with it.
-        progress = self.is_new((node, written.digest)) and node in self.known_nodes
+        progress = self._seen.is_new(hash((node, written.digest))) and node in self.known_nodes
         self.known_nodes.update(self.route)
         self._steps += 1
         if talk.said or talk.calls:
@@ -87,7 +97,7 @@ class Scope:
         return step, progress
 
     def is_new(self, mark: Hashable) -> bool:
-        return bool(self._seen.learn({hash(mark)}))
+        return self._seen.is_new(hash(mark))
 
     def snapshot(self, values: Values) -> int:
         """A digest of all the data in a state, with what reducers made of it and what was changed in place."""
@@ -103,15 +113,17 @@ class Scope:
                 parts.append(hash(value))
         return hash(tuple(parts))
 
-    def _counts_work(self, counters: dict[str, int], values: Values) -> bool:
+    def _counts_work(self, counters: dict[str, float], values: Values) -> bool:
         """A counter that ticks beside repeated words only counts the rounds. On its own, it is the work."""
         work = False
         for key, written in counters.items():
-            value = values[key] if type(values.get(key)) is int else written
+            value = values[key] if type(values.get(key)) is type(written) else written
             last, ticked_at = self._counters.get(key, (value - 1, 0))
             self._counters[key] = value, self._steps
-            if role_of(key) is Role.ROUND:
+            if (role := role_of(key)) is Role.ROUND:
                 is_work = self._labelled_at <= ticked_at
+            elif role is Role.TOTAL:  # A cost that falls is being minimised.
+                is_work = value < last or max(self._labelled_at, self._called_at) <= ticked_at
             else:
                 is_work = self._spoke_at <= ticked_at or value != last + 1
             work |= is_work and value != last and self.is_new((key, value))
@@ -125,8 +137,8 @@ def _is_passed_on(unchanged: object, *, whole: bool) -> bool:
 
 def _step(route: list[str], numbers: list[int], talk: Talk, labels: list[str], data: int) -> Step:
     if not (talk.calls or talk.results):
-        said = talk.said or labels
-        return Step(route, numbers, "message", said[0] if len(said) == 1 else _joined(said), context=data)
+        said = talk.said or labels or [""]
+        return Step(route, numbers, "message", said[0] if len(said) == 1 else _joined(said), "", "", data)
     calls = talk.calls.values()
     action = _joined([*(call.text for call in calls), *talk.said])
     thought = _joined([call.thought for call in calls])

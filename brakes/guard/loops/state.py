@@ -2,9 +2,11 @@
 
 import dataclasses
 import re
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
-from enum import Enum
+from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 from uuid import UUID as Uuid
@@ -12,24 +14,41 @@ from uuid import UUID as Uuid
 from pydantic import BaseModel
 from xxhash import xxh3_64_hexdigest
 
-from brakes.guard.loops.text import CLOCKS, PLUMBING, POSITIONS, RETRIES, ROUNDS, TIMESTAMP, UUID
+from brakes.guard.loops.text import BOUNDS, CLOCKS, PLUMBING, POSITIONS, RETRIES, ROUNDS, THROWAWAYS, TIMESTAMP, UUID
+
+NOW_SECONDS = 300
 
 _WORDS_OF_A_KEY = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _TALLIES = {"count", "counter", "n"}
 _QUALIFIERS = _TALLIES | {"no", "num", "number", "current", "last", "left", "total", "ms", "s", "seconds"}
+_SPENDING = {
+    "token",
+    "tokens",
+    "cost",
+    "costs",
+    "usd",
+    "dollars",
+    "cents",
+    "spend",
+    "spent",
+    "usage",
+    "budget",
+    "calls",
+}
 _STAMP = re.compile(rf"[^\s\d]{{0,40}}\d\S{{0,80}}|{TIMESTAMP}\S*", re.IGNORECASE)
 _GENERATED_ID = re.compile(rf"[\w-]{{0,12}}{UUID}\S{{0,4}}|(?=\d*[a-f])[0-9a-f]{{8,64}}", re.IGNORECASE)
-_WHOLE_UUID = re.compile(rf"{UUID}|[0-9a-f]{{12}}4[0-9a-f]{{19}}", re.IGNORECASE)
-_UUID = re.compile(UUID, re.IGNORECASE)
+_UUID = re.compile(rf"{UUID}|\A[0-9a-f]{{12}}4[0-9a-f]{{19}}\Z", re.IGNORECASE)
 
 
-class Role(Enum):
+class Role(StrEnum):
     """What a key's name says about its value."""
 
     NOISE = "changes whatever happens: `attempt`, `request_id`, `updated_at`"
     ROUND = "counts the rounds of a loop: `iteration`, `revision_number`"
-    TALLY = "counts rounds or work: `n`, `count`, `step`, `llm_calls`"
-    ID = "may be a generated id: `id`"
+    TALLY = "counts rounds or work: `n`, `count`, `step`"
+    TOTAL = "adds up what the run has spent: `tokens_used`, `cost`, `llm_calls`"
+    MOMENT = "is the clock's reading, or a place in a sequence: `last_updated_at`"
+    ID = "may be a generated id: `id`, `trace`"
     ITEM = "says what is being worked on, even with a generated id: `order_id`, `cursor`"
     DATA = "anything else"
 
@@ -40,17 +59,22 @@ def role_of(key: str) -> Role:
     *before, noun = [word for word in words if word not in _QUALIFIERS] or [
         "count" if _TALLIES.intersection(words) else ""
     ]
-    if noun == "id" and before:
-        return Role.NOISE if before[-1] in PLUMBING else Role.ITEM
+    is_bound = bool(words) and words[0] in BOUNDS
+    if noun in ("id", "ids", "uuid") and (before or is_bound or "current" in words):
+        return Role.NOISE if before and before[-1] in PLUMBING else Role.ITEM
     if noun in POSITIONS or (before and before[0] in POSITIONS):
         return Role.ITEM
-    if noun in (*RETRIES, "nonce", "timestamp") or (noun == "at" if before else noun in CLOCKS):
+    if noun == "timestamp" or (noun == "at" if before else noun in CLOCKS):
+        return Role.MOMENT if is_bound else Role.NOISE
+    if noun in (*RETRIES, "nonce"):
         return Role.NOISE
+    if _SPENDING.intersection(words):
+        return Role.ROUND if "left" in words or "remaining" in words else Role.TOTAL
     if noun in ROUNDS:
         return Role.ROUND
     if noun.removesuffix("s") in ("count", "step", "call", "tick", "version", "message", "error", "failure"):
         return Role.TALLY
-    return Role.ID if noun in ("id", "uuid") else Role.DATA
+    return Role.ID if noun in ("id", "uuid", *PLUMBING) or set(words) & set(THROWAWAYS) else Role.DATA
 
 
 def is_noise(role: Role, value: object) -> bool:
@@ -61,11 +85,19 @@ def is_noise(role: Role, value: object) -> bool:
             if isinstance(value, str)
             else isinstance(value, int | float | datetime | Uuid)
         )
-    if role is Role.ITEM:
+    if role is Role.MOMENT:
+        return isinstance(value, str | int | float | datetime) and is_now(value)
+    if role is Role.ITEM or role is Role.DATA:
         return False
-    if isinstance(value, str):
-        return bool((_GENERATED_ID if role is Role.ID else _WHOLE_UUID).fullmatch(value))
-    return isinstance(value, Uuid)
+    return bool(_GENERATED_ID.fullmatch(value)) if isinstance(value, str) else isinstance(value, Uuid)
+
+
+def is_now(moment: float | str | datetime) -> bool:
+    """The clock's own reading is a timestamp. Any other moment is data, such as the day that is being fetched."""
+    with suppress(ValueError, OverflowError, OSError):
+        moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+        return abs((moment.timestamp() if isinstance(moment, datetime) else moment) - time.time()) < NOW_SECONDS
+    return False
 
 
 def fields_of(value: object) -> Mapping[Any, Any] | None:
@@ -89,8 +121,8 @@ def fingerprint(state: object) -> str:
 
 
 def _canonical(value: object, role: Role = Role.DATA) -> str:
-    if isinstance(value, str):
-        return repr(value if role is Role.ITEM else _UUID.sub("#", value))
+    if isinstance(value, str | Uuid):
+        return repr(str(value) if role is Role.ITEM else _UUID.sub("#", str(value)))
     if (fields := fields_of(value)) is not None:
         named = [(key, role_of(key) if isinstance(key, str) else Role.DATA, part) for key, part in fields.items()]
         parts = [f"{key!r}:{_canonical(part, role)}" for key, role, part in named if _counts(role, part)]

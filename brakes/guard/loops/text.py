@@ -2,7 +2,7 @@
 
 import re
 import string
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -33,6 +33,10 @@ CLOCKS = ("timestamp", "ts", "time", "now", "elapsed", "duration", "latency", "u
 PLUMBING = ("request", "req", "call", "trace", "span", "run", "message", "msg", "correlation", "session", "response")
 # Names for a place in a sequence, whose value matters however much it looks like an id.
 POSITIONS = ("cursor", "page", "next", "after", "since", "offset")
+# Before a time or an id, these make it a place in a sequence: `last_updated_at`, `start_time`, `last_id`.
+BOUNDS = ("last", "latest", "start", "end", "from", "to", "min", "max", "oldest", "newest")
+# Other names for a value that is made up afresh for each use.
+THROWAWAYS = ("nonce", "idempotency", "stamp", "etag", "marker", "uid", "guid")
 
 UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 TIMESTAMP = r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
@@ -58,8 +62,14 @@ _TIMES = re.compile(
 _TIME_HINTS = (b"0:00", b"0" * 10, *(b"0" + end for end in b"s, s,ms, ms,nd ,rd ,th , att, tr, retr".split(b",")))
 _HEX_RUN = re.compile(rb"00000000(?:(?:-0000){3}-0{12}|0*)")
 _BARE_ID = re.compile(rf"id(?<!\wid)(?:{_IS}| #?)[a-z_-]{{0,32}}+\d[\w-]*".encode())
-_ARGUMENT = re.compile(rb"""([a-z]+)(?:=|["']: ?)["']?\Z""")
+_ARGUMENT = re.compile(rb"""([a-z_]+)(?:=|["']: ?)["']?\Z""")
 _NAMES_AN_ITEM = re.compile(rf"(?:[a-z][_-]?id|(?:{'|'.join(POSITIONS)})\w*){_IS}\Z".encode())
+# What comes before an id that a call is given: as a named argument, in a list, as a bare argument or in a path.
+_PASSED = re.compile(rb"""(?:(\w+)["']? ?[:=] ?\[?|\w\(\[?|, ?|/)["']?(?:[a-z]{1,12}[_-])?\Z""")
+_NOT_A_SUBJECT = frozenset(name.encode() for name in (*PLUMBING, *THROWAWAYS))
+_LAST_VALUE = re.compile(rb"[\w-]{8,}\Z")
+# A tool such as `delete_message` acts on the message whose id it is given, but `send_message` makes that id up.
+_ACTS_ON = re.compile(rf"(?!send|post|make|create|new|submit|http|api)[a-z_]+?({'|'.join(PLUMBING)})s?[_(]".encode())
 
 
 def _table(characters: str, replacement: bytes) -> bytes:
@@ -84,13 +94,13 @@ class Reading(NamedTuple):
 _NOTHING = Reading(0, [], [], {})
 
 
-def read(text: str, *, is_result: bool = False) -> Reading:
-    """In an action, `id=7` says what is acted on. In a result, it is only a receipt."""
+def read(text: str, *, is_call: bool = False, is_result: bool = False, limit: int = READ_LIMIT) -> Reading:
+    """In a call, `id=7` says what is acted on. In a result, it is only a receipt."""
     if not text:
         return _NOTHING
     data = text.encode(errors="replace")
-    if len(data) > READ_LIMIT:
-        half = READ_LIMIT // 2
+    if len(data) > limit:
+        half = limit // 2
         data = b"%b %d %b" % (data[:half], xxh3_64_intdigest(memoryview(data)[half:-half]), data[-half:])
     # A tool's arguments are often JSON, in which a line break would join the next word.
     data = data.lower().replace(b"\\n", b" ")
@@ -99,15 +109,27 @@ def read(text: str, *, is_result: bool = False) -> Reading:
     numbers: list[bytes] = []
     if b"0" in data.translate(_DIGIT_SHAPE):
         kept = _without_times(data, ids)
-        for label in sorted(_LABELS.keys() & words):
-            kept = _labelled(label).sub(label, kept)
-        kept = _without_ids(kept, ids)
+        subject = tool[1] if is_call and (tool := _ACTS_ON.match(data)) else b""
+        for label in sorted((_LABELS.keys() & words) - {subject, subject + b"id"}):
+            kept = _labelled(label).sub(partial(_set_aside, label, ids), kept)
+        kept = _without_ids(kept, ids, is_call=is_call)
         if is_result and b"id" in words:
             kept = _BARE_ID.sub(b"id", kept)
         if kept != data:
             data, words = kept, kept.translate(_NO_PUNCTUATION).split()
         numbers = data.translate(_ONLY_DIGITS).split(maxsplit=NUMBER_LIMIT)
     return Reading(xxh3_64_intdigest(data.translate(None, b" \t\r\n")) ^ len(words), words, numbers, ids)
+
+
+def plain_words(text: bytes) -> list[bytes]:
+    """With nothing set aside."""
+    return text.lower().replace(b"\\n", b" ").translate(_NO_PUNCTUATION).split()
+
+
+def _set_aside(label: bytes, ids: dict[bytes, bool], labelled: re.Match[bytes]) -> bytes:
+    if value := _LAST_VALUE.search(labelled[0][-64:]):
+        ids.setdefault(value[0], False)
+    return label
 
 
 @cache
@@ -122,7 +144,8 @@ def _without_times(data: bytes, ids: dict[bytes, bool]) -> bytes:
     spans = [time.span() for time in _TIMES.finditer(shape) if _is_a_time(data, time.start())]
     for start, end in spans[:ARGUMENT_LIMIT]:
         argument = _ARGUMENT.search(data, max(0, start - 24), start)
-        if argument and argument[1].decode() not in (*CLOCKS, "at"):
+        name = argument[1].decode().split("_") if argument else None
+        if name and (name[-1] not in (*CLOCKS, "at") or name[0] in (*BOUNDS, *POSITIONS)):
             ids[data[start:end]] = True
     return _cut(data, spans)
 
@@ -133,15 +156,24 @@ def _is_a_time(data: bytes, start: int) -> bool:
     return _starts_a_word(data, start) and (len(digits) < 10 or not digits.isdigit() or digits[:2] in (b"17", b"18"))
 
 
-def _without_ids(data: bytes, ids: dict[bytes, bool]) -> bytes:
+def _without_ids(data: bytes, ids: dict[bytes, bool], *, is_call: bool) -> bytes:
     spans: list[tuple[int, int]] = []
     for run in _HEX_RUN.finditer(data.translate(_HEX_SHAPE)):
         start, end = run.span()
         found = data[start:end]
         if not (found.isdigit() or found.isalpha() or data[end : end + 1].isalpha()) and _starts_a_word(data, start):
-            ids[found] = len(spans) < ARGUMENT_LIMIT and bool(_NAMES_AN_ITEM.search(data, max(0, start - 24), start))
+            ids[found] = len(spans) < ARGUMENT_LIMIT and _is_an_item(data[max(0, start - 40) : start], is_call=is_call)
             spans.append((start, end))
     return _cut(data, spans)
+
+
+def _is_an_item(before: bytes, *, is_call: bool) -> bool:
+    if is_call and (passed := _PASSED.search(before)):
+        name = plain_words(passed[1] or b"")
+        if name[-1:] != [b"id"]:
+            return _NOT_A_SUBJECT.isdisjoint(name)
+        return True  # The ids of requests and their like are gone by now.
+    return bool(_NAMES_AN_ITEM.search(before))
 
 
 def _starts_a_word(data: bytes, start: int) -> bool:

@@ -2,24 +2,25 @@
 
 import pickle
 import re
-import time
 from collections.abc import Collection, Hashable, Mapping, Sized
 from contextlib import suppress
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
 from brakes.guard.loops.messages import Talk, is_message
-from brakes.guard.loops.state import Role, fields_of, is_noise, role_of
+from brakes.guard.loops.state import Role, fields_of, is_noise, is_now, role_of
 from brakes.guard.loops.text import TIMESTAMP, read
 
 # A value with more parts than this is bulk. Only its size is compared, until a run looks stuck.
 PART_LIMIT = 100
-NOW_SECONDS = 3600
 
 PLAIN = frozenset({int, float, bool, type(None)})
 CONTAINERS = (list, dict, set)
+_COLLECTIONS = (list, tuple, set, frozenset)
+_COUNTED = {Role.TALLY: (int,), Role.ROUND: (int, float, Decimal), Role.TOTAL: (int, float, Decimal)}
 _MOMENT = re.compile(TIMESTAMP, re.IGNORECASE)
 
 
@@ -36,7 +37,7 @@ class Written:
         self.talk = Talk()
         self.digest = 0
         """Of the data. It is a sum, so that the order in which parallel nodes finish does not matter."""
-        self.counters: dict[str, int] = {}
+        self.counters: dict[str, float] = {}
         self.labels: list[str] = []
         """Texts too short to be prose, which are part of the data."""
 
@@ -61,25 +62,25 @@ class Written:
 
     def _walk(self, value: Any, key: object) -> None:
         role = role_of(key) if isinstance(key, str) else Role.DATA
-        if type(value) in PLAIN:
-            if type(value) is int and (role is Role.TALLY or role is Role.ROUND):
-                self.counters[str(key)] = value
-            elif role is not Role.NOISE and not (value and value > 1e9 and role is Role.DATA and _is_now(value)):
+        if role in _COUNTED and type(value) in _COUNTED[role]:
+            self.counters[str(key)] = value
+        elif type(value) in PLAIN:
+            if role is not Role.NOISE and not (value and value > 1e9 and role is not Role.ITEM and is_now(value)):
                 self._data.append(value)
         elif isinstance(value, str):
             self._text(value, role)
         elif is_message(value):
             self.talk.hear(value)
-        elif isinstance(value, list | tuple | set | frozenset):
+        elif isinstance(value, _COLLECTIONS):
             # The length shows a queue getting shorter, though nothing new is said.
             self._open(value, len(value))
             for part in value:
-                self._walk(part, key)
+                self._walk(part, None if role is Role.TOTAL else key)
         elif (fields := fields_of(value)) is not None:
             self._open(fields, tuple(fields))
             for name, part in fields.items():
                 self._walk(part, f"{name}_{key}" if role is Role.TALLY else name)
-        elif not (is_noise(role, value) or (isinstance(value, datetime) and _is_now(value))):
+        elif not (is_noise(role, value) or (isinstance(value, datetime) and is_now(value))):
             self._data.append(_hash_by_value(value))
 
     def _open(self, container: Sized, shape: Hashable) -> None:
@@ -89,14 +90,14 @@ class Written:
         self._data.append(shape)
 
     def _text(self, text: str, role: Role) -> None:
-        if text.isalpha():
+        if is_prose(text):
+            self.talk.said.append(text)
+        elif text.isalpha():
             self._data.append(text)
             self.labels.append(text)
-        elif is_prose(text):
-            self.talk.said.append(text)
         elif role is Role.ITEM:
             self._data.append(text)
-        elif not (is_noise(role, text) or (_MOMENT.match(text) and _is_now(text))):
+        elif not (is_noise(role, text) or (_MOMENT.match(text) and is_now(text))):
             # Alone, a hash or a date is a value. After a word, as in "attempt 3", a number may be noise.
             self._data.append(read(text).digest if " " in text and text[0].isalpha() else text)
             self.labels.append(text)
@@ -113,16 +114,10 @@ def is_prose(text: str) -> bool:
     return len(text[:200].split(maxsplit=2)) > 2
 
 
-def _is_now(moment: float | str | datetime) -> bool:
-    """The clock's own reading is a timestamp. Any other moment is data, such as the day that is being fetched."""
-    with suppress(ValueError, OverflowError, OSError):
-        moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
-        return abs((moment.timestamp() if isinstance(moment, datetime) else moment) - time.time()) < NOW_SECONDS
-    return False
-
-
 def values_of(state: object) -> Mapping[Any, Any]:
     """A node's input by key. A state that is a bare list or value has one key."""
+    if type(state) is dict and "content" not in state:
+        return state
     fields = fields_of(state)
     return {"__root__": state} if fields is None or is_message(state) else fields
 
@@ -131,6 +126,8 @@ def writes_of(update: Any) -> Collection[tuple[Hashable, object]]:
     """The keys and values in whatever a node may return."""
     if update is None:
         return ()
+    if type(update) is dict:
+        return values_of(update).items()
     if _is_command(update):
         targets = update.goto if isinstance(update.goto, list | tuple) else [update.goto]
         sent = [target.arg for target in targets if hasattr(target, "arg")]
@@ -149,10 +146,10 @@ def added_to(before: object, length: int, value: object) -> list[Any] | None:
     if not (isinstance(value, list) and isinstance(before, list) and 0 < length <= min(len(value), len(before))):
         return None
     # Comparing the ends is enough to tell a list that was added to from one that was replaced.
-    with suppress(TypeError, ValueError, RuntimeError):  # Arrays have no single answer to ==.
-        if all(value[at] is before[at] or value[at] == before[at] for at in (0, length - 1)):
-            return value[length:]
-    return None
+    try:
+        return value[length:] if [value[0], value[length - 1]] == [before[0], before[length - 1]] else None
+    except (TypeError, ValueError, RuntimeError):  # Arrays have no single answer to ==.
+        return None
 
 
 def digest_of(bulk: object) -> int:

@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,7 @@ from langgraph.pregel._io import read_channels
 from langgraph.pregel._loop import PregelLoop
 from langgraph.types import Command, PregelExecutableTask
 
+from brakes.guard.loops.watcher import LoopWatcher
 from brakes.guard.meter import Step
 from brakes.guard.running.records import ANSWERS, RECORD, address_answers, record_of, records_in
 from brakes.guard.stop import Stopped
@@ -46,6 +47,14 @@ def is_stop(error: BaseException | None) -> bool:
     return isinstance(error, Stopped) or (isinstance(error, GraphInterrupt) and not error.args[0])
 
 
+def watchers_of(step: Step | None) -> Iterator[tuple[LoopWatcher, str]]:
+    """The watcher of each graph around this step, innermost first, with the node of it that is running."""
+    while step and (frame := step.config.get(CONF, {}).get(FRAME)):
+        if frame.watcher:
+            yield frame.watcher, step.config["metadata"]["langgraph_node"]
+        step = frame.caller
+
+
 class Frame:
     def __init__(self, run: "Run", loop: PregelLoop, caller: Step) -> None:
         self.run, self.loop, self.caller = run, loop, caller
@@ -56,6 +65,8 @@ class Frame:
         self.exited = False
         self._asked: set[str] = set()
         self._final_state: Any = None
+        around = () if self.is_top else next(watchers_of(caller), ())
+        self.watcher = LoopWatcher(run.options.loops, run.warn, *around) if run.options.loops else None
         conf = loop.config[CONF]
         if outer := conf.get(FRAME):
             task = outer.loop.tasks.get(conf.get(CONFIG_KEY_TASK_ID))

@@ -21,6 +21,7 @@ from brakes.guard.meter import active_step, current_step
 from brakes.guard.models import others, transport
 from brakes.guard.models.attempt import model_request
 from brakes.guard.running import run, steps, threads
+from brakes.guard.running.frame import watchers_of
 from brakes.guard.stop import Stopped
 from brakes.guard.tools.hook import ToolRun
 
@@ -57,6 +58,8 @@ def _hooks() -> Iterator[tuple[str, str, Callable[..., Any]]]:
     for http in HTTP_CLIENTS:
         yield f"{http}:Client", "_send_single_request", transport.send
         yield f"{http}:AsyncClient", "_send_single_request", transport.asend
+        yield f"{http}:Client", "_send_single_request", _show_request
+        yield f"{http}:AsyncClient", "_send_single_request", _show_request
     yield "httpcore2._backends.sync:SyncStream", "read", transport.read_socket
     model = "langchain_core.language_models:BaseChatModel"
     yield model, "_generate_with_cache", others.generate
@@ -66,6 +69,8 @@ def _hooks() -> Iterator[tuple[str, str, Callable[..., Any]]]:
     yield model, "astream", others.astream
     yield model, "_iter_v2_events", others.stream
     yield model, "_aiter_v2_events", others.astream
+    for name in ("_generate_with_cache", "_agenerate_with_cache", "stream", "astream"):
+        yield model, name, _show_prompt
     yield "langchain_core.tools:BaseTool", "run", _run_tool
     yield "langchain_core.tools:BaseTool", "arun", _arun_tool
     yield "langchain_core.tracers:LangChainTracer", "_record_error", _hide_error
@@ -105,6 +110,22 @@ def wrap(owner: Any, name: str, hook: Callable[..., Any]) -> None:
     setattr(owner, name, wraps(original)(acall if iscoroutinefunction(original) else call))
 
 
+def _show(*request: object) -> None:
+    """What a node sends tells the same answer about many items from a loop."""
+    for watcher, node in watchers_of(active_step()):
+        watcher.sent(node, request)
+
+
+def _show_prompt(original: Callable[..., Any], model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    _show(args[0] if args else kwargs.get("input"))
+    return original(model, *args, **kwargs)
+
+
+def _show_request(original: Callable[..., Any], client: Any, /, request: Any) -> Any:
+    _show(request.url, getattr(request, "_content", b""))
+    return original(client, request)
+
+
 async def _pass_stop_on(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """`agenerate` takes anything that is not an `Exception` for a result, and trips over it."""
     try:
@@ -119,6 +140,7 @@ def _run_tool(original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, 
     work, step = partial(original, tool, tool_input, *args, **kwargs), active_step()
     if step is None or step.place is None:
         return work()
+    _show(tool.name, tool_input)
     work = partial(ToolRun(step.place, tool, tool_input, kwargs.get("tool_call_id")).run, work)
     with step.meter.tool_call(tool.name, tool_input) as call:
         call.result = work() if is_watched(step.meter) else within_deadline(work)
@@ -131,6 +153,7 @@ async def _arun_tool(
     work, step = partial(original, tool, tool_input, *args, **kwargs), active_step()
     if step is None or step.place is None:
         return await work()
+    _show(tool.name, tool_input)
     with step.meter.tool_call(tool.name, tool_input) as call:
         running = ToolRun(step.place, tool, tool_input, kwargs.get("tool_call_id")).arun(work)
         call.result = await (awithin_deadline(running) if step.meter.cooperative else running)

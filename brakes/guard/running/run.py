@@ -25,10 +25,9 @@ from langgraph.types import Command, Interrupt
 from pydantic import BaseModel
 
 from brakes.guard.events import LoopWarning, RunFinished, RunStarted
-from brakes.guard.loops.watcher import LoopWatcher
-from brakes.guard.meter import Meter, Step, active_step, current_meter
+from brakes.guard.meter import Meter, Step, active_step
 from brakes.guard.result import STOP, Receipt, with_receipt
-from brakes.guard.running.frame import Frame, is_stop, node_of
+from brakes.guard.running.frame import Frame, is_stop, node_of, watchers_of
 from brakes.guard.running.options import Options
 from brakes.guard.running.records import Record
 from brakes.guard.running.threads import disown_pools
@@ -45,8 +44,7 @@ class RunMeter(Meter):
 
 def loop_warning() -> Stop | None:
     """The loop that will stop this run if it goes round once more, so that a node or router can change course."""
-    meter = current_meter()
-    return meter.run.watcher.warning if isinstance(meter, RunMeter) and meter.run.watcher else None
+    return next((watcher.warning for watcher, _ in watchers_of(active_step()) if watcher.warning), None)
 
 
 def enter_graph(original: Callable[..., Any], loop: PregelLoop, **kwargs: Any) -> Any:
@@ -86,7 +84,6 @@ class Run:
         meter.run = self
         self.step = Step(meter, config, number=caller.number if caller else 0, depth=caller.depth if caller else 0)
         self.step.place = caller.place if caller else None
-        self.watcher = LoopWatcher(options.loops, self._warn) if options.loops else None
         self.step_config = config
         """That of the node which is about to start."""
         schema = self._state_type = getattr(getattr(graph, "builder", None), "state_schema", None)
@@ -138,7 +135,7 @@ class Run:
         meter.restore(record.used.model_copy(update={"seconds": record.seconds}))
         meter.last_step = max(meter.last_step, record.last_step)
 
-    def _warn(self, warning: Stop) -> None:
+    def warn(self, warning: Stop) -> None:
         self.meter.emit(LoopWarning(self.meter.run_id, warning))
         # The writer finds its namespace in the node's config, which LangGraph has not yet made current.
         context = copy_context()
@@ -232,7 +229,7 @@ class Run:
             raise GraphInterrupt([Interrupt({STOP: stop.model_dump(mode="json")}, id=meter.run_id.replace("-", ""))])
         if self.ended:
             # The run and its meter refer to each other, and a large state should not wait for the collector.
-            self.input = self.watcher = None
+            self.input = None
             self.step_config, self.top = {}, None
         return Receipt(meter.run_id, used, stop), state
 

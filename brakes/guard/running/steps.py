@@ -7,7 +7,7 @@ from functools import partial
 from threading import current_thread
 from typing import Any, cast
 
-from langgraph._internal._constants import CONF
+from langgraph._internal._constants import CONF, PUSH
 from langgraph.constants import START
 from langgraph.errors import GraphInterrupt
 from langgraph.types import PregelExecutableTask
@@ -54,7 +54,7 @@ def _is_inherited(frame: Frame) -> bool:
 class Visit:
     """One run of one node."""
 
-    __slots__ = ("began", "frame", "meter", "position", "run", "step", "task", "token", "update")
+    __slots__ = ("began", "frame", "meter", "run", "step", "superstep", "task", "token", "update")
 
     def __init__(self, frame: Frame, task: PregelExecutableTask) -> None:
         self.frame, self.task, self.run, self.meter = frame, task, frame.run, frame.run.meter
@@ -68,7 +68,7 @@ class Visit:
             self.began = time.monotonic()
             if meter.observers:
                 parent = self.frame.caller.number or None
-                meter.emit(StepStarted(meter.run_id, step.number, parent, task.name, task.input, self.position[0]))
+                meter.emit(StepStarted(meter.run_id, step.number, parent, task.name, task.input, self.superstep))
         self.token = current_step.set(step)
         self.enter_place()
         return self
@@ -92,14 +92,10 @@ class Visit:
     def _admit(self) -> None:
         step, meter, run, name = self.step, self.meter, self.run, self.task.name
         step.finishing = name == run.options.finisher if self.frame.is_top else self.frame.caller.finishing
-        metadata = self.task.config["metadata"]
-        superstep, namespace = self.position = (
-            metadata["langgraph_step"],
-            metadata["langgraph_checkpoint_ns"].rpartition("|")[0],
-        )
-        if run.watcher and not step.finishing and not meter.stop:
+        self.superstep, watcher = self.task.config["metadata"]["langgraph_step"], self.frame.watcher
+        if watcher and not step.finishing and not meter.stop:
             run.step_config = self.task.config
-            if loop := run.watcher.starting(name, self.task.input, superstep=superstep, namespace=namespace):
+            if loop := watcher.starting(name, self.task.input, self.superstep, by_send=self.task.path[0] == PUSH):
                 meter.halt(loop.reason, loop.message, node=loop.node or name, loop=loop.loop)
         with meter.lock:
             if not step.finishing:
@@ -131,8 +127,8 @@ class Visit:
         # A node that is streamed, or that a subgraph's Command speaks for, leaves only its writes.
         keys = frame.loop.stream_keys
         self.update = {key: value for key, value in task.writes if key in keys} if result is None else result
-        if run.watcher and step.counted:
-            run.watcher.finished(task.name, self.update, superstep=self.position[0], namespace=self.position[1])
+        if frame.watcher and step.counted:
+            frame.watcher.finished(task.name, self.update, self.superstep)
         return result
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:

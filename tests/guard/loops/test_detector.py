@@ -1,5 +1,4 @@
 import tracemalloc
-from uuid import UUID
 
 import pytest
 from hypothesis import given
@@ -7,7 +6,7 @@ from hypothesis import strategies as st
 
 from brakes import SetupError
 from brakes.guard import LoopDetector
-from tests.guard.loops.samples import DEMANDS, DRAFT, REWORDINGS, prose, word
+from tests.guard.loops.samples import DEMANDS, DRAFT, REWORDINGS, prose, uuid, word
 
 
 def call(action, observation="ok", thought="", actor="agent"):
@@ -16,10 +15,6 @@ def call(action, observation="ok", thought="", actor="agent"):
 
 def say(actor, text, kind="message"):
     return {"actor": actor, "action": text, "kind": kind}
-
-
-def uuid(number):
-    return UUID(int=(number + 1) * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128, version=4)
 
 
 def run(round_of, rounds=60, **settings):
@@ -106,6 +101,37 @@ def test_an_id_in_a_result_is_a_receipt_but_in_an_action_it_is_the_subject():
     assert run(lambda number: [call(f"delete(id={number})", f"deleted id={number}")]) == (60, None)
 
 
+@pytest.mark.parametrize(
+    "action",
+    [
+        "delete(id={})",
+        "delete('{}')",
+        'delete({{"document": "doc_{}"}})',
+        'delete({{"ids": ["{}"]}})',
+        "curl -X DELETE /documents/{}",
+        "delete_message(message_id={})",
+        "cancel_run(run_id={})",
+    ],
+)
+def test_an_id_that_a_call_is_given_is_its_subject(action):
+    assert run(lambda number: [call(action.format(uuid(number)))]) == (60, None)
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        "status(job=7, request_id={})",
+        'status({{"requestId": "{}"}})',
+        "pay(sum=7, idempotency_key={})",
+        "status(job=7, trace={})",
+        "send_message(text='hi', message_id={})",
+        "status(tool_call_id={})",
+    ],
+)
+def test_an_id_that_a_call_makes_up_is_not(action):
+    assert run(lambda number: [call(action.format(uuid(number)))])[0] == 4
+
+
 def test_the_same_content_reworded_is_a_loop():
     taken, stop = run(lambda number: [say("agent", REWORDINGS[number])], rounds=6)
     assert (taken, stop.message) == (4, "Loop in agent -> agent: the same content came back in other words.")
@@ -139,6 +165,8 @@ HEALTHY = {
     "paging with one action": lambda n: [call("next_page()", f"{FORM}: page {n}")],
     "paging by cursor": lambda n: [call(f"list(cursor={uuid(n).hex})", "more")],
     "paging by time": lambda n: [call(f"logs(since=2026-01-01T{n // 60:02}:{n % 60:02}:00)", "none")],
+    "paging by last change": lambda n: [call(f"rows(last_updated_at=2026-01-01T{n // 60:02}:{n % 60:02}:00)")],
+    "messages that a tool gave": lambda n: [call("oldest()", str(uuid(n))), call(f"trash(message_id={uuid(n)})")],
     "named items": lambda n: [call(f"invite(name={prose(n, 1 + n % 3)!r})", "Invitation sent")],
     "items by uuid": lambda n: [call(f"refund(order_id={uuid(n)})")],
     "ids that a tool gave": lambda n: [call("oldest()", str(uuid(n))), call(f"delete({uuid(n)})")],

@@ -1,7 +1,6 @@
 """Loop detection inside guard(), with no settings unless a test names some."""
 
 import asyncio
-import operator
 import threading
 import time
 from copy import deepcopy
@@ -9,46 +8,17 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from itertools import count
-from typing import Annotated, Any, TypedDict
 from uuid import uuid4
 
 import numpy as np
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
-from langgraph.graph import END, START, StateGraph, add_messages
+from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, Send
 from pydantic import BaseModel
 
 from brakes.guard import Budget, Loops, guard, loop_warning, stop_of, usage_of
-from tests.guard.loops.samples import DEMANDS, DRAFT, prose, word
-
-ROUNDS = 40
-FREE_KEYS = "i n count iteration attempt page x y draft feedback status queue tasks cursor request_id stamp document"
-State = TypedDict(
-    "State",
-    {
-        **dict.fromkeys(FREE_KEYS.split(), Any),
-        "messages": Annotated[list, add_messages],
-        "log": Annotated[list, operator.add],
-        "total": Annotated[int, operator.add],
-    },
-    total=False,
-)
-
-
-def circle(*, schema=State, rounds=ROUNDS, **nodes):
-    """The nodes in turn, for some rounds. Each is given the state and the number of the round."""
-    builder, names, clock = StateGraph(schema), list(nodes), [0]
-    for name, node in nodes.items():
-        builder.add_node(name, lambda state, node=node: node(state, clock[0]))
-    for name, following in zip([START, *names], names, strict=False):
-        builder.add_edge(name, following)
-
-    def again(_):
-        clock[0] += 1
-        return names[0] if clock[0] < rounds else END
-
-    return builder.add_conditional_edges(names[-1], again).compile()
+from tests.guard.loops.samples import DEMANDS, DRAFT, REWORDINGS, ROUNDS, State, circle, prose, word
 
 
 def start():
@@ -59,6 +29,10 @@ def start():
         "document": prose(0, 3000),
         "messages": [HumanMessage("Please write about our kettle.")],
     }
+
+
+def without_items():
+    return start() | {"queue": ["a note"], "tasks": []}
 
 
 def popping(state, _):
@@ -85,6 +59,11 @@ HEALTHY = {
     "an array": {"a": lambda s, at: {"x": np.arange(5000) * at}},
     "paging": {"a": lambda s, _: {"page": s["page"] + 1, "messages": [AIMessage("I fetched another page of rows.")]}},
     "paging by cursor": {"a": lambda s, _: {"cursor": uuid4().hex}},
+    "paging by id": {"a": lambda s, _: {"last_id": str(uuid4()), "status": "fetched another page"}},
+    "paging by time": {"a": lambda s, at: {"last_updated_at": f"2020-01-01T00:{at:02}:00", "status": "ok"}},
+    "one document after another": {"a": lambda s, _: {"document": uuid4(), "status": "ok"}},
+    "a cost that falls": {"a": lambda s, at: {"cost": 1 / (at + 1), "status": "still not low enough"}},
+    "a cost on its own": {"a": lambda s, at: {"cost": at * 2.5}},
     "paging by day": {"a": lambda s, at: {"x": datetime(2020, 1, 1) + timedelta(days=at)}},
     "a shrinking queue": {"a": lambda s, _: {"queue": s["queue"][1:], "log": ["done"]}},
     "a queue changed in place": {"a": popping},
@@ -133,6 +112,14 @@ STUCK = {
     "a tally beside words": lambda s, _: {"n": s["n"] + 1, "messages": [AIMessage("ok")]},
     "ids": lambda s, at: {"request_id": at, "stamp": str(uuid4()), "log": [{"id": uuid4().hex, "ok": False}]},
     "timestamps": lambda s, _: {"x": time.time(), "y": datetime.now(UTC), "stamp": datetime.now().isoformat()},
+    "the time of the last try": lambda s, _: {"last_updated_at": datetime.now(UTC).isoformat(), "draft": DRAFT},
+    "running totals": lambda s, at: {
+        "tokens_used": 57 * at,
+        "cost": Decimal(at) / 7,
+        "llm_calls": 2 * at,
+        "draft": DRAFT,
+    },
+    "nested totals": lambda s, at: {"usage": {"input_tokens": 57 * at}, "tokens_left": 900 - at * 9, "draft": DRAFT},
     "counters in words": lambda s, at: {"status": f"attempt {at}", "log": [f"Retry {at} failed at 10:00:{at:02}"]},
     "a fixed note beside a fresh copy": lambda s, _: {"status": "the draft is ready", "draft": DRAFT.upper()},
     "a large value": lambda s, _: {"x": [{"row": at} for at in range(5000)]},
@@ -146,7 +133,7 @@ STUCK = {
 
 @pytest.mark.parametrize("node", STUCK.values(), ids=STUCK)
 def test_a_node_that_repeats_itself_runs_four_times(node):
-    out = guard(circle(work=node)).invoke(start())
+    out = guard(circle(work=node)).invoke(without_items())
     assert (stop_of(out).reason, stop_of(out).loop.shape, usage_of(out).steps) == ("loop", "work -> work", 4)
 
 
@@ -220,6 +207,19 @@ def test_parallel_nodes_are_one_step_in_any_order():
         builder.add_edge("join", name).add_edge(name, "join")
     out = guard(builder.compile()).invoke({})
     assert (stop_of(out).loop.shape, usage_of(out).steps) == ("join -> a -> b -> c -> join", 12)
+
+
+@pytest.mark.parametrize("words", [12, 500])
+@pytest.mark.parametrize(("period", "steps"), [(1, 104), (3, 106), (30, 133)])
+def test_a_loop_that_follows_much_new_text_is_found_as_soon_as_any(words, period, steps):
+    graph = circle(rounds=200, work=lambda s, at: {"draft": prose(at if at < 100 else 100 + at % period, words)})
+    out = guard(graph, Budget(steps=200)).invoke({})
+    assert (stop_of(out).loop.shape, usage_of(out).steps) == ("work -> work", steps)
+
+
+def test_rewording_that_follows_much_new_text_is_found():
+    out = guard(circle(work=lambda s, at: {"draft": prose(at) if at < 20 else REWORDINGS[at - 20]})).invoke({})
+    assert (stop_of(out).reason, usage_of(out).steps) == ("loop", 24)
 
 
 def test_a_state_that_swings_between_values_is_a_loop():

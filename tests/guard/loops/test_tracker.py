@@ -3,12 +3,12 @@ import sys
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from uuid import uuid4
 
 import pytest
 from pydantic import BaseModel
 
 from brakes.guard import ProgressTracker, fingerprint
+from tests.guard.loops.samples import uuid
 
 
 class Answer(BaseModel):
@@ -30,10 +30,10 @@ class Note:
             {"a": 1, "attempt": 1, "retryCount": 0, "iteration": 4},
             {"a": 1, "attempt": 2, "retryCount": 1, "iteration": 5},
         ),
-        ({"id": str(uuid4()), "run_id": "r1"}, {"id": uuid4().hex, "run_id": "r2"}),
+        ({"id": str(uuid(0)), "run_id": "r1"}, {"id": uuid(1).hex, "run_id": "r2"}),
         ([Answer(value=5, attempt=1)], [Answer(value=5, attempt=2)]),
         (Note("hi", datetime(2026, 1, 1)), Note("hi", datetime(2026, 1, 2))),
-        (f"job {uuid4()} failed", f"job {uuid4()} failed"),
+        (f"job {uuid(2)} failed", f"job {uuid(3)} failed"),
     ],
 )
 def test_counters_ids_and_order_do_not_change_a_fingerprint(one, other):
@@ -49,7 +49,7 @@ def test_counters_ids_and_order_do_not_change_a_fingerprint(one, other):
         (("attempts", 1), ("attempts", 2)),
         ({"attempt": "The answer is 4"}, {"attempt": "The answer is 5"}),
         ({"born": date(1990, 1, 2)}, {"born": date(1990, 2, 1)}),
-        ({"order_id": str(uuid4())}, {"order_id": str(uuid4())}),
+        ({"order_id": str(uuid(4))}, {"order_id": str(uuid(5))}),
         ({"id": 1}, {"id": 2}),
         ({"count": 1}, {"count": 2}),
         (["a", "b"], ["b", "a"]),
