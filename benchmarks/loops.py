@@ -33,7 +33,7 @@ Rule = Callable[[list[Step]], Iterable[object]]
 
 PATIENCES = (0.5, 0.65, 0.75, 1, 1.25, 1.5, 2, 3)
 STEP_CAPS = (10, 15, 20, 25, 30, 34, 40, 60)
-GRID = {
+GRID: dict[str, tuple[Any, ...]] = {
     "new_result": (0.1, 0.2, 0.3),
     "new_message": (0.4, 0.5, 0.6),
     "rethinks": (2, 3),
@@ -226,12 +226,14 @@ def plot(runs: list[Run], held_out: Scores, path: Path) -> None:
 
     def mark(label: str, scores: Scores, offset: int, **style: Any) -> None:
         axes.plot(*point(scores), linestyle="", **style)
-        place = {"xytext": (offset, -3), "textcoords": "offset points", "ha": "left" if offset > 0 else "right"}
-        axes.annotate(label, point(scores), color=style["color"], size=9, **place)
+        side = "left" if offset > 0 else "right"
+        axes.annotate(
+            label, point(scores), (offset, -3), textcoords="offset points", ha=side, color=style["color"], size=9
+        )
 
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "loops"})
     figure, axes = plt.subplots(figsize=(8, 4.8), layout="constrained")
-    curves = {
+    curves: dict[str, tuple[str, list[Rule]]] = {
         "Brakes, patience from 3 down to 0.5": ("#0b62a4", [partial(detector, patience=each) for each in PATIENCES]),
         "A step cap, from 60 down to 10": ("#8a8a8a", [partial(step_cap, cap=cap) for cap in STEP_CAPS]),
     }

@@ -11,6 +11,8 @@ from brakes.guard.loops.updates import CONTAINERS, PLAIN, Written, added_to, dig
 
 Values = Mapping[Any, Any]
 
+_INDEXES = (Role.TALLY, Role.ROUND)
+
 
 class Scope:
     """`route`, `numbers` and `written` are those of the step in hand."""
@@ -65,7 +67,7 @@ class Scope:
     def has_counted(self) -> bool:
         """A counter that could be an index has ticked in the last round."""
         recent = self._steps - len(self.known_nodes)
-        return any(at > recent and role_of(key) is not Role.TOTAL for key, (_, at) in self._counters.items())
+        return any(at > recent and role_of(key) in _INDEXES for key, (_, at) in self._counters.items())
 
     def is_complete(self, next_node: str) -> bool:
         """A tool call, its result and the silent nodes around them are one step, unless the graph comes round first."""
@@ -122,7 +124,7 @@ class Scope:
             self._counters[key] = value, self._steps
             if (role := role_of(key)) is Role.ROUND:
                 is_work = self._labelled_at <= ticked_at
-            elif role is Role.TOTAL:  # A cost that falls is being minimised.
+            elif role is not Role.TALLY:  # A cost that falls is being minimised.
                 is_work = value < last or max(self._labelled_at, self._called_at) <= ticked_at
             else:
                 is_work = self._spoke_at <= ticked_at or value != last + 1

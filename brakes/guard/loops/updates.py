@@ -20,6 +20,7 @@ PART_LIMIT = 100
 PLAIN = frozenset({int, float, bool, type(None)})
 CONTAINERS = (list, dict, set)
 _COLLECTIONS = (list, tuple, set, frozenset)
+_TIMES = ("time", "timestamp")
 _COUNTED = {Role.TALLY: (int,), Role.ROUND: (int, float, Decimal), Role.TOTAL: (int, float, Decimal)}
 _MOMENT = re.compile(TIMESTAMP, re.IGNORECASE)
 
@@ -64,6 +65,8 @@ class Written:
         role = role_of(key) if isinstance(key, str) else Role.DATA
         if role in _COUNTED and type(value) in _COUNTED[role]:
             self.counters[str(key)] = value
+        elif key in _TIMES and type(value) in (int, float) and not is_now(value):
+            self.counters[str(key)] = value  # On its own, it is a simulation's clock or a cursor.
         elif type(value) in PLAIN:
             if role is not Role.NOISE and not (value and value > 1e9 and role is not Role.ITEM and is_now(value)):
                 self._data.append(value)

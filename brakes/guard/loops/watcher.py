@@ -159,20 +159,21 @@ class LoopWatcher:
             backlog.put_off(step, excused=polls or progress)
             return
         self._verdict = backlog.take(step, excused=polls or progress)
-        if self._verdict and step.kind == "message":
-            moved_on = self._has_moved_on(backlog.judge.actors_in(self._verdict), next_node, values)
+        if self._verdict:
+            moved_on = self._has_moved_on(step, backlog.judge.actors_in(self._verdict), next_node, values)
             self._in_doubt = moved_on is None
             if moved_on:
                 self._pardon()
-        else:
-            self._in_doubt = False
         if backlog.is_calm:
             self._snapshots.clear()
             if self.warning and not (self._goal and self._goal.is_idle):
                 self.warning = None
 
-    def _has_moved_on(self, nodes: Collection[str], next_node: str, values: Values) -> bool | None:
-        """The nodes say the same again. Is it about another item? A tool call would have named its item itself."""
+    def _has_moved_on(self, step: Step, nodes: set[str], next_node: str, values: Values) -> bool | None:
+        """The nodes say the same again. Is it about another item?"""
+        if step.kind == "tool":
+            # What a tool sends is its own affair, and a number in an agent's prompt is mostly a count of its steps.
+            return self._requests.have_moved_on(nodes - {step.actors[-1]} or nodes, by_numbers=False)
         if self._requests.come_from(nodes):
             return self._requests.have_moved_on(nodes)
         return self._worklists.have_an_item_left(values, self._sizes[next_node], counted=self._scope.has_counted)

@@ -1,7 +1,8 @@
 """Tell one procedure over many items from a loop, when every item has the same result."""
 
+import re
 from collections import Counter, deque
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -17,6 +18,8 @@ OWN_STEPS = 8
 # A graph is never stopped within this many rounds, so a list of no more items needs no excuse.
 FREE_ROUNDS = 4
 
+_CALL_ID = re.compile(r'"(?:call_id|tool_call_id|tool_use_id)":"[^"]*"|"id":"(?:call|toolu|fc|rs|msg)_[^"]*"')
+
 
 @dataclass
 class _Round:
@@ -31,7 +34,8 @@ class _Round:
     def words(self) -> Counter[bytes]:
         words: Counter[bytes] = Counter()
         for request in self.requests:
-            reading = read(_text_of(request).replace('\\"', '"'), is_call=True, limit=REQUEST_BYTES)
+            text = _CALL_ID.sub("", _text_of(request)).replace('\\"', '"')
+            reading = read(text, is_call=True, limit=REQUEST_BYTES)
             words.update(reading.words)
             words.update(plain_words(b" ".join(found for found, is_item in reading.ids.items() if is_item)))
         return words
@@ -56,11 +60,11 @@ class Requests:
     def come_from(self, nodes: Iterable[str]) -> bool:
         return any(node in self._rounds for node in nodes)
 
-    def have_moved_on(self, nodes: Iterable[str]) -> bool | None:
+    def have_moved_on(self, nodes: Iterable[str], *, by_numbers: bool = True) -> bool | None:
         """Whether one of the nodes has turned to another item, or None if it is too early to say."""
         moved_on: bool | None = False
         for before, last in (self._rounds[node] for node in nodes if node in self._rounds):
-            if before is None or last.is_spent or not self._replaces(before.words, last.words):
+            if before is None or last.is_spent or not self._replaces(before.words, last.words, by_numbers):
                 continue
             if before.number == 1:  # A first prompt is often unlike the rest: "write", then "revise".
                 moved_on = None
@@ -70,7 +74,7 @@ class Requests:
                 return True
         return moved_on
 
-    def _replaces(self, before: Counter[bytes], now: Counter[bytes]) -> bool:
+    def _replaces(self, before: Counter[bytes], now: Counter[bytes], by_numbers: bool) -> bool:
         """A history only grows, and feedback is the graph's own words. An item takes the place of the last one."""
         new = set(now - before) if before - now else set()
         for step in reversed(self.own):
@@ -78,7 +82,7 @@ class Requests:
                 new.difference_update(
                     plain_words(f"{step.action} {step.observation} {step.thought}".encode(errors="replace"))
                 )
-        return bool(new)
+        return any(by_numbers or not word.isdigit() for word in new)
 
 
 def _text_of(request: object) -> str:
@@ -102,7 +106,7 @@ class Worklists:
             return False
         steady = [items for key, items in lists.items() if len(items) == sizes.get(key, len(items))]
         nested = [part for value in values.values() for part in (fields_of(value) or {}).values() if _holds_items(part)]
-        items = max(steady + nested, key=len, default=())
+        items: Sequence[object] = max(steady + nested, key=len, default=())
         if len(items) <= FREE_ROUNDS:
             return False
         name = hash(repr(items[0]))

@@ -31,7 +31,7 @@ REWORDINGS = [
 
 ROUNDS = 40
 FREE_KEYS = "i n count iteration attempt page x y draft feedback status queue tasks cursor request_id stamp document"
-FREE_KEYS += " current_step last_id last_updated_at tokens_used tokens_left cost usage llm_calls"
+FREE_KEYS += " current_step last_id last_updated_at tokens_used tokens_left cost usage llm_calls time"
 State = TypedDict(
     "State",
     {

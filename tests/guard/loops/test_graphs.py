@@ -63,6 +63,7 @@ HEALTHY = {
     "paging by time": {"a": lambda s, at: {"last_updated_at": f"2020-01-01T00:{at:02}:00", "status": "ok"}},
     "one document after another": {"a": lambda s, _: {"document": uuid4(), "status": "ok"}},
     "a cost that falls": {"a": lambda s, at: {"cost": 1 / (at + 1), "status": "still not low enough"}},
+    "a simulation's clock": {"a": lambda s, at: {"time": at / 10}},
     "a cost on its own": {"a": lambda s, at: {"cost": at * 2.5}},
     "paging by day": {"a": lambda s, at: {"x": datetime(2020, 1, 1) + timedelta(days=at)}},
     "a shrinking queue": {"a": lambda s, _: {"queue": s["queue"][1:], "log": ["done"]}},
@@ -113,6 +114,7 @@ STUCK = {
     "ids": lambda s, at: {"request_id": at, "stamp": str(uuid4()), "log": [{"id": uuid4().hex, "ok": False}]},
     "timestamps": lambda s, _: {"x": time.time(), "y": datetime.now(UTC), "stamp": datetime.now().isoformat()},
     "the time of the last try": lambda s, _: {"last_updated_at": datetime.now(UTC).isoformat(), "draft": DRAFT},
+    "another clock": lambda s, _: {"time": time.monotonic(), "draft": DRAFT},
     "running totals": lambda s, at: {
         "tokens_used": 57 * at,
         "cost": Decimal(at) / 7,

@@ -13,8 +13,8 @@ from langchain_core.tools import StructuredTool, tool
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
-from brakes.guard import Loops, chat_model, guard, stop_of, usage_of
-from brakes.testing import Call
+from brakes.guard import Loops, chat_model, guard, loop_warning, stop_of, usage_of
+from brakes.testing import Call, Reply
 from tests.guard.loops.samples import DEMANDS, DRAFT, REWORDINGS, State, circle, prose
 
 MODEL = "openai:gpt-6-luna"
@@ -120,6 +120,32 @@ def test_any_node_of_a_round_may_be_the_one_that_names_the_item(server, place):
 def test_much_the_same_answer_about_other_items_is_progress(server):
     server(REWORDINGS * 2)
     assert runs_to_its_end(circle(rounds=COUNT, work=lambda s, at: {"log": [ask(ITEMS[at])]}))
+
+
+def test_the_same_tool_call_about_other_items_is_progress(server):
+    server(Call("save", {"name": "positive"}))
+    graph = circle(
+        rounds=COUNT,
+        model=lambda s, at: {"messages": [chat_model(MODEL).invoke(prose(at))]},
+        tools=lambda s, _: {"messages": [save.invoke(s["messages"][-1].tool_calls[0])]},
+    )
+    assert runs_to_its_end(graph)
+
+
+def test_an_agent_with_a_short_memory_and_a_count_in_its_prompt_costs_four_calls(server):
+    billing = server(lambda request: Reply(prose(request.number), tool_calls=[Call("save", {"name": "it"})]))
+    graph = circle(
+        model=lambda s, at: {"messages": [chat_model(MODEL).invoke([f"{50 - at} left", *s["messages"][-2:]])]},
+        tools=lambda s, _: {"messages": [save.invoke(s["messages"][-1].tool_calls[0])]},
+    )
+    assert (stop_of(guard(graph).invoke({})).reason, billing.bill.requests) == ("loop", 4)
+
+
+def test_a_subgraph_does_not_see_the_warning_of_an_earlier_one():
+    seen = []
+    stuck, fresh = circle(rounds=4, a=lambda s, _: {"x": 1}), once(b=lambda s, _: seen.append(loop_warning()))
+    guard(once(work=lambda s, _: fresh.invoke(stuck.invoke({})))).invoke({})
+    assert seen == [None]
 
 
 PROMPTS = {
