@@ -51,7 +51,7 @@ def watchers_of(step: Step | None) -> Iterator[tuple[LoopWatcher, str]]:
     """The watcher of each graph around this step, innermost first, with the node of it that is running."""
     while step and (frame := step.config.get(CONF, {}).get(FRAME)):
         if frame.watcher:
-            yield frame.watcher, step.config["metadata"]["langgraph_node"]
+            yield frame.watcher, step.node or step.config["metadata"].get("langgraph_node", "")
         step = frame.caller
 
 
