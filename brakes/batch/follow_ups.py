@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from pydantic_core import to_jsonable_python
+from xxhash import xxh3_64_hexdigest
 
 from brakes.batch.keys import digest
 from brakes.errors import InputError
@@ -25,7 +26,7 @@ class FollowUps:
 
     def find(self, brief: Brief) -> tuple[str, Brief] | None:
         """The key of the case's follow-up, and the case with any documents that were added to it."""
-        if not self._run_ids or (key := key_of(brief)) not in self._run_ids:
+        if _tag(brief.case) not in self._tags or (key := key_of(brief)) not in self._run_ids:
             return None
         later = load_review(self._run_ids[key])
         if later.decision.documents_version == brief.case.documents_version:
@@ -36,6 +37,10 @@ class FollowUps:
     @cached_property
     def _run_ids(self) -> dict[str, str]:
         return find_run_ids(_prefix(self._policy))
+
+    @cached_property
+    def _tags(self) -> set[str]:
+        return {key.split(":")[-2] for key in self._run_ids}
 
 
 def key_of(brief: Brief) -> str:
@@ -68,6 +73,11 @@ def _prefix(policy: Policy) -> str:
     return f"follow-up:{policy.version}:"
 
 
+def _tag(case: Case) -> str:
+    """The part of a key that is quick to make, and rules out nearly every row."""
+    return xxh3_64_hexdigest(case.id.encode())
+
+
 def _field_facts(facts: Iterable[Known]) -> list[tuple[str, str]]:
     return sorted((each.fact, str(each.value)) for each in facts if each.source == "field")
 
@@ -79,4 +89,5 @@ def _key(policy: Policy, case: Case, facts: Iterable[Known], documents_version: 
     columns = sorted(
         (name, str(raw)) for name, raw in others.items() if raw and name_key(name) not in policy.fact_by_key
     )
-    return _prefix(policy) + digest(case.id, _field_facts(facts), documents_version, case.unread, columns)
+    content = digest(case.id, _field_facts(facts), documents_version, case.unread, columns)
+    return f"{_prefix(policy)}{_tag(case)}:{content}"
