@@ -14,8 +14,9 @@ from benchmarks.peers.server import Server
 from benchmarks.peers.stuck import Review, brakes
 from brakes.guard import Budget, guard
 
-ROUNDS, REVIEWS, CALLS = 30, 10, 2
+ROUNDS, REVIEWS, CALLS = 50, 10, 2
 SDK, BRAKES, PYDANTIC = "OpenAI SDK, plain loop", "Brakes, the whole application, tracing on", "pydantic-ai"
+HARNESS = "pydantic-ai with DetectLoops and SpendLimits"
 BARE, GUARDED = "LangGraph, two nodes", "The same graph, guarded"
 
 
@@ -32,7 +33,7 @@ def _arms() -> dict[str, Review]:
         GUARDED: partial(_through, guard(graph, Budget(tokens=60_000, usd="0.5"))),
         "LangChain agents with the limit middleware": partial(plain.review, contenders.langchain_ask()),
         PYDANTIC: partial(plain.review, contenders.pydantic_ask(harness=False)),
-        "pydantic-ai with DetectLoops and SpendLimits": partial(plain.review, contenders.pydantic_ask(harness=True)),
+        HARNESS: partial(plain.review, contenders.pydantic_ask(harness=True)),
         "openai-agents": partial(plain.review, contenders.openai_agents_ask()),
     }
 
@@ -65,8 +66,9 @@ def cpu(server: Server, seed: int) -> list[Target]:
         for name in arms
     ]
     table("CPU per model call, on the two-call review", ["", "CPU", "OpenAI SDK = 1"], rows)
-    guarded, whole = ratio(GUARDED, BARE), ratio(BRAKES, PYDANTIC)
-    return [
-        Target("CPU of a guarded graph, over the same unguarded", "at most 1.15", f"{guarded:.2f}", guarded <= 1.15),
-        Target("CPU per call of the application, over pydantic-ai's", "at most 0.5", f"{whole:.2f}", whole <= 0.5),
-    ]
+    goals = {
+        "CPU of a guarded graph, over the same graph unguarded": (ratio(GUARDED, BARE), 1.15),
+        "CPU per call of the application, over pydantic-ai's with its harness": (ratio(BRAKES, HARNESS), 0.5),
+        "The same, over pydantic-ai's alone": (ratio(BRAKES, PYDANTIC), 0.5),
+    }
+    return [Target(name, f"at most {most}", f"{found:.2f}", found <= most) for name, (found, most) in goals.items()]

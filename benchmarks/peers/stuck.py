@@ -72,9 +72,11 @@ def _decided(results: list[Result]) -> int:
 def mix(server: Server, seed: int) -> list[Target]:
     stuck = run_mix(server, STUCK, seed)
     assert not any(map(_decided, stuck.values()))
+    # One fault costs far more than the rest, and how much depends on the output limit.
+    cheaper = [[each for each in arm if "runaway" not in STUCK[each.kind].research] for arm in stuck.values()]
     rows = [
         [label, *map(_tokens, arms), *(f"{_tokens(arms[0]) / _tokens(other):.2f}" for other in arms[1:])]
-        for label, arms in _groups(stuck, [*STUCK, *SIZES]).items()
+        for label, arms in (_groups(stuck, [*STUCK, *SIZES]) | {"All but running on": cheaper}).items()
     ]
     table("Tokens per stuck case", ["Fault, or size", *stuck, "Brakes / plain", "Brakes / thrifty"], rows)
     recoverable = run_mix(server, RECOVERABLE, seed)

@@ -1,6 +1,7 @@
 """Check a run's input and turn it into a brief."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
 from typing import Any, Literal
@@ -52,7 +53,7 @@ def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Br
             raise InputError(f"{key}: is required; the input is {{'policy': ..., 'case': ...}}")
     if isinstance(given["policy"], str):
         raise InputError("policy: should be load_policy(path) or the policy's content as a dict, not text or a path")
-    policy, case = parse(Policy, given["policy"], "policy"), parse(Case, given["case"], "case")
+    policy, case = _read_policy(given["policy"]), parse(Case, given["case"], "case")
     previous = parse(Decision, given["previous"], "previous") if given.get("previous") else None
     if previous and not context.as_of:
         context = context.model_copy(update={"as_of": previous.as_of})
@@ -60,6 +61,24 @@ def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Br
     brief = intake.brief(case, run_id)
     brief, progress = follow(previous, brief) if previous else (brief, intake.progress)
     return with_answers(brief, given["answers"]) if given.get("answers") else brief, progress
+
+
+@dataclass(frozen=True)
+class _Content:
+    """Plain data as the key of a cache."""
+
+    spelling: str
+    data: object = field(compare=False)
+
+
+def _read_policy(given: object) -> Policy:
+    """A policy given as a dict is usually the same for every case, and parsing it costs more than applying it."""
+    return _read_once(_Content(repr(given), given)) if type(given) is dict else parse(Policy, given, "policy")
+
+
+@lru_cache(maxsize=32)
+def _read_once(content: _Content) -> Policy:
+    return parse(Policy, content.data, "policy")
 
 
 def with_answers(brief: Brief, answers: object) -> Brief:

@@ -35,6 +35,7 @@ _PERIOD_AFTER = re.compile(
 )
 _PERIOD = re.compile(rf"{PERIOD}(?!\s(?:ago|later|earlier|leave|review)\b)", re.IGNORECASE)
 _STATEMENT_END = re.compile(r"[.!?;]\s|\n(?![a-z])|\b(?:and|but)\b")
+_SENTENCE_GAP = re.compile(r"[.!?](?<=[a-z\d]{3}.)\s+(?=[A-Z])")  # not after "Rs." or "No."
 _REFERENCE = re.compile(
     r"(?:#|\b(?:ref|reference|id|no(?=\.)|invoice|phone|tel|zip|postcode|box|suite|apt|flat|form"
     r"|(?:account|case|policy|claim|order|employee|member|customer|application|reference|phone)\snumber)\b"
@@ -80,8 +81,11 @@ def find_stated(
     name: str, fact: Fact | Question, text: str, start: int, end: int, date_order: DateOrder | None = None
 ) -> list[Stated]:
     """As `values_in`, with the place of each. Where one place has two readings, the likelier comes first."""
-    left = max(0, start - _REACH)
-    window = text[left : end + _REACH]
+    left, right = max(0, start - _REACH), end + _REACH
+    # Other sentences say nothing about these numbers, and reading them would be most of the work.
+    left = max((gap.end() for gap in _SENTENCE_GAP.finditer(text, left, start + 1)), default=left)
+    following = _SENTENCE_GAP.search(text, max(start, end - 1), right)
+    window = text[left : following.end() if following else right]
     found = _dates(fact, window, date_order) if fact.type == "date" else _numbers(name, fact, window)
     return [
         stated._replace(start=left + stated.start, end=left + stated.end)

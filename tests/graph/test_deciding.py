@@ -53,6 +53,13 @@ def test_fields_that_decide_make_no_call(server, fields, outcome):
     assert (decision.outcome, decision.model, billing.bill.requests) == (outcome, None, 0)
 
 
+def test_a_policy_dict_that_is_changed_in_place_is_read_again():
+    policy = POLICY | {"criteria": {"adult": "age >= 21"}}
+    assert review(case({"age": 19}), policy).outcome == "ineligible"
+    policy["criteria"]["adult"] = "age >= 18"
+    assert review(case({"age": 19}), policy).outcome == "eligible"
+
+
 def test_fields_that_decide_load_no_model():
     program = (
         "import sys; from brakes.graph import graph;"
