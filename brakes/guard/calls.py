@@ -24,6 +24,8 @@ from brakes.guard.stop import Stopped, StopReason
 
 # A server may add text of its own to a prompt. Until it has reported usage, calls side by side leave this much each.
 UNHEARD_TOKENS = 2000
+# With room for this many prompts, a rough bound on one does as well as a tight one.
+AMPLE_PROMPTS = 100
 # A stream that nobody has read for this many seconds is not waited for.
 IDLE_STREAM = 1.0
 
@@ -37,7 +39,7 @@ class Call:
         *,
         endpoint: str,
         model: str,
-        input_tokens: int | Callable[[], int],
+        input_tokens: int | Callable[[bool], int],
         limit: OutputLimit,
         price: Price | Tariff | None,
         unbounded: str | None = None,
@@ -47,6 +49,7 @@ class Call:
         self.endpoint, self.model = endpoint, model
         self._input, self._limit, self.output_tokens = input_tokens, limit, limit.asked
         self._bound: int | None = None
+        self._tight = True
         self._unheard = False
         self._tariff: Tariff | None = (lambda _: price) if isinstance(price, Price) else price
         self._unbounded = unbounded  # Why the worst case is unknown, and the fix.
@@ -68,7 +71,7 @@ class Call:
     @property
     def input_tokens(self) -> int:
         if self._bound is None:  # Worked out on demand, since a run with no cap seldom needs it.
-            self._bound = self._input() if callable(self._input) else self._input
+            self._bound = self._input(self._tight) if callable(self._input) else self._input
         return self._bound
 
     @property
@@ -152,7 +155,6 @@ class Call:
             meter.check()
             if stop := meter.exhausted("calls"):
                 raise Stopped(stop)
-            self._bound = None  # Calls that settled while this one waited may have moved it.
             self._unheard = callable(self._input) and not meter.prompts.has_heard(self.model)
             if not self._take_share(blocking):
                 meter.waiters.append(wake)
@@ -165,8 +167,14 @@ class Call:
 
     def _take_share(self, blocking: bool) -> bool:
         """Set the output limit within the run's caps. False if other calls should settle first."""
+        # Calls that settled while this one waited may have moved its bound.
+        self._bound, self._tight = None, bool(self.meter.gates)
         if not (rooms := self._rooms()):
+            self._tight = True
             return True
+        if not self._tight and not all(AMPLE_PROMPTS * self.input_tokens < room < sys.maxsize for room, _, _ in rooms):
+            self._bound, self._tight = None, True
+            rooms = self._rooms()
         room, tightest, reason = min(rooms, key=itemgetter(0))
         safe, crowded = room, tightest
         if others := self.meter.chain[0].open_calls:

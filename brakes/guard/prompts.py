@@ -23,13 +23,15 @@ class Prompts:
     def has_heard(self, model: str) -> bool:
         return model in self._fewest
 
-    def bound(self, model: str, prompt: bytes, preamble: int = 0) -> int:
-        """`preamble` is what the template may add for this kind of request, over its usual."""
+    def bound(self, model: str, prompt: bytes, preamble: int, *, tight: bool) -> int:
+        """`preamble` is what the template may add for this kind of request. A `tight` bound takes longer to find."""
         reasoned = self._recalled(prompt)
         bound = len(prompt) + TEMPLATE_TOKENS + preamble + reasoned
         if surplus := self._surplus.get(model):
             # A server that adds text of its own will do so again, and it may be nearly all of its smallest bill.
             bound += max(surplus, self._fewest[model])
+        if not tight:
+            return bound
         for earlier, tokens, preamble_before, reasoned_before in reversed(tuple(self._reported[model])):
             if earlier == prompt:
                 return tokens

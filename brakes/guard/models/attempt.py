@@ -103,7 +103,7 @@ class Attempt:
             meter,
             endpoint=endpoint,
             model=model,
-            input_tokens=lambda: meter.prompts.bound(model, prompt, preamble) + hidden,
+            input_tokens=lambda tight: meter.prompts.bound(model, prompt, preamble, tight=tight) + hidden,
             limit=OutputLimit(limit and limit * self._choices, least, most and most * self._choices, cut_at),
             price=tariff_of(model, meter.prices, endpoint, body.get("service_tier")),
             unbounded=wire.UNSEEN if self._unseen and meter.hidden_tokens is None else None,

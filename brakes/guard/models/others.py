@@ -3,6 +3,7 @@
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from httpx2 import Response
@@ -50,12 +51,13 @@ class Generation:
 
     def _new_call(self) -> Call:
         meter, hidden = self.meter, (self._unseen and self.meter.hidden_tokens) or 0
+        bound = partial(meter.prompts.bound, self._name, self._prompt, self._preamble)
         unseen = wire.UNSEEN if self._unseen and meter.hidden_tokens is None else None
         return Call(
             meter,
             endpoint=self.model._llm_type,
             model=self._name,
-            input_tokens=lambda: meter.prompts.bound(self._name, self._prompt, self._preamble) + hidden,
+            input_tokens=lambda tight: bound(tight=tight) + hidden,
             limit=OutputLimit(self._limit, least=self._limit or 1),
             price=tariff_of(self._name, meter.prices),
             unbounded=unseen if self._limit else NO_LIMIT,
