@@ -127,7 +127,9 @@ class Scope:
             elif role is not Role.TALLY:  # A cost that falls is being minimised.
                 is_work = value < last or max(self._labelled_at, self._called_at) <= ticked_at
             else:
-                is_work = self._spoke_at <= ticked_at or value != last + 1
+                # A label such as "working" is only a status, unless it may be a model's or a tool's answer.
+                answered_at = max(self._spoke_at, min(self._labelled_at, self._called_at))
+                is_work = answered_at <= ticked_at or value != last + 1
             work |= is_work and value != last and self.is_new((key, value))
         return work
 

@@ -173,8 +173,10 @@ def test_feedback_in_a_prompt_is_not_another_item(server):
     assert (stop_of(guard(graph).invoke({})).reason, billing.bill.requests) == ("no_progress", 7)
 
 
-@pytest.mark.parametrize("spent", [lambda at: {"tokens_used": 57 * at}, lambda at: {"cost": at / 7, "status": "ok"}])
-def test_a_running_total_beside_a_model_does_not_hide_a_loop(server, spent):
+@pytest.mark.parametrize(
+    "spent", [lambda at: {"tokens_used": 57 * at}, lambda at: {"cost": at / 7}, lambda at: {"n": at, "status": "no"}]
+)
+def test_a_total_or_a_tally_beside_a_model_does_not_hide_a_loop(server, spent):
     billing = server("no")
     graph = circle(work=lambda s, at: {"x": ask("Is it ready?") == "yes", **spent(at)})
     assert (stop_of(guard(graph).invoke({})).reason, billing.bill.requests) == ("loop", 4)
