@@ -19,10 +19,7 @@ def html_text(html: str) -> str:
     page = parse_html(html)
     selectors = _unseen_selectors("".join(style.text or "" for style in page.iter("style")))
     for element in [each for each in page.iterfind("body//*") if _is_unseen(each, selectors)]:
-        if element.tag in ("td", "th"):
-            element.text, element[:] = None, []  # The cells after it keep their columns.
-        else:
-            element.drop_tree()
+        element.text, element[:] = None, []  # Emptied, not removed, so that later cells keep their columns.
     cleaner(page)
     for table in reversed(list(page.iter("table"))):  # inner ones first
         _flatten(table)

@@ -305,3 +305,8 @@ def test_a_named_folder_of_loose_files_is_said_to_be_one_case(read, save):
 def test_a_table_that_is_read_as_one_cases_text_is_pointed_out(read, save, text, is_table):
     for path in (save("ann/a.txt", text), "ann"):
         assert ["ONE case" in notice for notice in read(path).notices] == [True] * is_table
+
+
+def test_control_characters_do_not_spoil_a_page(save):
+    text = read_text(save("a.html", "<p>I am <s>19</s>34\x01</p><table><tr><td>\x02Rent<td>$900</table>"))
+    assert text.replace("\x01", "").split() == ["I", "am", "34", "Rent", "|", "$900"]
