@@ -24,4 +24,4 @@ def case_budget(given: object) -> Budget:
 
 @lru_cache(maxsize=64)
 def _budget(limits: CaseBudget, *, priced: bool) -> Budget:
-    return Budget(**dict(limits) | {"usd": DEFAULT_USD if limits.usd is None and priced else limits.usd})
+    return Budget.model_validate(dict(limits) | ({"usd": DEFAULT_USD} if priced and limits.usd is None else {}))
