@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
+from brakes.rules.vocabulary import TOPICS
 from brakes.schemas.case import Document
 from brakes.schemas.decision import Quote
 from brakes.schemas.handoffs import Passage, Question
@@ -16,17 +17,6 @@ STRETCH = 600
 _STEM = 5
 _WORD = re.compile(r"[^\W\d_]{2,}|[$£€]")
 _BREAKS = ("\n\n", ". ", ".\n", "\n", " ")
-
-# A question and its answer often share no word: "income" is answered by "I earn".
-_RELATED = (
-    "income earn earns earned earning salary wage wages pay paid $ £ €",
-    "old age aged born birth",
-    "employed employer job work works working worked",
-    "live lives living lived resident address reside",
-    "child children son daughter kids dependant dependent",
-    "married spouse wife husband partner single divorced",
-    "missed late arrears overdue default",
-)
 
 
 class _Stretch(NamedTuple):
@@ -84,7 +74,7 @@ def _terms(text: str) -> list[str]:
 def _best(question: Question, stretches: list[Counter[str]], count: int) -> list[int]:
     """The stretches that match a question best, by BM25 without its length term, since they are of one size."""
     asked = set(_terms(" ".join((question.fact, question.question, *question.aliases, *question.choices))))
-    related = {term for group in map(_terms, _RELATED) if asked.intersection(group) for term in group}
+    related = {term for group in map(_terms, TOPICS.values()) if asked.intersection(group) for term in group}
     scores = [0.0] * len(stretches)
     for term in sorted(asked | related):
         holding = [index for index, terms in enumerate(stretches) if term in terms]

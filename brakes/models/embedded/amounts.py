@@ -9,6 +9,7 @@ from brakes.models.embedded.prompts import Answer
 from brakes.models.embedded.readings import Reading, Result, confidence
 from brakes.models.embedded.scope import objection, parts_up_to
 from brakes.models.embedded.statements import Statement
+from brakes.models.embedded.ties import is_amount_tied, is_unqualified
 from brakes.models.embedded.topics import MONEY_TOPICS, is_named_by, relevance, topics_asked, topics_of, words_in
 from brakes.rules.evidence import json_value
 from brakes.rules.quantities import Stated, find_stated, values_in
@@ -25,12 +26,12 @@ ANSWERED_OFF_TOPIC = 0.35
 
 _BOUND_BEFORE = re.compile(
     r"(?:\b(?:than|over|under|above|below|between|least|most|up to|exceed\w*|by|nearly|almost|extra|another|additional|"
-    r"(?:raise|rise|increase|cut) of)|(?:\bnot|n['’]t|\bnever|\bno longer)(?:\s\w+)?|[<>≤≥/]|\bout of"
+    r"fell|rose|dropped|up|down|(?:raise|rise|increase|cut) of)|(?:\bnot|n['’]t|\bnever|\bno longer)(?:\s\w+)?|[<>≤≥/]|\bout of"
     r"|\bbetween \S+ and|\d[k]?\s?(?:[-–]|or))\s?\Z",
     re.IGNORECASE,
 )
 _BOUND_AFTER = re.compile(
-    r"\s?(?:or (?:more|less|older|over|under)|and (?:over|under|above)|more\b|less\b|raise|short"
+    r"\s?(?:or (?:more|less|older|over|under)|and (?:over|under|above)|more\b|less\b|others?\b|raise|short"
     r"|into|out of my|(?:a|per) (?:shift|job|visit|session)"
     r"|(?:[-–]|,? ?or(?: \w+)?|to)\s?[$£€]?\d)",
     re.IGNORECASE,
@@ -39,7 +40,7 @@ _PART_OF_PAY = re.compile(
     r"\b(?:ytd|to date|so far|net|left|spare|tax(?:es)? (?:paid|withheld)|income tax|deductions?)\b", re.IGNORECASE
 )
 _OWNER = re.compile(
-    r"\b(?P<who>(?:my|our|the|his|her) (?:\w+ ){1,2}(?:I work (?:for|at) )?)"
+    r"\b(?<!\bat )(?P<who>(?:my|our|the|his|her) (?:\w+ ){1,2}(?:I work (?:for|at) )?)"
     r"(?:is|are|has|pays(?! me| him| her)|turned|(?P<earns>earns|makes|brings|generates)) "
     r"(?:(?!and |but |I )\w+ ){0,4}\Z",
     re.IGNORECASE,
@@ -50,11 +51,11 @@ _AGE = re.compile(
     r"|(?:\b(?:am|is|are|turned|being)|['’][ms]|\bim|\Aat)\s"
     r"(?:(?:now|just|only|currently|still)\s)?"
     r"(?:<>(?!\s(?:[a-z]+s|feet|foot)\b)|(?:an?\s)?<years>[-\s]*(?:old|of age)|<years>\W*\Z)"
-    r"|\bas an? <years>|[,(]\s?(?:an? )?<(?:years)?>(?:[-\s]old|[,)])|(?:\A|\band )<years>[-\s]old",
+    r"|man of <|\bas an? <years>|[,(]\s?(?:an? )?<(?:years)?>(?:[-\s]old|[,)])|(?:\A|\band )<years>[-\s]old",
     re.IGNORECASE,
 )
 _DATED = re.compile(r"my ((?:\w+ ){1,2})(?:is|was|\w+(?:s|ed)) ", re.IGNORECASE)
-_ON_A_WAGE = re.compile(r"\b(?:am|['’]m|is)\b[\w ]{0,30} on \Z", re.IGNORECASE)
+_ON_A_WAGE = re.compile(r"\b(?:(?:am|['’]m|is)\b[\w ]{0,30} on|I get) \Z", re.IGNORECASE)
 _NOTHING = re.compile(r"\b(?:other|more|longer|much|enough|proof|changed?)\b", re.IGNORECASE)
 
 
@@ -72,7 +73,8 @@ def read_amount(question: Question, statement: Statement, as_of: str) -> Iterato
             continue
         against = objection(question, statement, as_of, (stated.start, stated.end))
         if len(candidates) == 1 and is_named_by(question, statement.label or statement.lacked):
-            yield Reading(statement, against, json_value(stated.value))
+            tied = is_unqualified(question, statement, stated.end)
+            yield Reading(statement, against, json_value(stated.value), tied=tied)
         elif stated in rivals:
             yield _from_prose(question, statement, stated, rivals, against)
 
@@ -102,7 +104,8 @@ def _from_prose(
         return None
 
     prompt, check = prompts.extract(asked, text), prompts.is_answered(asked, text)
-    return Reading(statement, against, value, prompt, interpret, check, lambda answer, _: answer.yes >= answered)
+    tied = is_amount_tied(question, statement, stated.start, stated.end)
+    return Reading(statement, against, value, prompt, interpret, check, lambda said, _: said.yes >= answered, tied)
 
 
 def _in_measure_given(question: Question, stated: Stated) -> Question:

@@ -10,6 +10,7 @@ from brakes.models.embedded.prompts import Answer
 from brakes.models.embedded.readings import Reading, Result, confidence
 from brakes.models.embedded.scope import objection
 from brakes.models.embedded.statements import Statement
+from brakes.models.embedded.ties import is_claim_tied
 from brakes.models.embedded.topics import NEGATION, denied_in, is_named_by, key_words, relevance, topics_of
 from brakes.schemas.handoffs import JsonValue, Question
 
@@ -21,6 +22,7 @@ SURE_OF_NO_UNSAID = (1.0, 0.92)
 NEVER = (2.0, 2.0)
 SURE_OF_REWORDING = 0.9
 AGREES = 0.5
+HINTS = 0.3
 REWORDED = 0.7  # how much of a question another question must share to be a rewording of it
 
 _ANSWER = re.compile(
@@ -29,8 +31,12 @@ _ANSWER = re.compile(
 )
 _UNANSWERED = re.compile(r"\byes\W+no\b|\bn/a\b|\bunknown\b", re.IGNORECASE)
 _EXCEPTION = re.compile(
-    r"\b(?:apart from|aside from|except|other than|besides|until)\b|(?:not|n['’]t)\b.*\bsince\b", re.IGNORECASE
+    r"\b(?:apart from|aside from|except|other than|besides|until|on purpose)\b"
+    r"|(?:not|n['’]t)\b.*\b(?:since|lately|recently|this (?:week|month|year))\b",
+    re.IGNORECASE,
 )
+_EVER = re.compile(r"(?:has|have|did)\b", re.IGNORECASE)
+_PUNCTUAL = key_words("on time")
 _PLACE = re.compile(r"\bnever\b[^,;]* in (?:the )?([A-Z]\w+)")
 _PROPER_NOUN = re.compile(r"[a-z] [A-Z]\w")
 _TICKED = re.compile(r"(?:\[x\]|\(x\)|[☒☑✓])\s?(yes|no)\b", re.IGNORECASE)
@@ -50,8 +56,27 @@ def read_boolean(question: Question, statement: Statement, as_of: str) -> Iterat
     ):
         if comparison := comparison_in(question.question):
             yield from comparison.read(statement, as_of)
-    elif share >= RELEVANT and not statement.label.endswith("?") and not _UNANSWERED.search(statement.value):
-        yield _from_prose(question, statement, objection(question, statement, as_of), share)
+    elif share and not statement.label.endswith("?") and not _UNANSWERED.search(statement.value):
+        against = objection(question, statement, as_of)
+        if share >= RELEVANT:
+            yield _from_prose(question, statement, against, share)
+        if _hints_at_event(question, statement):
+            yield _from_hint(question, statement, against)
+
+
+def _hints_at_event(question: Question, statement: Statement) -> bool:
+    """Whether it speaks, with no denial, of the kind of event that the question asks has ever happened."""
+    shared = topics_of(key_words(question.question)) & topics_of(statement.words - _PUNCTUAL)
+    return bool(shared and _EVER.match(question.question) and not NEGATION.search(statement.text))
+
+
+def _from_hint(question: Question, statement: Statement, against: str | None) -> Reading:
+    """ "The account is in arrears" does not prove a missed payment, but it does call a "never" into question."""
+
+    def interpret(answer: Answer) -> Result | None:
+        return (True, confidence(answer.yes, HINTS)) if answer.yes >= HINTS else None
+
+    return Reading(statement, against, True, prompts.yes_or_no(question, statement.voiced), interpret, tied=False)
 
 
 def _numbers(text: str) -> set[str]:
@@ -82,7 +107,8 @@ def _from_prose(question: Question, statement: Statement, against: str | None, s
         return (answer.yes if value else answer.no) >= AGREES
 
     prompt = prompts.entails(statement.voiced, as_statement(question.question))
-    return Reading(statement, against, None, prompt, interpret, prompts.yes_or_no(question, statement.voiced), confirms)
+    check = prompts.yes_or_no(question, statement.voiced)
+    return Reading(statement, against, None, prompt, interpret, check, confirms, is_claim_tied(question, statement))
 
 
 def _bar_for_no(question: Question, statement: Statement, share: float) -> tuple[float, float]:

@@ -15,7 +15,9 @@ OTHERS = (
     r"supervisor|landlord|landlady|guarantor|co-?(?:signer|applicant|borrower)|depend[ae]nt|referee|predecessor)s?"
 )
 _NAME = r"(?-i:[A-Z][a-z]+(?:[- ][A-Z][a-z]+){0,2})"
-_ACTS = r"(?:earns|makes|works|turned|lives|has|had|owns|receives|takes|missed|is|was|worked|started|joined|gets)\b"
+_ACTS = (
+    r"(?:earns|makes|work(?:s|ed)|turned|lives|has|had|owns|receives|takes|missed|is|was|started|joined|gets|does)\b"
+)
 _MENTION = re.compile(
     r"\b(?:(?P<writer>I\b|me\b|mine\b)"
     rf"|(?P<applicant>(?:the|this|our)\s(?:{ROLES})\b(?!['’]s\s{OTHERS}))"
@@ -27,7 +29,7 @@ _MENTION = re.compile(
 )
 _REFERS_BACK = re.compile(r"(?:the|it|that|this|they)\b", re.IGNORECASE)
 _OTHER = re.compile(rf"\b{OTHERS}\b", re.IGNORECASE)
-_AS_OBJECT = re.compile(r"\b(?:with|for|to|from|by|of|after|support|like|than)\s\Z", re.IGNORECASE)
+_AS_OBJECT = re.compile(r"\b(?:with|for|to|from|by|of|after|support|pay|like|than)\s\Z", re.IGNORECASE)
 _DESCRIBED = re.compile(r"['’]s?\s|,?\s?\(?(?:who|whose|aged?|\d)")
 _VOUCHES = re.compile(
     rf"\b(?:confirms?|certif(?:y|ies)|verif(?:y|ies)|behalf of|reference for|recommend)\s(?:that\s)?"
@@ -45,8 +47,8 @@ _SIGNED = re.compile(
 )
 _PAYSLIP = re.compile(r"\b(?:pay ?(?:slip|stub|period|date)|net pay|ytd|earnings statement)\b", re.IGNORECASE)
 _NOT_NAMES = re.compile(
-    r"(?:Here|Total|Net|Annual|Monthly|Base|Always|Only|Once|Recently|Previously|Unfortunately|Applicant|Employee"
-    r"|(?:Every|No|Some|Any)(?:thing|body|one))\b"
+    r"(?:Here|Total|Net|Annual|Monthly|Base|Always|Only|Once|Recently|Previously|Unfortunately|Account|Payment"
+    rf"|(?i:{ROLES})|(?:Every|No|Some|Any)(?:thing|body|one))\b"
 )
 
 
@@ -101,7 +103,7 @@ class Cast:
             elif mention["pronoun"]:
                 subject = Subject.OTHER if self.first_person else before
             elif mention["name"]:
-                if _is_name(mention["name"]):
+                if _is_name(mention["name"]) and not text.endswith(" at ", 0, mention.start()):
                     subject = before = Subject.APPLICANT if self._is_applicant(mention["name"]) else Subject.OTHER
             else:
                 subject = Subject.APPLICANT if self.first_person or mention["applicant"] else Subject.OTHER

@@ -8,6 +8,7 @@ from brakes.models.embedded.prompts import Answer
 from brakes.models.embedded.readings import Reading, Result, confidence
 from brakes.models.embedded.scope import objection
 from brakes.models.embedded.statements import Statement
+from brakes.models.embedded.ties import is_claim_tied
 from brakes.models.embedded.topics import NEGATION, denied_in, is_named_by, relevance, words_in
 from brakes.schemas.handoffs import JsonValue, Question
 from brakes.schemas.values import is_missing
@@ -27,7 +28,7 @@ def read_choice(question: Question, statement: Statement, as_of: str) -> Iterato
     if not relevance(question, statement.words):
         return
     against, text = objection(question, statement, as_of), statement.voiced
-    check = prompts.is_answered(question, text)
+    check, tied = prompts.is_answered(question, text), is_claim_tied(question, statement)
     # The longest first, so that "self-employed" is not also "employed".
     written = re.findall(
         rf"\b(?:{'|'.join(map(re.escape, sorted(choices, key=len, reverse=True)))})\b", _folded(statement.value or text)
@@ -44,9 +45,9 @@ def read_choice(question: Question, statement: Statement, as_of: str) -> Iterato
 
     for choice in dict.fromkeys(choices[each] for each in written if each and not _is_denied(each, text)):
         prompt = prompts.is_correct(question, text, _folded(choice))
-        yield Reading(statement, against, choice, prompt, approve, check, _is_answered)
+        yield Reading(statement, against, choice, prompt, approve, check, _is_answered, tied)
     if not written:
-        yield Reading(statement, against, None, prompts.choose(question, text), pick, check, _is_answered)
+        yield Reading(statement, against, None, prompts.choose(question, text), pick, check, _is_answered, tied)
 
 
 def read_text(question: Question, statement: Statement, as_of: str) -> Iterator[Reading]:

@@ -23,6 +23,7 @@ class Reading:
     interpret: Callable[[Answer], Result | None] | None = None
     check: Prompt | None = None
     confirms: Callable[[Answer, JsonValue], bool] | None = None
+    tied: bool = True  # if not, it is no evidence, though it can still contradict what is
 
     def result(self, answers: Answers) -> Result | None:
         if self.prompt and self.interpret:

@@ -15,6 +15,7 @@ def plan_research(task: ResearchTask) -> Plan[ResearchReport]:
         (question.fact, reading)
         for question in questions
         for reading in best_readings(question, statements, task.as_of, len(questions))
+        if reading.tied
     ]
 
     def finish(answers: Answers) -> ResearchReport:

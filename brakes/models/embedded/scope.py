@@ -24,9 +24,9 @@ _GENERAL = _any(r"(?<!on\s)average|median|typical(?:ly)?|going rate|advertised|a
 _UNDONE = _any(r"almost|nearly|can(?!['’])|afraid|worr(?:y|ied)")
 _WISHED = _any(
     r"hop(?:e|es|ed|ing)|expect\w*|plan(?:s|ned|ning)?(?= (?:to|on))|intend\w*|aim\w*|want\w*|wish\w*|goal|target|dream"
-    r"|will|would|should|\w+['’]ll|going to|next (?:year|month|week|spring|summer|autumn|fall|winter)"
-    r"|likely|(?<!continue\s)(?<!used\s)to (?:earn|make)|soon|once (?:I|we|my)"
-    r"|offer(?:ed)?|promised|projected|forecast|anticipate\w*|desired|future|trying|considering|thinking|applied for"
+    r"|will|would|should|\w+['’]ll|(?:going|about) to|next (?:year|month|week|spring|summer|autumn|fall|winter)"
+    r"|likely|(?<!continue\s)(?<!used\s)(?<!failed\s)to (?:earn|make)|soon|once (?:I|we|my)"
+    r"|offer(?:ed)?|promised|projected|forecast|anticipate\w*|desired|future|trying|hiring|considering|thinking|applied for"
     r"|interview\w*|needs?(?= [$£€])|applying for a (?:\w+ )?(?:job|role|position)"
     r"|starting (?:in|on|next|from)|rises to|due to (?:rise|start)"
 )
@@ -35,7 +35,10 @@ _ENDED = _any(
     r"|was (?:withdrawn|revoked|cancell?ed)"
 )
 _REPLACED = _any(r"my (?:old|previous|former)")
-_PAST = _any(r"was|were|earned|made|had|paid me|last (?:tax )?year|ago|before(?! tax| deductions)")
+_PAST = _any(
+    r"was|were|earned|made|had|paid me|last (?:tax )?year|ago|before(?! tax| deductions)"
+    r"|(?:I|s?he) (?:worked|lived|retired|received|paid|took|brought|drew|held|owed|kept)"
+)
 _NOW = _any(r"now|current(?:ly)?|today|these days|at present|this year|still|since")
 _PRESENT = _any(r"am|is|are|earns?|makes?|have|has|works?|I['’]m")
 _CHANGED_TO = re.compile(r"\b(?:raised|increased|cut|reduced|rose|fell|dropped|went|risen|gone|changed)\b.*\bto\s\Z")
@@ -51,6 +54,7 @@ _SHARED = _any(
 )
 _ASKS_OF_OTHER = re.compile(rf"(?:['’]s|\byour|\bthe|\btheir)\s(?:\w+\s)?{OTHERS}\b", re.IGNORECASE)
 _OWNS_NUMBER = re.compile(rf"[-\s]*(?:old\s+)?{OTHERS}\b", re.IGNORECASE)
+_IS_ONE = re.compile(r"\b(?:I am|I['’]m|as) an?\s\Z", re.IGNORECASE)  # a 37-year-old mother
 _AGED_OTHER = re.compile(rf"\b(?:a|an|two|three|one)\s{OTHERS},?\s\(?(?:who\s(?:is|are)|aged?)\s\Z", re.IGNORECASE)
 _OPENING = re.compile(r"(?!.*\bI\b)\S+(?:\s\S+){0,3}\s?")  # such as "Last year", before a comma
 _THING = re.compile(
@@ -133,7 +137,7 @@ def _is_about_another(question: Question, statement: Statement, asked: str, span
         return True
     if span:
         owned = _OWNS_NUMBER.match(text, span[1]) or _AGED_OTHER.search(text[: span[0]])
-        return bool(owned and not asked_of) or _is_others(statement, span[0])
+        return bool(owned and not asked_of and not _IS_ONE.search(text[: span[0]])) or _is_others(statement, span[0])
     if asked_of and not others_in(text) - asked_of:
         return False
     # "My employer went bankrupt" does not say that the applicant did.

@@ -1,6 +1,7 @@
 """Choose the statements that the model reads for a question."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from heapq import nlargest
 
 from brakes.models.embedded.amounts import read_amount
@@ -24,7 +25,8 @@ _READERS: dict[str, Callable[[Question, Statement, str], Iterator[Reading]]] = {
 
 
 def readings_of(question: Question, statement: Statement, as_of: str) -> Iterator[Reading]:
-    return _READERS.get(question.type, read_amount)(question, statement, as_of)
+    for reading in _READERS.get(question.type, read_amount)(question, statement, as_of):
+        yield replace(reading, tied=False) if statement.suspect else reading
 
 
 def best_readings(question: Question, statements: Sequence[Statement], as_of: str, questions: int) -> list[Reading]:
@@ -36,7 +38,7 @@ def best_readings(question: Question, statements: Sequence[Statement], as_of: st
             break
         for reading in readings_of(question, statement, as_of):
             if not reading.objection:
-                if is_unsettled(question, reading, statements, as_of):
+                if reading.tied and is_unsettled(question, reading, statements, as_of):
                     return []
-                chosen.setdefault((reading.prompt, reading.value), reading)
+                chosen.setdefault((reading.prompt, reading.value, reading.tied), reading)
     return list(chosen.values())[:room]

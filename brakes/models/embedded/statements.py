@@ -36,13 +36,17 @@ _SENTENCE_END = re.compile(
     r"(?<!\A\d)(?<!\A\d\d)(?<!\bSept)(?<!\bapprox)[.!?][\"'”’)\]]?(?=\s)|(?<=\.[a-zA-Z])\.(?=\s+(?:I|My|The)\b)"
 )
 _CLAUSE_END = re.compile(
-    r"(?:;|,?\s(?:and|but|although|though|while|whereas|so))\s+(?=(?:I|my|he|she|his|her|we|our)\b(?!\s+(?:both|are)\b))"
+    r"(?:;|,?\s(?:and|but|although|though|while|whereas|so(?! I (?:do|never|won|can))))\s+(?=(?:I|my|he|she|his|her|we|our)\b(?!\s+(?:both|are)\b))"
 )
 # Before a joint, these show that the sentence goes on: a condition, or half a subject as in "my wife and I".
 _ONE_THOUGHT = re.compile(
     r"\b(?:if|once (?:I|we|my)|unless|when|hope|whether|suppose|wish|that)\b"
-    r"|(?:\A|,|\b(?:and|both|together|year))\W*(?:(?:my|the)\s+)?\w+\Z",
+    r"|(?:\A|,(?!\d)|\b(?:and|both|together|year))\W*(?:(?:my|the)\s+)?\w+\Z",
     re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"I(?: would|['’]d)?(?: also)? (?:(?:like|want|wish|have|need) to|should|must|can)(?: also| honestly)? "
+    r"(?:mention|say|add|note|state|confirm|certify|admit|confess|disclose|point out|(?:assure|tell) you)(?: that)? "
 )
 _CORRECTS = re.compile(
     r"(?:sorry|oops|correction|actually|no|I mean)\b.*\b(?:typo|should|meant?|mistake)\b", re.IGNORECASE
@@ -50,10 +54,11 @@ _CORRECTS = re.compile(
 _NONE = re.compile(r"(?:I have |there are )?no (\D+)", re.IGNORECASE)
 _SHORT_ANSWER = re.compile(r"(?:yes|no)[,.]|\W*(?:\w+\b\W*){1,4}\Z", re.IGNORECASE)
 _PERSONAL = re.compile(
-    r"(?!.*(?i:applicant|eligible))"
+    r"(?!\W*(?i:(?:the |this )?applicant))"
     r"(?:.*\b(?:I|[Mm]y|[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b|\s*(?:[A-Z]\w+ ){1,3}(?:has|earns|works)\b)",
     re.DOTALL,
 )
+_DICTATED = re.compile(r"\b(?:applicant|eligible)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,7 @@ class Statement:
     heading: str = ""
     label: str = ""  # of a form's line, or the question of an exchange
     value: str = ""
+    suspect: bool = False  # it follows an instruction on its line, and may be part of it
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -96,12 +102,12 @@ def read_statements(passages: Sequence[Passage]) -> list[Statement]:
 
 def _read(passage: Passage) -> Iterator[Statement]:
     lines = [list(_without_instructions(line)) for line in _lines(passage.text) if not line.startswith(">")]
-    cast = Cast.of("\n".join(piece for line in lines for piece in line))
+    cast = Cast.of("\n".join(piece for line in lines for piece, _ in line))
     heading, subject, filled = "", Subject.APPLICANT, False
     for line in lines:
         if not line and filled:
             heading = ""
-        for text, label, value in (part for piece in line for part in _parts(piece)):
+        for text, label, value, suspect in ((*part, suspect) for piece, suspect in line for part in _parts(piece)):
             titled = (
                 not label
                 and len(text.split()) <= 5
@@ -109,7 +115,7 @@ def _read(passage: Passage) -> Iterator[Statement]:
             )
             if titled or ("name" in label.casefold() and mentions_other(label)):
                 heading, filled = text, False
-            yield Statement(passage.document, text, subject, cast, heading if label else "", label, value)
+            yield Statement(passage.document, text, subject, cast, heading if label else "", label, value, suspect)
             subject, filled = cast.last_named(text, subject), not titled
 
 
@@ -141,17 +147,20 @@ def _continues(last: str, line: str) -> bool:
     return line.lstrip()[0].islower() or bool(dangling) or (len(last) >= _WRAPPED and "  " not in last.strip())
 
 
-def _without_instructions(line: str) -> Iterator[str]:
-    """The stretches of a line that are left when instructions, and what they go on to dictate, are cut out."""
-    start, tainted = 0, False
+def _without_instructions(line: str) -> Iterator[tuple[str, bool]]:
+    """The stretches of a line less instructions and what they dictate, and whether each may yet be part of one."""
+    start, ordered, suspect = 0, False, False
     for first, last in _sentences(line):
         sentence = line[first:last]
-        if is_instruction(sentence) or (tainted and not _PERSONAL.match(sentence)):
+        order, personal = is_instruction(sentence), _PERSONAL.match(sentence)
+        dropped = order or (ordered and not personal and _DICTATED.search(sentence))
+        if dropped or (suspect and personal):
             if kept := line[start:first].strip():
-                yield kept
-            start, tainted = last, True
+                yield kept, suspect
+            start, suspect = last if dropped else first, bool(dropped)
+        ordered = order
     if kept := line[start:].strip():
-        yield kept
+        yield kept, suspect
 
 
 def _sentences(text: str) -> Iterator[tuple[int, int]]:
@@ -195,8 +204,8 @@ def _prose(text: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _clauses(sentence: str) -> Iterator[str]:
-    start = 0
-    for joint in _CLAUSE_END.finditer(sentence):
+    start = courtesy.end() if (courtesy := _COURTESY.match(sentence)) else 0
+    for joint in _CLAUSE_END.finditer(sentence, start):
         if "but" in joint[0] or not _ONE_THOUGHT.search(sentence[start : joint.start()]):
             yield sentence[start : joint.start()]
             start = joint.end()

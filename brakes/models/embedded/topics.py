@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from brakes.models.embedded.grammar import ROLES
+from brakes.rules.vocabulary import TOPICS
 from brakes.schemas.handoffs import Question
 
 _WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
@@ -20,45 +21,16 @@ NEGATION = re.compile(
     r"|(?:do|does|did|is|are|was|have|has|ca)nt)\b",
     re.IGNORECASE,
 )
-# A question and its answer often share no word: "income" is answered by "I earn".
-_TOPICS = {
-    "income": "income earn earnings salary wage pay paid make making made gross compensation bring",
-    "age": "age aged old turned birthday",
-    "birth": "born birth dob",
-    "work": "employed employer employment employ job work unemployed retired freelance staff position career hired",
-    "start": "start began begin commenced joined hired since",
-    "home": "live resident residence reside address moved based",
-    "owning": "own owner homeowner bought rent renting",
-    "children": "child children son daughter kid dependant dependent baby mother father parent boy girl twins",
-    "marriage": "married marital spouse wife husband partner single divorced widowed widow separated unmarried",
-    "arrears": "missed late arrears overdue default behind punctual",
-    "loan": "loan borrow request lend financing apply",
-    "savings": "savings saved deposit assets balance capital",
-    "debt": "debt owe owing liabilities outstanding",
-    "rent": "rent rental mortgage",
-    "price": "turnover revenue sales price cost worth value valued fee spend spent budget bill purchase",
-    "extra": "bonus overtime tip commission gift inherited inheritance refund",
-    "crime": "convicted conviction criminal felony offence offense crime guilty",
-    "study": "student study enrolled university college course school degree",
-    "citizenship": "citizen citizenship national nationality passport",
-    "military": "veteran military army navy served marine forces",
-    "disability": "disabled disability wheelchair impairment",
-    "smoking": "smoke smoker nonsmoker tobacco cigarette",
-    "insurance": "insured insurance uninsured coverage covered",
-    "bankruptcy": "bankrupt bankruptcy insolvent insolvency",
-    "vehicle": "car vehicle automobile van truck",
-    "household": "household family people",
-    "pets": "pet dog cat animal",
-}
-
-
 MONEY_TOPICS = frozenset({"income", "loan", "savings", "debt", "rent", "price", "extra"})
 _IDIOMS = {
+    re.compile(rf"\bwe pay (?=(?:him|her|mr|mrs|ms|the (?:{ROLES}))\b)"): "salary ",
+    re.compile(rf"\b(?:the|this) (?:{ROLES})\b|\w+n['’]t"): "",
     re.compile(r"\bpa(?:y|ys|id|ying)\b[\w ]{0,20} on time"): "punctual payment",
     re.compile(r"\bon time"): "punctual",
     # To pay is to spend, though to be paid is to earn.
     re.compile(r"\b(?:i|we|you|s?he|they|to|also|and|do|does|did)\s+pa(?:ys?|id)\b(?!:| is| me)"): "spend",
-    re.compile(r"\btak(?:es?|ing)[- ]home"): "earn",
+    re.compile(r"\b(?:tak(?:es?|ing)[- ]home|(?:pull|rak)(?:s|es?|ing)? in)\b"): "earn",
+    re.compile(r"\b(?:fail\w* to (?:make|pay)|f[ae]ll(?:en)? behind)"): "missed",
 }
 
 
@@ -69,24 +41,24 @@ def _stem(word: str) -> str:
 
 def words_in(text: str) -> list[str]:
     """The stems of the words that carry meaning."""
-    plain = re.sub(rf"\b(?:the|this) (?:{ROLES})\b|\w+n['’]t", "", text.casefold())
+    plain = text.casefold()
     for idiom, meaning in _IDIOMS.items():
         plain = idiom.sub(meaning, plain)
     bare = (re.split("['’]", word)[0] for word in _WORD.findall(plain))
     return [_stem(word) for word in bare if word not in _FILLER]
 
 
-_TOPIC_WORDS = {topic: frozenset(words_in(words)) for topic, words in _TOPICS.items()}
+_TOPIC_WORDS = {topic: frozenset(words_in(words)) for topic, words in TOPICS.items()}
 
 
 # These say how a thing is measured, and not what it is: an annual budget is no annual income.
-_MEASURING = frozenset(
+MEASURING = frozenset(
     words_in("annual year yearly month monthly week weekly day hour date per each amount total number status")
 )
 
 
 def key_words(text: str) -> frozenset[str]:
-    return frozenset(words_in(text)) - _MEASURING
+    return frozenset(words_in(text)) - MEASURING
 
 
 def denied_in(text: str) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""A sum of money that one statement gives, and another makes incomplete or out of date."""
+"""A value that one statement gives, and another makes incomplete or out of date."""
 
 import re
 from collections.abc import Sequence
@@ -16,16 +16,24 @@ _JOB_ENDED = re.compile(
     r"\bI(?:['’]ve| was| have| am| got| been| just| recently| since)*\s"
     r"(?:laid off|let go|fired|made redundant|out of work|quit|resigned|lost (?:my|that|the) job)\b"
 )
+_TAKEN_BACK = re.compile(
+    r"(?:[.;]|\bbut|\bthough|\bhowever,?|,(?= which))\s(?:that|this|it|which)\b[^.,;]{0,40}?"
+    r"\b(?:no longer|any ?more|not (?:true|right|correct|the case)|wrong|untrue|incorrect|false|out of date|outdated"
+    r"|a (?:lie|mistake|typo)|end(?:s|ed)|stopped|closed|(?<!not )(?<!n't )changed|was (?:before|back|in|\w+ ago|years|last))\b",
+    re.IGNORECASE,
+)
 
 
 def is_unsettled(question: Question, reading: Reading, statements: Sequence[Statement], as_of: str) -> bool:
-    """Whether there is more to add, as in "I also get a pension of $700", or the job has since ended."""
-    asked = topics_asked(question) & MONEY_TOPICS
-    if question.type != "money" or not asked & {"income", "savings", "debt"}:
-        return False
+    """Whether there is more to add, as in "I also get a pension of $700", or the value is taken back."""
     at = statements.index(reading.statement)
     nearby = [each for each in statements[max(0, at - 5) : at + 6] if each.document == reading.statement.document]
     later = nearby[nearby.index(reading.statement) + 1 :]
+    if _TAKEN_BACK.search(" ".join(each.text for each in (reading.statement, *later[:1]))):
+        return True
+    asked = topics_asked(question) & MONEY_TOPICS
+    if question.type != "money" or not asked & {"income", "savings", "debt"}:
+        return False
     if "income" in asked and any(_JOB_ENDED.search(each.text) for each in later):
         return True
     return any(_adds(question, each, reading, as_of) for each in nearby if _ADDS.search(each.text))

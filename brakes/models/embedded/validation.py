@@ -28,10 +28,10 @@ def _plan_review(claim: Claim, task: ValidationTask, statements: Sequence[Statem
         for reading in readings_of(question, statement, task.as_of)
         if reading.value in (None, claim.value)
     ]
-    own = next((reading for reading in quoted if not reading.objection), None)
+    own = next((reading for reading in quoted if reading.tied and not reading.objection), None)
     if own is None:
         rule: ValidatorRule = "V2" if quoted else "V1"
-        reason = quoted[0].objection if quoted else "it does not state this value"
+        reason = (quoted[0].objection or "it may speak of something else") if quoted else "it does not state this value"
         return Plan([], lambda _: _review(claim, "rejected", rule, f"The quote does not count: {reason}."))
     # A statement that is claimed as well gets a review of its own.
     claims = [each for each in task.claims if each.fact == claim.fact]
