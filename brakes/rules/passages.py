@@ -4,7 +4,8 @@ import heapq
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -41,8 +42,11 @@ def select_passages(
         and documents[stretch.document].name == quote.document
     }
     room = limit - sum(stretch.end - stretch.start for stretch in chosen)
-    terms = [Counter(_terms(documents[document].text[start:end])) for document, start, end in stretches]
-    rankings = [_best(question, terms, limit // (STRETCH // 4)) for question in questions]
+    sought = list(map(_terms_sought, questions))
+    weights = _weights(
+        (documents[document].text[start:end] for document, start, end in stretches), set().union(*sought)
+    )
+    rankings = [_best(terms, weights, len(stretches), limit // (STRETCH // 4)) for terms in sought]
     # Questions take turns, so that one with many matches cannot crowd out the others.
     for index in chain.from_iterable(zip_longest(*rankings)):
         if index is not None and (stretch := stretches[index]) not in chosen and stretch.end - stretch.start <= room:
@@ -71,18 +75,34 @@ def _terms(text: str) -> list[str]:
     return [word[:_STEM] for word in _WORD.findall(text.casefold())]
 
 
-def _best(question: Question, stretches: list[Counter[str]], count: int) -> list[int]:
-    """The stretches that match a question best, by BM25 without its length term, since they are of one size."""
+def _terms_sought(question: Question) -> set[str]:
     asked = set(_terms(" ".join((question.fact, question.question, *question.aliases, *question.choices))))
-    related = {term for group in map(_terms, TOPICS.values()) if asked.intersection(group) for term in group}
-    scores = [0.0] * len(stretches)
-    for term in sorted(asked | related):
-        holding = [index for index, terms in enumerate(stretches) if term in terms]
-        rarity = math.log(1 + (len(stretches) - len(holding) + 0.5) / (len(holding) + 0.5))
-        for index in holding:
-            times = stretches[index][term]
-            scores[index] += rarity * times / (times + 1.2)
-    return heapq.nlargest(count, range(len(stretches)), key=scores.__getitem__)
+    return asked | {term for group in map(_terms, TOPICS.values()) if asked.intersection(group) for term in group}
+
+
+def _weights(stretches: Iterable[str], sought: set[str]) -> dict[str, dict[int, float]]:
+    """How much each stretch that holds a sought term is about it."""
+
+    @cache  # A long text has few distinct words.
+    def terms_of(word: str) -> list[str]:
+        return [term for term in _terms(word) if term in sought]
+
+    weights: dict[str, dict[int, float]] = {term: {} for term in sought}
+    for index, text in enumerate(stretches):
+        for term, times in Counter(chain.from_iterable(filter(None, map(terms_of, text.split())))).items():
+            weights[term][index] = times / (times + 1.2)
+    return weights
+
+
+def _best(terms: set[str], weights: dict[str, dict[int, float]], stretches: int, count: int) -> list[int]:
+    """The stretches that match the terms best, by BM25 without its length term, since they are of one size."""
+    scores = [0.0] * stretches
+    for term in sorted(terms):
+        holding = weights[term]
+        rarity = math.log(1 + (stretches - len(holding) + 0.5) / (len(holding) + 0.5))
+        for index, weight in holding.items():
+            scores[index] += rarity * weight
+    return heapq.nlargest(count, range(stretches), key=scores.__getitem__)
 
 
 def _join_neighbours(stretches: list[_Stretch]) -> list[_Stretch]:

@@ -119,11 +119,11 @@ def _numbers(name: str, fact: Fact | Question, text: str) -> Iterator[tuple[tupl
             yield amount.numeral[:2], Stated(amount.start, amount.end, value, amount.measure)
     taken = {at for amount in amounts for at in range(amount.start, amount.end)}
     for word in _IMPLYING.finditer(text):
+        if word.start() in taken:
+            continue
         number = list(_IMPLIED.values())[(word.lastindex or 1) - 1]
         amount = _amount(Numeral(*word.span(), (number,)), text, word.start())
-        if word.start() not in taken and (
-            not number or (fact.type != "money" and bool(asked.unit) == bool(amount.measure.unit))
-        ):
+        if not number or (fact.type != "money" and bool(asked.unit) == bool(amount.measure.unit)):
             for value in _convert(amount, asked, fact, wording):
                 yield word.span(), Stated(amount.start, amount.end, value, amount.measure, implied=True)
 
