@@ -2,10 +2,16 @@
 
 # A question and its answer often share no word: "income" is answered by "I earn".
 TOPICS = {
-    "income": "income earn earns earned earnings salary wage wages pay paid make making made gross compensation bring pension remuneration $ £ €",
+    "income": (
+        "income earn earns earned earnings salary wage wages pay paid make making made "
+        "gross compensation bring pension remuneration $ £ €"
+    ),
     "age": "age aged old turned birthday",
     "birth": "born birth dob",
-    "work": "employed employer employment employ job work works worked working unemployed retired freelance staff position career hired",
+    "work": (
+        "employed employer employment employ job work works worked working unemployed "
+        "retired freelance staff position career hired"
+    ),
     "start": "start began begin commenced joined hired since",
     "home": "live lives lived living resident residence reside address moved based",
     "owning": "own owner homeowner bought rent renting",

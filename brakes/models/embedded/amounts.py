@@ -26,7 +26,8 @@ ANSWERED_OFF_TOPIC = 0.35
 
 _BOUND_BEFORE = re.compile(
     r"(?:\b(?:than|over|under|above|below|between|least|most|up to|exceed\w*|by|nearly|almost|extra|another|additional|"
-    r"fell|rose|dropped|up|down|(?:raise|rise|increase|cut) of)|(?:\bnot|n['’]t|\bnever|\bno longer)(?:\s\w+)?|[<>≤≥/]|\bout of"
+    r"fell|rose|risen|dropped|cut|raised|increased|up|down|(?:raise|rise|increase|cut) of)"
+    r"|(?:\bnot|n['’]t|\bnever|\bno longer)(?:\s\w+)?|[<>≤≥/]|\bout of"
     r"|\bbetween \S+ and|\d[k]?\s?(?:[-–]|or))\s?\Z",
     re.IGNORECASE,
 )
@@ -49,7 +50,7 @@ _OWNER = re.compile(
 _AGE = re.compile(
     r"\baged?\b(?:\s\(?(?:is|of|in|years|now)\)?){0,2}\W{0,4}<|\b(?:age|old)\b[\w ]{0,20}\?\W*(?:\w+:\s)?<"
     r"|(?:\b(?:am|is|are|turned|being)|['’][ms]|\bim|\Aat)\s"
-    r"(?:(?:now|just|only|currently|still)\s)?"
+    r"(?:(?:now|just|only|currently|still|exactly|already)\s)?"
     r"(?:<>(?!\s(?:[a-z]+s|feet|foot)\b)|(?:an?\s)?<years>[-\s]*(?:old|of age)|<years>\W*\Z)"
     r"|man of <|\bas an? <years>|[,(]\s?(?:an? )?<(?:years)?>(?:[-\s]old|[,)])|(?:\A|\band )<years>[-\s]old",
     re.IGNORECASE,

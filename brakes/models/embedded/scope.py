@@ -26,8 +26,8 @@ _WISHED = _any(
     r"hop(?:e|es|ed|ing)|expect\w*|plan(?:s|ned|ning)?(?= (?:to|on))|intend\w*|aim\w*|want\w*|wish\w*|goal|target|dream"
     r"|will|would|should|\w+['’]ll|(?:going|about) to|next (?:year|month|week|spring|summer|autumn|fall|winter)"
     r"|likely|(?<!continue\s)(?<!used\s)(?<!failed\s)to (?:earn|make)|soon|once (?:I|we|my)"
-    r"|offer(?:ed)?|promised|projected|forecast|anticipate\w*|desired|future|trying|hiring|considering|thinking|applied for"
-    r"|interview\w*|needs?(?= [$£€])|applying for a (?:\w+ )?(?:job|role|position)"
+    r"|offer(?:ed)?|promised|projected|forecast|anticipate\w*|desired|future|trying|considering|thinking|applied for"
+    r"|hiring|interview\w*|needs?(?= [$£€])|applying for a (?:\w+ )?(?:job|role|position)"
     r"|starting (?:in|on|next|from)|rises to|due to (?:rise|start)"
 )
 _ENDED = _any(

@@ -36,7 +36,8 @@ _SENTENCE_END = re.compile(
     r"(?<!\A\d)(?<!\A\d\d)(?<!\bSept)(?<!\bapprox)[.!?][\"'”’)\]]?(?=\s)|(?<=\.[a-zA-Z])\.(?=\s+(?:I|My|The)\b)"
 )
 _CLAUSE_END = re.compile(
-    r"(?:;|,?\s(?:and|but|although|though|while|whereas|so(?! I (?:do|never|won|can))))\s+(?=(?:I|my|he|she|his|her|we|our)\b(?!\s+(?:both|are)\b))"
+    r"(?:;|,?\s(?:and|but|although|though|while|whereas|so(?! I (?:do|never|won|can))))"
+    r"\s+(?=(?:I|my|he|she|his|her|we|our)\b(?!\s+(?:both|are)\b))"
 )
 # Before a joint, these show that the sentence goes on: a condition, or half a subject as in "my wife and I".
 _ONE_THOUGHT = re.compile(

@@ -7,6 +7,7 @@ The model misses most of them. So this lists what is harmless, and any other wor
 import re
 
 from brakes.models.embedded.grammar import ROLES
+from brakes.models.embedded.people import Subject, mentions_other
 from brakes.models.embedded.scope import parts_up_to
 from brakes.models.embedded.statements import Statement
 from brakes.models.embedded.topics import MEASURING, NEGATION, names_of, related_to, relevance, topics_asked, words_in
@@ -14,19 +15,21 @@ from brakes.schemas.handoffs import Question
 
 _AFFIRMING = (
     "confirm certify verify state declare admit confess say inform note show indicate list report record letter write "
-    "pleased happy glad proud sorry afraid regret hereby let know answer hi hello dear thanks well ok payroll"
+    "pleased happy glad proud sorry afraid regret hereby let know answer hi hello dear thanks well ok payroll payslip "
+    "stub statement credit according anyway frankly finally additionally furthermore moreover lastly"
 )
 _LINKING = (
     "come stand sit total equal run running receive draw take hold keep maintain remain continue become work live go "
-    "went up make made fail fall fell file possess"
+    "went up make made fail fall fell file possess cut raised increased rose risen"
 )
 _QUALIFYING = (
     "about around roughly approx approximately exactly only already always actually really honestly right today own "
-    "present presently nowadays here full time base basic regular steady stable fixed personal overall modest perfect clean "
-    "comfortable decent solid latest combined cumulative contracted pre tax annually annum account history figure all "
-    "every single one two three four five six several few couple multiple once twice both either other unfortunately "
-    "sadly accidentally regrettably zero however fortunately luckily thankfully truthfully recently last past ago yesterday again anymore because "
-    "though due too whatsoever since before during after while out over through outright usd gbp eur dollars im ive"
+    "present presently nowadays here full time base basic regular steady stable fixed personal overall modest perfect "
+    "clean comfortable decent solid latest combined cumulative contracted pre tax annually annum account history "
+    "figure all every single one two three four five six several few couple multiple once twice both either other "
+    "unfortunately sadly accidentally regrettably zero however fortunately luckily thankfully truthfully recently last "
+    "past ago yesterday again anymore because though due too whatsoever since before during after while out over "
+    "through outright usd gbp eur dollars im ive longer myself excellent"
 )
 _TIMES = (
     "january february march april june july august september october november december spring summer autumn winter "
@@ -42,7 +45,7 @@ _ALSO_HARMLESS = {
     "savings": "managed",
 }
 
-_PREPOSITION = r"(?:as|at|in|on|of|to|by|for|from|with|about|since|after|during|through|despite|across|over|under)"
+_PREPOSITION = r"(?:as|at|in|on|of|to|by|for|from|with|about|since|after|during|through|despite|across|between|over)"
 _WORD = r"[\w&.'’/-]+"
 _PHRASE = rf"(?:(?!(?:who|which|that|I|{_PREPOSITION})\b){_WORD} )"
 _PROPER = r"(?-i:(?:[A-Z][\w&.'’-]+ (?:& )?)+)"
@@ -51,11 +54,12 @@ _ASIDES = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"\A.*(?::|\s[-–—])\s(?=(?:I|my)\b)",  # Update: I earn
-        rf"\A\W*(?:{_PREPOSITION}|due|working|being|having)\b.*(?=\b(?:I|we)\b)",  # As a nurse I earn
+        rf"\A\W*(?!by\b)(?:{_PREPOSITION}|due|working|being|having)\b.*(?=\b(?:I|we)\b)",  # As a nurse I earn
         rf"\A\W*{_PREPOSITION} {_WORD} .*?(?=\bmy\b)",  # At the clinic my salary is
         r"\A.*\bwhere (?=(?:I|my)\b)",  # I work at a bank where I earn
         rf"\bat (?:an?|the) {_PHRASE}+?(?=earning|making)|\S+[- ]years?[- ](?:old|of age)",
-        rf"\A(?:{ROLES}|caller) ",  # as a caseworker's notes begin
+        rf"\A(?:{ROLES}|caller)(?:['’]s)? ",  # Applicant earns
+        r"\bended up",
         rf"\A{_PHRASE}{{1,3}}(?=pays? me\b)",  # The district pays me
         rf"\b(?:I am|I['’]m|as) an? {_PHRASE}+?(?:who |(?=earning|making|aged|{_PREPOSITION}\b)|\Z)",
         rf"\b(?:at|for|with|by) (?:the )?{_PROPER}",  # I work at Acme earning
@@ -65,12 +69,15 @@ _ASIDES = tuple(
 _SUBJECT = re.compile(r"\b(?:I|i|[Ww]e)\b")
 _DESCRIBES = re.compile(r"\s*(?:(?:who|aged?|now)\b|(?:an? )?\Z)")  # goes with the words before its comma
 _NAME = re.compile(r"\W*(?:(?:[Tt]his is|[Mm]y name is|I am|I['’]m) )?(?:[A-Z][\w.'’-]+ ?)+(?:here)?\W*")
-_IMPERSONAL = re.compile(r"(?!.*\b(?:I|me|my)\b)\W*(?:(?P<general>an?)|the|this|that) ", re.IGNORECASE)
+_OPENER = re.compile(r"\W*(?:\w+ly|according to .*)\s*", re.IGNORECASE)
+_ALONGSIDE = re.compile(r"\bwith (?:an? |the )?\Z")  # I work with students
+_ANCHOR = re.compile(r"\b(?:I|me|my|we|our)\b", re.IGNORECASE)
 # After an amount: "$90,000 a year in sales", "$72,000 (projected)", "$55,000, or at least it was".
 _KIND = re.compile(r"(?: (?:a|per|each) \w+| \w+ly)? (?:in|of|worth of) (?:(?:my|the|this|that|an?) )?([a-z]+)")
 _REMARK = re.compile(r"[\w ]{0,15}(?:\(|\s[-–—]\s)([^),.]*)")
 _PROVISO = re.compile(
-    r"[^.;]*?(?:\b(?:if|unless|until|provided|assuming|once|when)\b|, (?:or|but (?!(?:I|my|am|have|hope|want|expect|plan|would)\b)))"
+    r"[^.;]*?(?:\b(?:if|unless|until|provided|assuming|once|when)\b"
+    r"|, (?:or|but (?!(?:I|my|am|have|hope|want|expect|plan|would)\b)))"
 )
 
 
@@ -108,6 +115,7 @@ def is_claim_tied(question: Question, statement: Statement) -> bool:
         _leads_up(question, statement, own, earlier)
         and _is_explained(question, statement, " ".join(heads))
         and not _has_other_grammar(question, own + rest)
+        and not (_ALONGSIDE.search(own) and " with " not in question.question)
     )
 
 
@@ -123,19 +131,30 @@ def _has_other_grammar(question: Question, clause: str) -> bool:
 
 
 def _leads_up(question: Question, statement: Statement, own: str, earlier: list[str]) -> bool:
+    """Whether the start of a clause, and what it takes from the parts before it, holds nothing unexplained."""
     own, *earlier = (f"{statement.cast.voiced(part.strip())} " for part in (own, *earlier))
-    # "A missed payment costs" is about anyone, and "the job pays" may be one that the writer only wants.
-    whose_pay = "income" in topics_asked(question) and statement.cast.first_person
-    if not earlier and (thing := _IMPERSONAL.match(own)) and (thing["general"] or whose_pay):
+    if not earlier and _is_of_no_one(question, statement, own):
         return False
-    if not re.search(r"(?i)\b(?:I|we|my)\b|:", own) and not any(map(_SUBJECT.search, earlier)):
+    governing = [part for part in earlier if _OPENER.fullmatch(part)]
+    if not (_ANCHOR.search(own) or ":" in own or any(map(_SUBJECT.search, earlier))):
         # "Nurses work hard and earn": the subject stands further back.
-        subject = next((part for part in reversed(earlier) if not _NAME.fullmatch(part)), "")
-        if not _is_explained(question, statement, " ".join(subject.split()[:2])):
-            return False
+        governing += next((part for part in reversed(earlier) if not _NAME.fullmatch(part)), "").split()[:2]
     for aside in _ASIDES:
         own = aside.sub(" ", own).replace("  ", " ")
-    return _is_explained(question, statement, own)
+    return _is_explained(question, statement, " ".join((*governing, own)))
+
+
+def _is_of_no_one(question: Question, statement: Statement, opening: str) -> bool:
+    """ "A missed payment costs" is about anyone, and "the job pays" may be one that the writer only wants."""
+    first = "".join(opening.casefold().split()[:1])
+    if first == "they":
+        return statement.cast.first_person and " me " not in opening
+    if statement.label or _ANCHOR.search(opening) or statement.cast.names & set(opening.split()):
+        return False
+    if statement.subject is Subject.OTHER and not mentions_other(question.question):
+        return not _ANCHOR.search(statement.voiced)  # "My wife is a doctor. Salary is $140,000."
+    whose_pay = "income" in topics_asked(question) and statement.cast.first_person
+    return first in ("a", "an") or (whose_pay and first in ("the", "this", "that"))
 
 
 def _known(question: Question) -> frozenset[str]:

@@ -28,7 +28,9 @@ _IDIOMS = {
     re.compile(r"\bpa(?:y|ys|id|ying)\b[\w ]{0,20} on time"): "punctual payment",
     re.compile(r"\bon time"): "punctual",
     # To pay is to spend, though to be paid is to earn.
-    re.compile(r"\b(?:i|we|you|s?he|they|to|also|and|do|does|did)\s+pa(?:ys?|id)\b(?!:| is| me)"): "spend",
+    re.compile(
+        r"\b(?:i|we|you|s?he|they|to|also|and|do|does|did)\s+(?:\w+ly )?pa(?:ys?|id)\b(?!:| is| me| myself)"
+    ): "spend",
     re.compile(r"\b(?:tak(?:es?|ing)[- ]home|(?:pull|rak)(?:s|es?|ing)? in)\b"): "earn",
     re.compile(r"\b(?:fail\w* to (?:make|pay)|f[ae]ll(?:en)? behind)"): "missed",
 }

@@ -19,7 +19,8 @@ _JOB_ENDED = re.compile(
 _TAKEN_BACK = re.compile(
     r"(?:[.;]|\bbut|\bthough|\bhowever,?|,(?= which))\s(?:that|this|it|which)\b[^.,;]{0,40}?"
     r"\b(?:no longer|any ?more|not (?:true|right|correct|the case)|wrong|untrue|incorrect|false|out of date|outdated"
-    r"|a (?:lie|mistake|typo)|end(?:s|ed)|stopped|closed|(?<!not )(?<!n't )changed|was (?:before|back|in|\w+ ago|years|last))\b",
+    r"|a (?:lie|mistake|typo)|dispute|deny|end(?:s|ed)|stopped|closed"
+    r"|(?<!not )(?<!n't )changed|was (?:before|back|in|\w+ ago|years|last))\b",
     re.IGNORECASE,
 )
 
