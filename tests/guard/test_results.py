@@ -8,6 +8,7 @@ import sys
 from contextlib import nullcontext
 
 import pytest
+import yaml
 from langgraph.graph import START, StateGraph
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -68,9 +69,18 @@ def test_a_goal_on_a_key_that_was_never_written_is_not_met_but_a_misspelt_key_is
 
 
 @every_way
-def test_a_stopped_result_can_be_sent_as_json(run):
+def test_a_stopped_result_can_be_sent_as_json_or_yaml(run):
     out = run(guard(forever(note(1)), Budget(steps=2, usd="0.10")), {})
     assert stop_of(json.loads(json.dumps(out))) == stop_of(out)
+    assert yaml.safe_load(yaml.safe_dump(out)) == out
+
+
+def test_a_default_of_another_type_may_be_returned_unchanged():
+    class Loose(BaseModel):
+        name: str = None
+
+    assert guard(writing(Loose, Loose().model_dump())).invoke({}) == {"name": None}
+    assert stop_of(guard(writing(Loose, {"name": 3})).invoke({})).reason == "contract"
 
 
 @pytest.mark.parametrize("raises", [False, True])

@@ -14,12 +14,14 @@ from typing import Any
 
 from langchain_core.tools import BaseTool
 from langchain_core.tracers import LangChainTracer
+from yaml.representer import Representer, SafeRepresenter
 
 from brakes.errors import SetupError
 from brakes.guard.deadline import awithin_deadline, is_watched, within_deadline
 from brakes.guard.meter import active_step, current_step
 from brakes.guard.models import others, transport
 from brakes.guard.models.attempt import model_request
+from brakes.guard.result import Items, State
 from brakes.guard.running import run, steps, threads
 from brakes.guard.running.frame import watchers_of
 from brakes.guard.stop import Stopped
@@ -49,6 +51,9 @@ def _install() -> None:
     for owner, name, hook in hooks:
         wrap(_find(owner), name, hook)
     atexit.register(threads.join_at_exit)
+    for representer in (SafeRepresenter, Representer):  # PyYAML goes by exact type, and a result is a subclass.
+        representer.add_representer(State, SafeRepresenter.represent_dict)
+        representer.add_representer(Items, SafeRepresenter.represent_list)
 
 
 def _hooks() -> Iterator[tuple[str, str, Callable[..., Any]]]:

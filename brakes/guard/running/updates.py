@@ -36,6 +36,8 @@ def invalid_field(
     checks = _checks(schema)
     for name, value in writes:
         if name in checks and _is_stored_as_given(channels.get(name)) and not isinstance(value, Overwrite):
+            if value is schema.model_fields[name].default:  # Pydantic checks no default, so `x: str = None` is allowed.
+                continue
             try:
                 checks[name].validate_python((value,))
             except ValidationError as error:
