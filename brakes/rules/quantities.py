@@ -96,7 +96,8 @@ def find_stated(
 
 def _dates(fact: Fact | Question, text: str, order: DateOrder | None) -> Iterator[tuple[tuple[int, int], Stated]]:
     if isinstance(fact, Question):
-        fact, order = Fact(type="date", question="When?"), fact.date_order
+        order = fact.date_order
+        fact = Fact(type="date", question="When?")
     for start, end in find_dates(text):
         with suppress(ValueError):  # not a whole date, or one that could be two days
             written = re.sub(r"\A(\d\d?)([A-Za-z]+)(?=\d)", r"\1 \2 ", text[start:end])  # a passport's 19AUG2031
