@@ -10,7 +10,7 @@ from brakes.models.embedded.prompts import Answer
 from brakes.models.embedded.readings import Reading, Result, confidence
 from brakes.models.embedded.scope import objection
 from brakes.models.embedded.statements import Statement
-from brakes.models.embedded.ties import is_claim_tied
+from brakes.models.embedded.ties import is_claim_tied, is_explained
 from brakes.models.embedded.topics import NEGATION, denied_in, is_named_by, key_words, relevance, topics_of
 from brakes.schemas.handoffs import JsonValue, Question
 
@@ -117,7 +117,8 @@ def _bar_for_no(question: Question, statement: Statement, share: float) -> tuple
         narrowed = any(place not in question.question for place in _PLACE.findall(statement.text))
         return NEVER if narrowed or _EXCEPTION.search(statement.text) else SURE_OF_NO
     names_another = all(_PROPER_NOUN.search(text) for text in (question.question, statement.text))
-    return SURE_OF_NO_UNSAID if share >= REWORDED or names_another else NEVER
+    opposite = share >= REWORDED and is_explained(question, statement, statement.voiced)
+    return SURE_OF_NO_UNSAID if opposite or names_another else NEVER
 
 
 def _from_other_question(question: Question, statement: Statement, against: str | None, answer: bool) -> Reading:

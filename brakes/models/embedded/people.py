@@ -18,13 +18,14 @@ _NAME = r"(?-i:[A-Z][a-z]+(?:[- ][A-Z][a-z]+){0,2})"
 _ACTS = (
     r"(?:earns|makes|work(?:s|ed)|turned|lives|has|had|owns|receives|takes|missed|is|was|started|joined|gets|does)\b"
 )
+_PAPERS = r"(?:note|record|report|letter|statement|comment|remark|file)s?\b"  # whose author is not their subject
 _MENTION = re.compile(
     r"\b(?:(?P<writer>I\b|me\b|mine\b)"
     rf"|(?P<applicant>(?:the|this|our)\s(?:{ROLES})\b(?!['’]s\s{OTHERS}))"
     rf"|(?P<other>my\s(?:{ROLES}|lodger|assistant)s?\b|\b(?:know|knew|met)\s(?:an?\s\w+|someone|people)\b"
     rf"|(?:(?:my|our|his|her|their|the|\w+['’]s)\s(?:[\w-]+\s)??|\A\W*){OTHERS}\b(?:,?\s{_NAME})?)"
     r"|(?P<owner>my\b)|(?P<pronoun>(?:he|she|his|her)\b)"
-    rf"|(?P<name>{_NAME})(?=['’]s\s|,\s(?:aged?\s)?\d\d?\b|\s+{_ACTS}))",
+    rf"|(?P<name>{_NAME})(?=['’]s\s(?!{_PAPERS})|,\s(?:aged?\s)?\d\d?\b|\s+{_ACTS}))",
     re.IGNORECASE,
 )
 _REFERS_BACK = re.compile(r"(?:the|it|that|this|they)\b", re.IGNORECASE)

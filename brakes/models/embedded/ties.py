@@ -20,7 +20,7 @@ _AFFIRMING = (
 )
 _LINKING = (
     "come stand sit total equal run running receive draw take hold keep maintain remain continue become work live go "
-    "went up make made fail fall fell file possess cut raised increased rose risen"
+    "went up make made fail fall fell file possess cut raised increased rose risen held consist rely"
 )
 _QUALIFYING = (
     "about around roughly approx approximately exactly only already always actually really honestly right today own "
@@ -33,7 +33,7 @@ _QUALIFYING = (
 )
 _TIMES = (
     "january february march april june july august september october november december spring summer autumn winter "
-    "earlier born"
+    "earlier born far moment lifelong"
 )
 _HARMLESS = MEASURING | frozenset(words_in(f"{_AFFIRMING} {_LINKING} {_QUALIFYING} {_TIMES}"))
 _ALSO_HARMLESS = {
@@ -42,6 +42,7 @@ _ALSO_HARMLESS = {
     "work": "start joined began company firm",
     "start": "company firm",
     "rent": "landlord",
+    "household": "home house flat apartment size",
     "savings": "managed",
 }
 
@@ -87,6 +88,8 @@ def is_amount_tied(question: Question, statement: Statement, start: int, end: in
     own, *earlier = parts_up_to(before, len(before), len(before))
     if earlier and _DESCRIBES.match(own) and not _SUBJECT.search(own) and not _NAME.fullmatch(earlier[0]):
         own = f"{earlier.pop(0)} {own.strip()}"
+    if not (earlier or words_in(own) or _ANCHOR.search(own) or "age" in topics_asked(question)):
+        own += parts_up_to(statement.text[end:], 0, 0)[0]  # it is the subject: "Twelve people live in my building"
     return _leads_up(question, statement, own, earlier) and is_unqualified(question, statement, end)
 
 
@@ -95,7 +98,7 @@ def is_unqualified(question: Question, statement: Statement, end: int) -> bool:
     after = re.sub(r"\s+", " ", statement.text[end:])
     kind = _KIND.match(after) if question.type == "money" or "age" in topics_asked(question) else None
     added = " ".join(found[1] for found in (kind, _REMARK.match(after)) if found)
-    return _is_explained(question, statement, added) and not _PROVISO.match(after)
+    return is_explained(question, statement, added) and not _PROVISO.match(after)
 
 
 def is_claim_tied(question: Question, statement: Statement) -> bool:
@@ -113,7 +116,7 @@ def is_claim_tied(question: Question, statement: Statement) -> bool:
     heads += re.findall(rf"\b{thing}s?(?:['’]s| from my)? ([a-z]+)", rest)
     return (
         _leads_up(question, statement, own, earlier)
-        and _is_explained(question, statement, " ".join(heads))
+        and is_explained(question, statement, " ".join(heads))
         and not _has_other_grammar(question, own + rest)
         and not (_ALONGSIDE.search(own) and " with " not in question.question)
     )
@@ -141,7 +144,7 @@ def _leads_up(question: Question, statement: Statement, own: str, earlier: list[
         governing += next((part for part in reversed(earlier) if not _NAME.fullmatch(part)), "").split()[:2]
     for aside in _ASIDES:
         own = aside.sub(" ", own).replace("  ", " ")
-    return _is_explained(question, statement, " ".join((*governing, own)))
+    return is_explained(question, statement, " ".join((*governing, own)))
 
 
 def _is_of_no_one(question: Question, statement: Statement, opening: str) -> bool:
@@ -161,7 +164,8 @@ def _known(question: Question) -> frozenset[str]:
     return related_to(frozenset().union(*names_of(question)))
 
 
-def _is_explained(question: Question, statement: Statement, text: str) -> bool:
+def is_explained(question: Question, statement: Statement, text: str) -> bool:
+    """Whether every word is the question's, related to one that is, or harmless."""
     also = " ".join((*statement.cast.names, *(_ALSO_HARMLESS.get(topic, "") for topic in topics_asked(question))))
     known = _known(question) | _HARMLESS | frozenset(words_in(also))
     return all(word in known or word[0].isdigit() for word in words_in(text))

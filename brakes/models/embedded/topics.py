@@ -31,7 +31,7 @@ _IDIOMS = {
     re.compile(
         r"\b(?:i|we|you|s?he|they|to|also|and|do|does|did)\s+(?:\w+ly )?pa(?:ys?|id)\b(?!:| is| me| myself)"
     ): "spend",
-    re.compile(r"\b(?:tak(?:es?|ing)[- ]home|(?:pull|rak)(?:s|es?|ing)? in)\b"): "earn",
+    re.compile(r"\b(?:(?:tak|bring)(?:es?|s|ing)?[- ]home|(?:pull|rak)(?:s|es?|ing)? in)\b"): "earn",
     re.compile(r"\b(?:fail\w* to (?:make|pay)|f[ae]ll(?:en)? behind)"): "missed",
 }
 

@@ -14,7 +14,8 @@ from brakes.schemas.handoffs import Question
 _ADDS = re.compile(r"\b(?:also|another|plus|on top|in addition|additional|as well|second job)\b", re.IGNORECASE)
 _JOB_ENDED = re.compile(
     r"\bI(?:['’]ve| was| have| am| got| been| just| recently| since)*\s"
-    r"(?:laid off|let go|fired|made redundant|out of work|quit|resigned|lost (?:my|that|the) job)\b"
+    r"(?:laid off|let go|fired|made redundant|out of work|quit|resigned|stopped working"
+    r"|(?:lost|left) (?:my|that|the) job|(?:handed in|gave|given) (?:my )?notice)\b"
 )
 _TAKEN_BACK = re.compile(
     r"(?:[.;]|\bbut|\bthough|\bhowever,?|,(?= which))\s(?:that|this|it|which)\b[^.,;]{0,40}?"
