@@ -65,6 +65,8 @@ def _not_json(error: json.JSONDecodeError) -> str:
         "#": "JSON has no comments",
         **dict.fromkeys("'“”", 'use straight double quotes (")'),
     }.get(rest[0], error.msg.removesuffix(" at").lower())
+    if "trailing comma" in error.msg:  # Since Python 3.13, the error points at the comma and not past it.
+        hint = "remove the comma"
     if error.msg == "Extra data":
         hint = "put several cases in a list, or one on each line of a .jsonl file"
     return f"not valid JSON at column {error.colno}, {excerpt(rest, 20)!r}; {hint}"

@@ -46,7 +46,7 @@ class Shortcut:
             self.close()
             if (database := store()).is_sqlite:
                 self._connection = sqlite3.connect(
-                    database.name, 0, isolation_level="IMMEDIATE", check_same_thread=False
+                    database.name, timeout=0, isolation_level="IMMEDIATE", check_same_thread=False
                 )
                 self._connection.execute("PRAGMA synchronous=NORMAL")
             self._place = place

@@ -109,7 +109,9 @@ def test_a_run_in_progress_can_be_watched(server):
 
 def test_processes_threads_and_forks_share_one_store(each_database):
     source = """
+import warnings
 from concurrent.futures import ThreadPoolExecutor
+warnings.filterwarnings("ignore", ".*use of fork")  # Python's own notice, since 3.12, about the fork under test
 review(case(ON_RECORD))
 child = os.fork()
 with ThreadPoolExecutor(4) as pool:
