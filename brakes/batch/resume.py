@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brakes.batch.summary import is_cut_short
+from brakes.guard.budget import Budget
 from brakes.guard.database import PATIENCE, StorageError
+from brakes.guard.deadline import within_deadline
+from brakes.guard.meter import Meter, Step, current_step, using
 from brakes.guard.stop import Stop, Stopped
 from brakes.nodes.intake import with_answers
 from brakes.nodes.lookups import Lookup
@@ -50,7 +53,7 @@ class Resume:
         self.is_possible, self._fresh, self._lookups = is_possible, fresh, setup.lookups
         trees = (policy.logic.eligible, *policy.logic.criteria.values())
         self._date_matters = bool(context.as_of) or any("as_of" in leaves(tree, "fact") for tree in trees)
-        self._redact = Redactor()
+        self._redact, self._budget = Redactor(), context.budget
 
     def look_up(self, cases: list[tuple[str, Brief]]) -> Iterator[Earlier]:
         """What is stored for each case. Its lookups are fetched only when its turn comes."""
@@ -81,16 +84,17 @@ class Resume:
         wanted = standing(with_answers(brief, answers), Progress(wanted=tuple(brief.policy.facts))).wanted
         before = {each.name: each.text for each in kept.lookups}
         asked = (each for each in self._lookups if each.document_name in before or each.helps_with(wanted))
-        now = {each.document_name: text for each in asked if (text := _fetch(each, brief.case))}
+        now = {each.document_name: text for each in asked if (text := _fetch(each, brief.case, self._budget))}
         return self._as_stored(now) != self._as_stored(before)
 
     def _as_stored(self, texts: dict[str, str]) -> bytes:
         return self._redact(json.dumps(texts, sort_keys=True).encode())
 
 
-def _fetch(lookup: Lookup, case: Case) -> str | None:
+def _fetch(lookup: Lookup, case: Case, budget: Budget) -> str | None:
     try:
-        return lookup.fetch(case)
+        with using(current_step, Step(Meter(budget))):  # No graph is running, but the case's deadline still applies.
+            return within_deadline(lambda: lookup.fetch(case))
     except Exception as error:
         message = f"The lookup {lookup.name} failed with {type(error).__name__}, so the stored result may be stale."
         raise Stopped(Stop(reason="tool", message=message)) from None

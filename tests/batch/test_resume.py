@@ -1,6 +1,7 @@
 """A batch that is run again pays only for what is unfinished or has changed."""
 
 import signal
+import threading
 from datetime import date, timedelta
 from threading import Event
 
@@ -163,3 +164,19 @@ def test_a_lookup_that_the_case_does_not_need_is_not_fetched_for_its_reuse(serve
     for _ in range(2):
         list(review_cases(LOAN, [letters(1)[0] | {"fields": {"age": 34}}], CONTEXT, setup=setup))
     assert billing.bill.requests == 2
+
+
+def test_a_lookup_that_hangs_when_it_is_asked_again_ends_at_the_cases_deadline(server):
+    billing, answering = server(honest), threading.Event()
+    setup = Setup(lookups=[Lookup("bureau", lambda case: answering.wait() and LETTER)])
+
+    def review():
+        [decision] = review_cases(LOAN, [{"id": "a"}], CONTEXT | {"budget": {"seconds": 5}}, setup=setup)
+        return decision
+
+    answering.set()
+    first = review()
+    answering.clear()
+    hung = review()
+    answering.set()
+    assert (first.outcome, hung.stop.reason, review(), billing.bill.requests) == ("eligible", "seconds", first, 2)
