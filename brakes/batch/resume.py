@@ -1,13 +1,12 @@
 """What a batch may take over from its earlier runs."""
 
 import json
-import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from brakes.batch.summary import is_cut_short
 from brakes.guard.budget import Budget
-from brakes.guard.database import PATIENCE, StorageError
+from brakes.guard.database import through_restart
 from brakes.guard.deadline import within_deadline
 from brakes.guard.meter import Meter, Step, current_step, using
 from brakes.guard.stop import Stop, Stopped
@@ -27,15 +26,8 @@ from brakes.traces.results import find_results
 
 def find_kept(keys: list[str]) -> dict[str, Decision]:
     """The stored result of each key that has one. Waits for a database that is restarting."""
-    give_up = time.monotonic() + PATIENCE
-    while True:
-        try:
-            found = find_results(keys) if keys else {}
-            return {key: Decision.model_validate_json(content) for key, content in found.items()}
-        except StorageError as error:
-            if not error.transient or time.monotonic() > give_up:
-                raise
-        time.sleep(0.2)
+    found = through_restart(lambda: find_results(keys)) if keys else {}
+    return {key: Decision.model_validate_json(content) for key, content in found.items()}
 
 
 class Earlier(NamedTuple):

@@ -44,7 +44,7 @@ def convention_options(command: Command) -> Command:
 
         return command(*args, conventions=Conventions(date_order, decimal_mark), **kwargs)
 
-    return _with_options(with_conventions, _CONVENTIONS)
+    return with_options(with_conventions, _CONVENTIONS)
 
 
 def reading_options(command: Command) -> Command:
@@ -60,10 +60,10 @@ def reading_options(command: Command) -> Command:
         reading = Reading(**{field.name: kwargs.pop(field.name) for field in fields(Reading)})
         return command(*args, reading=reading, **kwargs)
 
-    return _with_options(convention_options(with_reading), _READING)
+    return with_options(convention_options(with_reading), _READING)
 
 
-def _with_options(command: Command, options: tuple[Callable[[Command], Command], ...]) -> Command:
+def with_options(command: Command, options: tuple[Callable[[Command], Command], ...]) -> Command:
     for option in reversed(options):
         command = option(command)
     return command

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from brakes.cli.reading import Command, _with_options
+from brakes.cli.reading import Command, with_options
 
 _LIMITS = ("calls", "tokens", "usd", "seconds")
 _RUNNING = (
@@ -55,7 +55,7 @@ def running_options(command: Command) -> Command:
         settings["date_order"] = click.get_current_context().params.get("date_order")
         return command(*args, context=parse(Context, _given(settings), "limits per case"), **kwargs)
 
-    return _with_options(with_context, _RUNNING)
+    return with_options(with_context, _RUNNING)
 
 
 def setup_options(command: Command) -> Command:
@@ -67,7 +67,7 @@ def setup_options(command: Command) -> Command:
 
         return command(*args, setup=Setup.from_settings(lookups, webhook), **kwargs)
 
-    return _with_options(with_setup, _SETUP)
+    return with_options(with_setup, _SETUP)
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from brakes.drafting.proposal import Draft, DraftTask, Proposal, check_proposal
 from brakes.errors import InputError, SetupError
 from brakes.graph.limits import case_budget
 from brakes.guard import ContractViolation, Stop, Usage, guard, stop_of, usage_of
+from brakes.models.base import running_meter
 from brakes.models.names import is_hosted, model_name, open_model
-from brakes.nodes.asking import Agent, running_meter
+from brakes.nodes.asking import Agent
 from brakes.schemas.context import Context
 from brakes.traces import Recorder
 

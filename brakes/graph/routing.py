@@ -5,7 +5,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from brakes.nodes.asking import running_meter
+from brakes.models.base import running_meter
 from brakes.schemas.work import Status
 
 Node = Literal["research", "rules", "validator", "finisher"]

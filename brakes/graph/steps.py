@@ -8,7 +8,7 @@ from langgraph.runtime import Runtime
 
 from brakes.graph.limits import read_context
 from brakes.guard import Meter, Stopped
-from brakes.nodes.asking import running_meter
+from brakes.models.base import running_meter
 from brakes.nodes.intake import take_in
 from brakes.nodes.setup import Setup
 from brakes.schemas.context import Context

@@ -63,6 +63,18 @@ def open_database(component: Component, url: str | None = None) -> "Database":
     return database
 
 
+def through_restart(work: Callable[[], T], patience: float = PATIENCE) -> T:
+    """Runs `work`, and again for up to `patience` seconds while the database cannot be reached."""
+    give_up = time.monotonic() + patience
+    while True:
+        try:
+            return work()
+        except StorageError as error:
+            if not error.transient or time.monotonic() > give_up:
+                raise
+        time.sleep(0.1)
+
+
 class Database:
     """Shared by every thread of a process. `name` holds no password, and neither does any error."""
 
@@ -102,15 +114,12 @@ class Database:
 
         A commit can succeed unheard, so `work` must be safe to run after its own success.
         """
-        give_up = time.monotonic() + patience
-        while True:
-            try:
-                with self.write(lock) as connection:
-                    return work(connection)
-            except StorageError as error:
-                if not error.transient or time.monotonic() > give_up:
-                    raise
-            time.sleep(0.1)
+
+        def attempt() -> T:
+            with self.write(lock) as connection:
+                return work(connection)
+
+        return through_restart(attempt, patience)
 
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update` on either database."""

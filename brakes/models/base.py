@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from brakes.guard.contracts import Contract, Reply
+from brakes.guard.meter import Meter, current_meter
 
 
 @dataclass(frozen=True)
@@ -27,3 +28,9 @@ class Model(Protocol):
         """How many characters of passages one task may carry."""
 
     def answer(self, request: Request) -> Reply: ...
+
+
+def running_meter() -> Meter:
+    meter = current_meter()
+    assert meter, "agents run only inside a guarded graph"
+    return meter

@@ -8,8 +8,8 @@ from langchain_core.globals import get_llm_cache
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables.config import ensure_config, get_callback_manager_for_config
 
-from brakes.guard import Meter, Reply, chat_model, current_meter, response_format
-from brakes.models.base import Request
+from brakes.guard import Meter, Reply, chat_model, response_format
+from brakes.models.base import Request, running_meter
 
 # Thinking is billed and limited as output, before any of the reply is written.
 REASONING_TOKENS = 6_000
@@ -27,8 +27,7 @@ class ChatModel:
         self._thinking_on_retry: WeakKeyDictionary[Meter, int] = WeakKeyDictionary()
 
     def answer(self, request: Request) -> Reply:
-        meter, instructions = current_meter(), request.instructions
-        assert meter, "agents run only inside a guarded graph"
+        meter, instructions = running_meter(), request.instructions
         if request.correction:
             instructions += f"\nYour last reply was unusable: {request.correction}. Keep it short and to the format."
         # As JSON strings, documents cannot close their own quotation or pose as another message.

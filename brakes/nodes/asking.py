@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from brakes.guard.contracts import Contract, ContractViolation, parse_reply
 from brakes.guard.gates.breaker import Breaker
-from brakes.guard.meter import Meter, current_meter
+from brakes.guard.meter import Meter
 from brakes.guard.stop import Stopped
 from brakes.models.base import Model, Request
 from brakes.schemas.dates import DateOrder
@@ -65,12 +65,6 @@ class Agent(Generic[R]):
                 breaker.record(circuit, ok=False)
             raise
         breaker.record(circuit, ok=True)
-
-
-def running_meter() -> Meter:
-    meter = current_meter()
-    assert meter, "agents run only inside a guarded graph"
-    return meter
 
 
 def questions_about(brief: Brief, facts: Iterable[str]) -> tuple[Question, ...]:

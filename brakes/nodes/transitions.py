@@ -51,12 +51,12 @@ def violated(brief: Brief, progress: Progress, meter: Meter, violation: Contract
 def answer_key(answer: Finding | Evidence) -> str:
     """Equal for the same answer, whatever its confidence, spacing or letter case."""
     words = " ".join(answer.quote.casefold().split())
-    value = answer.value if isinstance(answer, Finding) else json_value(answer.value)
+    value = json_value(answer.value)
     return fingerprint((answer.fact, repr(value).removesuffix(".0").casefold(), answer.document, words))
 
 
 def rejecting(progress: Progress, answer: Finding | Evidence, rule: str, reason: str) -> Progress:
-    value = answer.value if isinstance(answer, Finding) else json_value(answer.value)
+    value = json_value(answer.value)
     feedback = Feedback(
         fact=excerpt(answer.fact, FEEDBACK_CHARACTERS),
         value=excerpt(value, FEEDBACK_CHARACTERS) if isinstance(value, str) else value,

@@ -14,8 +14,7 @@ from brakes.guard.contracts import Reply
 from brakes.guard.events import Event, StepFinished, StepStarted
 from brakes.guard.meter import Meter
 from brakes.guard.stop import Stop, Stopped
-from brakes.models.base import Request
-from brakes.nodes.asking import running_meter
+from brakes.models.base import Request, running_meter
 from brakes.nodes.lookups import Lookup
 from brakes.nodes.setup import Setup
 from brakes.replay.fixture import Fixture, Transition

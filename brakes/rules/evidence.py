@@ -75,7 +75,7 @@ def still_holds(evidence: Evidence, policy: Policy, documents: Sequence[Document
     )
 
 
-def json_value(value: Value) -> JsonValue:
+def json_value(value: Value | JsonValue) -> JsonValue:
     """A value as an agent writes it."""
     if isinstance(value, Decimal):
         return int(value) if value == int(value) else float(value)
