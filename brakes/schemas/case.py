@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -22,9 +22,28 @@ MAX_CHARACTERS = 10_000_000
 _cached_name_key = lru_cache(maxsize=4096)(name_key)
 
 
+class Placed(NamedTuple):
+    """Where the characters `start` to `end` stand: a line or a table's cell. Edges are fractions of the page."""
+
+    start: int
+    end: int
+    page: int  # from 1
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 class Document(Frozen):
+    """Any format as one text. A row of a table is one line of it, with ` | ` between the cells."""
+
     name: str = Field(min_length=1)
     text: str
+    layout: tuple[Placed, ...] = Field(default=(), description="In the text's order. Empty where there are no pages.")
+    doubtful: tuple[tuple[int, int], ...] = Field(default=(), description="Stretches that OCR may have misread.")
+    unread: tuple[str, ...] = Field(
+        default=(), description="Each part that could not be read, and why. Until it is, no reading decides the case."
+    )
 
 
 class Case(Frozen):
