@@ -67,7 +67,7 @@ def command(
 
     policy = load_policy(policy_path)
     looked_up = {fact for lookup in setup.lookups for fact in lookup.facts or policy.facts}
-    cases = read_cases(paths, policy, reading, looked_up=looked_up)
+    cases = read_cases(paths, policy, reading, looked_up=looked_up, as_of=context.as_of)
     batch = Batch(
         policy,
         context,

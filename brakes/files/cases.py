@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -45,15 +46,15 @@ _FOLDER = _one_case(folder_case)
 class Cases:
     """Cases, bad rows and notices in input order. `estimate` is about how many cases there are."""
 
-    def __init__(self, sources: list[Source], reading: Reading) -> None:
+    def __init__(self, sources: list[Source], names: Names) -> None:
         self._sources = sources
-        self._reading = reading
+        self._names = names
         self.estimate = sum(source.estimate for source in sources)
 
     def __iter__(self) -> Iterator[Item]:
         folder = None
-        if self._reading.documents:
-            folder = DocumentFolder(self._reading.documents, self._reading, self._ids())
+        if documents := self._names.reading.documents:
+            folder = DocumentFolder(documents, self._names, self._ids())
             yield from folder.leftovers()
         # The empty name is a temporary file with a small cache, so a million ids take no more memory than a few.
         with closing(sqlite3.connect("", check_same_thread=False)) as seen:
@@ -87,17 +88,19 @@ def read_cases(
     reading: Reading | None = None,
     *,
     looked_up: Collection[str] = (),
+    as_of: date | None = None,
 ) -> Cases:
     """Check every path now, and read its cases as they are asked for.
 
     A file that cannot be read at all is an InputError here, before any case can cost money.
     `looked_up` names the facts that lookups may give, so that no notice misses them.
+    A case that its fields decide on `as_of`, by default today, has its pictures left unopened.
     """
     reading = reading or Reading()
     codec(reading.encoding)
     if reading.documents and not entries(reading.documents):
         raise InputError(f"{reading.documents}: the folder is empty")
-    names = Names(policy, reading, looked_up)
+    names = Names(policy, reading, looked_up, as_of)
     given = [Path(path) for path in paths]
     # A pattern such as `letters/*` takes in lock files and thumbnails too.
     wanted = [path for path in given if not (is_junk(path) and path.is_file())] or given
@@ -110,7 +113,7 @@ def read_cases(
     ]
     named = set(wanted)
     notices = list(_merged_folders([path for path, opener in found if opener is _FOLDER and path in named]))
-    return Cases([Source(0, lambda: iter(notices)), *sources], reading)
+    return Cases([Source(0, lambda: iter(notices)), *sources], names)
 
 
 def _merged_folders(named: list[Path]) -> Iterator[Notice]:

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from brakes.errors import InputError
 from brakes.files.documents import Papers
-from brakes.files.items import BadRow, Item, Notice, Reading, Row, encodable
+from brakes.files.items import BadRow, Item, Notice, Row, encodable
 from brakes.files.json_cases import Records, load_json
 from brakes.files.layout import Names
+from brakes.files.pictures import Scanner
 from brakes.files.tables import HEADER_WITHIN
 from brakes.files.text import os_errors
-from brakes.schemas.case import MAX_DOCUMENTS, Case
+from brakes.rules.evaluation import evaluate
+from brakes.schemas.case import MAX_DOCUMENTS, Case, read_facts
 from brakes.schemas.values import tidy
 from brakes.wording import excerpt
 
@@ -52,21 +54,31 @@ def _files(path: Path, depth: int = 0) -> Iterator[Path]:
             yield from _files(inner, depth + 1)
 
 
-def _with_documents(case: Case, place: str, paths: list[Path], base: Path, reading: Reading) -> Row | BadRow:
+def _with_documents(case: Case, place: str, paths: list[Path], base: Path, names: Names) -> Row | BadRow:
     try:
         files = list(islice((file for path in paths for file in _files(path)), MAX_DOCUMENTS + 1))
     except InputError as error:
         return BadRow(case.id, place, encodable(error))
     if len(files) > MAX_DOCUMENTS:
         return BadRow(case.id, place, f"a case may have {MAX_DOCUMENTS:,} documents")
-    papers = Papers(reading)
+    papers = Papers(names.reading, Scanner(is_needed=not _fields_decide(case, names)))
     for file in files:
         papers.add_file(file, file.relative_to(base).as_posix())
     return papers.joined_to(case, place)
 
 
+def _fields_decide(case: Case, names: Names) -> bool:
+    if not case.fields:
+        return False
+    try:
+        values = read_facts(names.policy, case.fields, "fields", names.reading.conventions)
+    except InputError:
+        return False
+    return evaluate(names.policy, values, case.as_of or names.as_of).eligible is not None
+
+
 def document_case(path: Path, names: Names, label: str) -> Iterator[Item]:
-    row = _with_documents(Case(id=label), encodable(path), [path], path.parent, names.reading)
+    row = _with_documents(Case(id=label), encodable(path), [path], path.parent, names)
     if isinstance(row, BadRow):
         yield row._replace(cause=row.cause.removeprefix(f"{path.name}: "))
     elif path.suffix.lower() == ".txt" and _is_table(row.case.documents[0].text, names):
@@ -121,7 +133,7 @@ def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
     except InputError as error:
         items = [BadRow(label, place, encodable(error).removeprefix(f"{place}: "))]
     for item in items:
-        joined = _with_documents(item.case, place, paths, folder, names.reading) if isinstance(item, Row) else item
+        joined = _with_documents(item.case, place, paths, folder, names) if isinstance(item, Row) else item
         if isinstance(joined, Row) and not case_file:
             yield from _tables_within(joined, folder, names)
         yield joined
@@ -130,9 +142,9 @@ def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
 class DocumentFolder:
     """The folder given as `--documents`, where `A17/`, `A17.pdf` and `A17 payslip.pdf` belong to the case A17."""
 
-    def __init__(self, folder: Path, reading: Reading, ids: Iterable[str]) -> None:
+    def __init__(self, folder: Path, names: Names, ids: Iterable[str]) -> None:
         self.folder = folder
-        self.reading = reading
+        self.names = names
         candidates = {path.name: _possible_ids(path) for path in entries(folder)}
         spellings: dict[str, set[str]] = {each.casefold(): set() for some in candidates.values() for each in some}
         for case_id in ids:
@@ -147,7 +159,7 @@ class DocumentFolder:
     def join(self, row: Row) -> Row | BadRow:
         if not (paths := [self.folder / name for name in self.by_id.get(row.id, ())]):
             return row
-        return _with_documents(row.case, row.place, paths, self.folder, self.reading)
+        return _with_documents(row.case, row.place, paths, self.folder, self.names)
 
     def leftovers(self) -> Iterator[Notice]:
         if names := self.by_id.get(None):

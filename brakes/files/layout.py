@@ -33,7 +33,10 @@ _PROSE_WORDS = 8
 class Names:
     """The names that mean something under a policy."""
 
-    def __init__(self, policy: Policy, reading: Reading, looked_up: Collection[str] = ()) -> None:
+    def __init__(
+        self, policy: Policy, reading: Reading, looked_up: Collection[str] = (), as_of: date | None = None
+    ) -> None:
+        self.as_of = as_of or date.today()
         self.policy = policy
         self.looked_up = looked_up
         self.reading = reading

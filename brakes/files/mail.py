@@ -7,26 +7,20 @@ import email.policy
 import mimetypes
 from dataclasses import dataclass, field
 from email.message import MIMEPart
-from typing import Any, NamedTuple
+from typing import Any
 
 from brakes.errors import InputError
-from brakes.files.markup import html_text
+from brakes.files.content import Content, Part
+from brakes.files.markup import html_content
 
 _HEADERS = ("From", "To", "Date", "Subject")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature", "vcard", "x-vcard")
 
 
-class Attachment(NamedTuple):
-    name: str
-    content: bytes
-    charset: str | None
-
-
 @dataclass
 class Mail:
     bodies: list[str] = field(default_factory=list)
-    attachments: list[Attachment] = field(default_factory=list)
-    pictures: bool = False
+    attachments: list[Part] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -45,15 +39,15 @@ class Mail:
                 text = _content(part).decode(charset)
             except (LookupError, UnicodeError):
                 raise InputError(f"its text is not in the encoding it declares, {charset}; save it again") from None
-            self.bodies.append(html_text(text) if subtype == "html" else text)
-        elif kind == "image" and "Content-ID" in part and not part.is_attachment():
-            self.pictures = True
+            body = html_content(text) if subtype == "html" else Content(text)
+            self.bodies.append(body.text)
+            self.attachments += body.parts
         elif subtype not in _SIGNATURES:
             name = part.get_filename() or f"attachment {len(self.attachments) + 1}"
             suffix = mimetypes.guess_extension(part.get_content_type()) or ""
             if "." not in name or (kind == "message" and not name.lower().endswith(suffix)):
                 name += suffix
-            self.attachments.append(Attachment(name, _content(part), part.get_content_charset()))
+            self.attachments.append(Part(name, _content(part), part.get_content_charset()))
 
 
 def _shown_parts(part: MIMEPart[Any, Any]) -> list[MIMEPart[Any, Any]]:
@@ -69,8 +63,8 @@ def _content(part: Any) -> bytes:
     return content
 
 
-def read_mail(content: bytes) -> Mail:
+def mail_content(content: bytes) -> Content:
     message = email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
     mail = Mail(["\n".join(f"{name}: {message[name]}" for name in _HEADERS if name in message)])
     mail.add(message)
-    return mail
+    return Content(mail.text, parts=mail.attachments)

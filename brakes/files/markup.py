@@ -2,9 +2,11 @@
 
 import re
 from typing import Any
+from urllib.request import DataHandler, Request
 
 from html_text import cleaner, etree_to_text, parse_html
 
+from brakes.files.content import Content, Part
 from brakes.files.grid import Cell, table_text
 
 _UNSEEN_TAGS = ("s", "strike", "del", "template")
@@ -15,15 +17,22 @@ _UNSEEN_STYLE = re.compile(
 )
 
 
-def html_text(html: str) -> str:
+def html_content(html: str) -> Content:
     page = parse_html(html)
     selectors = _unseen_selectors("".join(style.text or "" for style in page.iter("style")))
     for element in [each for each in page.iterfind("body//*") if _is_unseen(each, selectors)]:
         element.text, element[:] = None, []  # Emptied, not removed, so that later cells keep their columns.
+    sources = [source for image in page.iter("img") if (source := image.get("src", "")).startswith("data:image/")]
+    pictures = [_picture(source, number) for number, source in enumerate(sources, 1)]
     cleaner(page)
     for table in reversed(list(page.iter("table"))):  # inner ones first
         _flatten(table)
-    return str(etree_to_text(page))
+    return Content(str(etree_to_text(page)), parts=pictures)
+
+
+def _picture(source: str, number: int) -> Part:
+    with DataHandler().data_open(Request(source)) as data:
+        return Part(f"image{number}.{data.headers.get_content_subtype()}", data.read())
 
 
 def _unseen_selectors(css: str) -> set[str]:

@@ -9,6 +9,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsmap, qn
 
 from brakes.errors import InputError
+from brakes.files.content import Content, Part
 from brakes.files.grid import AS_ABOVE, Cell, table_text
 from brakes.files.office import open_archive
 from brakes.files.text import MEGABYTE
@@ -26,8 +27,7 @@ _STYLE_DEPTH = 20  # Styles can be based on each other in a circle.
 Marks = dict[str, bool]
 
 
-def word_text(content: bytes) -> tuple[str, bool]:
-    """The text, and whether there are pictures beside it."""
+def word_content(content: bytes) -> Content:
     open_archive(io.BytesIO(content), ".docx", MAX_UNPACKED).close()
     document = docx.Document(io.BytesIO(content))
     links = [link for link in document.part.rels.values() if not link.is_external]
@@ -45,9 +45,8 @@ def word_text(content: bytes) -> tuple[str, bool]:
     ]
     texts = [reader.text(root, {}) for root in roots]
     text = "\n\n".join(dict.fromkeys(filter(None, map(str.strip, texts))))
-    if not text and parts("image"):
-        raise InputError("holds pictures and no text; run OCR on it")
-    return text, bool(parts("image"))
+    pictures = [part for part in document.part.package.iter_parts() if part.partname.startswith("/word/media/")]
+    return Content(text, parts=[Part(part.partname.filename, part.blob) for part in pictures])
 
 
 def _name(element: Any) -> str:

@@ -56,3 +56,14 @@ def save():
         return path
 
     return save
+
+
+@pytest.fixture
+def document(save):
+    def document(name, content):
+        [row] = Read(save(name, content)).items
+        assert isinstance(row, Row), row
+        [only] = row.case.documents
+        return only
+
+    return document

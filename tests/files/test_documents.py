@@ -12,6 +12,7 @@ from pypdf.generic import DictionaryObject, NameObject, NumberObject, StreamObje
 
 from brakes import InputError
 from brakes.files import read_text
+from tests.files.makers import logo, picture, saved
 
 SCAN = object()
 
@@ -36,7 +37,9 @@ def pdf(*pages, password=None, typed=None):
             image.set_data(bytes(100_000))
             resources[NameObject("/XObject")] = entry(I=writer._add_object(image))
         drawing = StreamObject()
-        drawing.set_data(" ".join("/I Do" if it is SCAN else f"BT /F 9 Tf ({it}) Tj ET" for it in parts).encode())
+        drawing.set_data(
+            " ".join("/I Do" if it is SCAN else f"BT /F 9 Tf 9 9 Td ({it}) Tj ET" for it in parts).encode()
+        )
         page.update(entry(Resources=resources, Contents=writer._add_object(drawing)))
     if typed:
         writer.add_annotation(0, entry(Subtype="/Widget", T=TextStringObject("Age"), V=TextStringObject(typed)))
@@ -64,9 +67,6 @@ def test_a_pdf_gives_its_pages_and_what_was_typed_into_its_form(save):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.pdf", lambda: pdf(SCAN, SCAN), "is a scanned PDF with no text"),
-        ("a.pdf", lambda: pdf((SCAN, "Scanned with an app")), "is a scanned PDF with no text"),
-        ("a.pdf", lambda: pdf("One", SCAN, "Three", SCAN), "pages 2, 4 are scanned"),
         ("a.pdf", lambda: pdf("One", password="secret"), "needs a password"),
         ("a.pdf", lambda: pdf(*[""] * 2001), "a PDF may have 2,000 pages"),
         ("a.pdf", lambda: pdf("One")[:200], "is damaged"),
@@ -113,7 +113,7 @@ def test_a_word_zip_bomb_is_refused_unopened():
 
 def test_an_email_gives_its_body_and_each_attachment(read, save):
     message = mail("<style>p {}</style><p>I&rsquo;m <b>34</b>.</p><p>José</p>", "html", charset="iso-8859-1")
-    message.add_related(b"logo", "image", "png", cid="<logo>", disposition="inline")
+    message.add_related(saved(logo()), "image", "png", cid="<logo>", disposition="inline")
     message.add_attachment(pdf("Payslip"), maintype="application", subtype="pdf", filename="pay.pdf")
     message.add_attachment(pdf("Another"), maintype="application", subtype="pdf", filename="pay.pdf")
     message.add_attachment(mail("Forwarded"))
@@ -122,17 +122,16 @@ def test_an_email_gives_its_body_and_each_attachment(read, save):
         "a.eml": "Subject: Prêt\n\nI’m 34.\n\nJosé",
         "a.eml/pay.pdf": "Payslip",
         "a.eml/pay.pdf (2)": "Another",
-        "a.eml/attachment 3.eml": "Subject: Prêt\n\nForwarded",
+        "a.eml/attachment 4.eml": "Subject: Prêt\n\nForwarded",
     }
-    assert result.rows[0].notes == ("a.eml: its pictures were not read",)
 
 
 def test_an_email_in_two_forms_is_read_once_and_its_scan_is_not_dropped(read, save):
     message = mail("Please view this in HTML")
     message.add_alternative("<p>I am 34.</p>", subtype="html")
     assert read_text(save("a.eml", message.as_bytes())) == "Subject: Prêt\n\nI am 34."
-    message.add_attachment(b"photo", maintype="image", subtype="jpeg", filename="pay.jpg")
-    assert read(save("a.eml", message.as_bytes())).bad[0].startswith("a.eml: a.eml/pay.jpg: is a picture")
+    message.add_attachment(saved(picture("Net pay 900"), "JPEG"), maintype="image", subtype="jpeg", filename="pay.jpg")
+    assert read(save("a.eml", message.as_bytes())).texts["a"]["a.eml/pay.jpg"] == "Net pay 900"
 
 
 def test_a_folder_is_one_case_and_a_folder_of_them_is_many(read, save):
@@ -167,11 +166,10 @@ def test_a_case_is_not_reviewed_on_part_of_its_papers_unless_asked(read, save):
     save("ann/letter.pdf", pdf("One", SCAN))
     save("ann/old.doc", "x")
     [bad] = read("ann").bad
-    assert all(part in bad for part in ("letter.pdf: page 2 is scanned", "old.doc: cannot be", "--skip-unreadable"))
+    assert all(part in bad for part in ("old.doc: cannot be", "--skip-unreadable"))
     result = read("ann", skip_unreadable=True)
     assert result.texts == {"ann": {"letter.pdf": "One"}}
     assert [note.split(": ")[:2] for note in result.rows[0].notes] == [
-        ["not read", "letter.pdf"],
         ["not read", "old.doc"],
     ]
 

@@ -1,0 +1,133 @@
+"""Write pages out as one text in the order that a person reads them, keeping where each cell stands."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
+from statistics import median
+
+from brakes.files.content import Content, Page, Word
+from brakes.files.rows import Row, is_prose, rows_of
+from brakes.schemas.case import MAX_CHARACTERS, Placed
+from brakes.wording import excerpt
+
+_FEWEST_COLUMN_LINES = 4
+
+
+def content_of(pages: Iterable[Page], *, numbered: bool = True) -> Content:
+    writer = _Writer()
+    faults: dict[str, list[int]] = defaultdict(list)
+    for number, page in enumerate(pages, 1):
+        if page.fault:
+            faults[page.fault].append(number)
+        blocks = [*_columns(rows_of(page.words), page.width), *([[[aside]]] for aside in page.asides)]
+        for paragraph in (paragraph for block in blocks for paragraph in _paragraphs(block)):
+            writer.add(paragraph, page, number)
+        if writer.length > MAX_CHARACTERS:  # The case will be refused, so reading on would only delay that.
+            break
+    unread = [f"{_named(numbers) if numbered else 'the picture'} {fault}" for fault, numbers in faults.items()]
+    return Content("".join(writer.pieces), writer.layout, writer.doubtful, unread)
+
+
+def _named(pages: list[int]) -> str:
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0])]
+    listed = ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
+    return f"page{'s' if len(pages) > 1 else ''} {excerpt(listed)}"
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.length = 0
+        self.layout: list[Placed] = []
+        self.doubtful: list[tuple[int, int]] = []
+
+    def add(self, paragraph: list[Row], page: Page, number: int) -> None:
+        separator = "\n\n" if self.length else ""
+        for row in paragraph:
+            for cell in row:
+                start = end = self.length + len(separator)
+                for word in cell:
+                    if word.doubtful:
+                        self.doubtful.append((end, end + len(word.text)))
+                    end += len(word.text) + 1
+                self.pieces += separator, " ".join(word.text for word in cell)
+                self.length, separator = end - 1, " | "
+                self.layout.append(Placed(start, self.length, number, *_edges(cell, page)))
+            separator = "\n"
+
+
+def _edges(cell: list[Word], page: Page) -> list[float]:
+    edges = (
+        cell[0].left / page.width,
+        min(word.top for word in cell) / page.height,
+        max(word.right for word in cell) / page.width,
+        max(word.bottom for word in cell) / page.height,
+    )
+    return [round(min(max(edge, 0.0), 1.0), 4) for edge in edges]
+
+
+def _words(rows: Iterable[Row]) -> list[Word]:
+    return [word for row in rows for cell in row for word in cell]
+
+
+def _paragraphs(rows: list[Row]) -> Iterator[list[Row]]:
+    """A paragraph ends at a step down that is clearly longer than the usual one, which may be double spacing."""
+    if not rows:
+        return
+    lines = [_words([row]) for row in rows]
+    places = [(median(word.middle for word in line), median(word.height for word in line)) for line in lines]
+    steps = [(low - high) / max(first, second) for (high, first), (low, second) in pairwise(places)]
+    usual = min(max(sorted(steps)[len(steps) // 4], 1.0), 2.2) if steps else 1.0
+    start = 0
+    for index, step in enumerate(steps, 1):
+        if step > 1.3 * usual:
+            yield rows[start:index]
+            start = index
+    yield rows[start:]
+
+
+def _columns(rows: list[Row], width: float) -> list[list[Row]]:
+    """Blocks in reading order. Only prose is parted at a gutter, since a table or a form is read across."""
+    starts: dict[int, list[float]] = defaultdict(list)
+    for cell in (cell for row in rows for cell in row if len(cell) > 2 and cell[0].left > width / 5):
+        starts[round(100 * cell[0].left / width)].append(cell[0].left - cell[0].height / 2)
+    common = Counter({place: len(lefts) for place, lefts in starts.items()}).most_common(4)
+    for gutter in sorted(min(starts[place]) for place, count in common if count >= _FEWEST_COLUMN_LINES - 1):
+        end = 0
+        for crossed, group in groupby(rows, lambda row: any(c[0].left < gutter < c[-1].right for c in row)):  # noqa: B023
+            start, end = end, end + len(list(group))
+            if crossed or end - start < _FEWEST_COLUMN_LINES:
+                continue
+            start, stop = _without_tables(rows, start, end, gutter)
+            words = _words(rows[start:stop])
+            left = rows_of(word for word in words if word.left < gutter)
+            right = rows_of(word for word in words if word.left >= gutter)
+            if _is_running_text(left) and _is_running_text(right):
+                parts = (rows[:start], left, right, rows[stop:])
+                return [block for part in parts for block in _columns(part, width)]
+    return [rows]
+
+
+def _without_tables(rows: list[Row], start: int, end: int, gutter: float) -> tuple[int, int]:
+    """Labels and their values, just above or below two columns, may leave the same gutter clear."""
+
+    def is_pair(row: Row) -> bool:
+        return row[0][0].left < gutter < row[-1][0].left and min(map(len, row)) < 3 and not is_prose(row[-1])
+
+    while start < end and is_pair(rows[start]):
+        start += 1
+    while start < end and is_pair(rows[end - 1]):
+        end -= 1
+    return start, end
+
+
+def _is_running_text(rows: list[Row]) -> bool:
+    """Most lines fill the column, and many carry on a sentence."""
+    lines = [row[0] for row in rows]
+    if len(lines) < _FEWEST_COLUMN_LINES or median(map(len, lines)) < 4:
+        return False
+    widths = [line[-1].right - line[0].left for line in lines]
+    full = sum(each > 0.75 * max(widths) for each in widths)
+    carried = sum(line[0].text[0].islower() for line in lines)
+    prompts = sum(line[-1].text[-1] in ":?" for line in lines)
+    return full >= 0.55 * len(lines) and carried >= 0.3 * len(lines) and prompts < 0.2 * len(lines)
