@@ -31,7 +31,6 @@ _READING = (
         "--sheet", "sheets", metavar="NAME", multiple=True, help="A sheet of a workbook that holds the cases."
     ),
     click.option("--encoding", metavar="NAME", default="utf-8", show_default=True, help="The encoding of text files."),
-    click.option("--skip-unreadable", is_flag=True, help="Review a case without its scans and unreadable files."),
 )
 
 

@@ -5,13 +5,19 @@ from typing import NamedTuple
 
 from brakes.schemas.case import Placed
 
+MAX_DEPTH = 10
+
+Box = tuple[float, float, float, float]
+
 
 class Part(NamedTuple):
     """A file inside another, which becomes a document of its own."""
 
     name: str
-    content: bytes
+    content: "bytes | Content"
     charset: str | None = None
+    # How much of a picture is cut off at its left, top, right and bottom.
+    crop: tuple[float, ...] | None = None
 
 
 @dataclass
@@ -23,6 +29,8 @@ class Content:
     doubtful: list[tuple[int, int]] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
+    # Pictures and frames that it shows from elsewhere. Nothing is fetched.
+    links: list[str] = field(default_factory=list)
 
 
 class Word(NamedTuple):
@@ -34,6 +42,10 @@ class Word(NamedTuple):
     right: float
     bottom: float
     doubtful: bool = False
+
+    @property
+    def box(self) -> Box:
+        return self.left, self.top, self.right, self.bottom
 
     @property
     def height(self) -> float:
@@ -53,3 +65,18 @@ class Page:
     asides: list[Word] = field(default_factory=list)
     # What is wrong, as words to follow "page 2".
     fault: str | None = None
+    # Pictures on it that lie another way up, each as a page of its own.
+    turned: list["Page"] = field(default_factory=list)
+
+
+def around(boxes: list[Box]) -> Box:
+    first, second, third, fourth = zip(*boxes, strict=True)
+    return min(first), min(second), max(third), max(fourth)
+
+
+def overlap(first: Box, second: Box, *, of_larger: bool = False) -> float:
+    """The share of the smaller box that lies in both."""
+    across = min(first[2], second[2]) - max(first[0], second[0])
+    if across <= 0 or (down := min(first[3], second[3]) - max(first[1], second[1])) <= 0:
+        return 0
+    return across * down / (max if of_larger else min)((box[2] - box[0]) * (box[3] - box[1]) for box in (first, second))

@@ -1,4 +1,4 @@
-"""Get the text out of letters, emails, Word files, PDFs and photos, and say what could not be read."""
+"""Gather a case's files as documents. Each part of a file is read, holds no text, or is named as unread."""
 
 import os
 import re
@@ -6,18 +6,22 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import unquote
 
 from brakes.errors import InputError
-from brakes.files.content import Content
+from brakes.files.boxes import text_with_boxes_first
+from brakes.files.content import MAX_DEPTH, Content, Part
 from brakes.files.items import BadRow, Reading, Row, checked_row, encodable
+from brakes.files.marks import DOUBT_CLOSES, DOUBT_OPENS
 from brakes.files.pictures import PICTURE_TYPES, Scanner, picture_content
 from brakes.files.text import HOLDS_NULS, MEGABYTE, codec, not_text
 from brakes.schemas.case import MAX_CHARACTERS, MAX_DOCUMENTS, Case, Document
+from brakes.wording import excerpt
 
-DOCUMENT_TYPES = (".txt", ".md", ".eml", ".docx", ".pdf", ".html", ".htm", *PICTURE_TYPES)
+DOCUMENT_TYPES = (".txt", ".md", ".eml", ".msg", ".docx", ".pdf", ".html", ".htm", *PICTURE_TYPES)
 MAX_BYTES = 100 * MEGABYTE
-MAX_ATTACHMENT_DEPTH = 10
-_UNSEEN_MARKDOWN = re.compile(r"(?<!~)~~(?=[^\s~])[^~\n]+(?<=\S)~~(?!~)|<!--(?:(?!<!--).)*?-->", re.DOTALL)
+# Letters struck out by a combining stroke, and characters that take no room.
+_UNSEEN = re.compile(".[\u0335\u0336]|[\x01-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
 
 
 @dataclass
@@ -26,108 +30,149 @@ class Papers:
 
     reading: Reading
     scanner: Scanner = field(default_factory=Scanner)
+    # The names of the case's files, to which a page may link.
+    beside: frozenset[str] = frozenset()
     documents: dict[str, Document] = field(default_factory=dict)
-    # Any of these could hold what decides the case, so by default they make it a bad row.
-    unreadable: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    unopened: list[str] = field(default_factory=list)
+    empty: list[str] = field(default_factory=list)
+    _characters: int = 0
 
     def add_file(self, path: Path, name: str) -> None:
         name = encodable(name)
         try:
             if path.stat().st_size > MAX_BYTES:
-                self.unreadable.append(f"{name}: a document may have {MAX_BYTES // MEGABYTE} MB")
+                self._fail(name, f"a document may have {MAX_BYTES // MEGABYTE} MB")
             elif path.is_file():
-                self.add(name, path.read_bytes(), self.reading.encoding)
+                self._add(Part(name, path.read_bytes(), self.reading.encoding), 0)
             else:
-                self.unreadable.append(f"{name}: is not a regular file")
+                self._fail(name, "is not a regular file")
         except OSError as error:
-            self.unreadable.append(f"{name}: {error.strerror}")
+            self._fail(name, str(error.strerror))
 
-    def add(self, name: str, content: bytes, encoding: str, depth: int = 0) -> None:
+    def _add(self, part: Part, depth: int) -> None:
         # Past a limit the case is refused, so reading more would only delay that.
-        if len(self.documents) > MAX_DOCUMENTS or sum(len(d.text) for d in self.documents.values()) > MAX_CHARACTERS:
+        if len(self.documents) > MAX_DOCUMENTS or self._characters > MAX_CHARACTERS:
             return
         try:
-            if depth > MAX_ATTACHMENT_DEPTH:
-                raise InputError(f"files may be attached to each other {MAX_ATTACHMENT_DEPTH} deep")
-            read = self._extract(PurePath(name).suffix.lower(), content, encoding)
+            if depth > MAX_DEPTH:
+                raise InputError(f"files may be attached to each other {MAX_DEPTH} deep")
+            read = _read(part, self.scanner)
         except InputError as error:
-            self.unreadable.append(f"{name}: {error}")
+            self._fail(part.name, str(error))
         except Exception as error:  # Each format's library has its own many ways to fail on a damaged file.
-            self.unreadable.append(f"{name}: is damaged, or not what its extension says ({type(error).__name__})")
+            self._fail(part.name, f"is damaged, or not what its extension says ({type(error).__name__})")
         else:
-            self._keep(name, read, depth)
-            for part in read.parts:
-                self.add(encodable(f"{name}/{part.name}"), part.content, part.charset or encoding, depth + 1)
+            if not self._keep(part.name, read) and not depth:
+                is_picture = PurePath(part.name).suffix.lower() in PICTURE_TYPES
+                self.empty.append(f"{part.name}: {'holds no text' if is_picture or read.parts else 'is empty'}")
+            before = len(self.documents)
+            for inner in read.parts:
+                name = encodable(f"{part.name}/{inner.name}")
+                self._add(inner._replace(name=name, charset=inner.charset or part.charset), depth + 1)
+            if len(self.documents) > before and not depth:
+                self.empty = [note for note in self.empty if not note.startswith(f"{part.name}: ")]
 
-    def _keep(self, name: str, read: Content, depth: int) -> None:
-        text = read.text if read.layout else encodable(read.text).replace("\r\n", "\n").replace("\r", "\n").strip()
-        if text or read.unread:
-            names = chain([name], (f"{name} ({copy})" for copy in count(2)))
-            name = next(each for each in names if each not in self.documents)
-            self.documents[name] = Document(
-                name=name,
-                text=text,
-                layout=tuple(read.layout),
-                doubtful=tuple(read.doubtful),
-                unread=tuple(read.unread),
-            )
-        elif not (depth or read.parts):
-            self.notes.append(
-                f"{name}: is empty" if PurePath(name).suffix.lower() not in PICTURE_TYPES else f"{name}: holds no text"
-            )
+    def _fail(self, name: str, cause: str) -> None:
+        self.unopened.append(f"{name}: {cause}")
+        self._keep(name, Content(unread=[cause]))
 
-    def _extract(self, suffix: str, content: bytes, encoding: str) -> Content:
-        match suffix:
-            case ".txt" | ".csv" | ".tsv":
-                return Content(_decode(content, encoding))
-            case ".md":
-                return Content(_UNSEEN_MARKDOWN.sub("", _decode(content, encoding)))
-            case ".html" | ".htm":
-                from brakes.files.markup import html_content
+    def _keep(self, name: str, read: Content) -> bool:
+        text, doubtful = (read.text, read.doubtful) if read.layout else _finished(read.text)
+        linked = {PurePath(unquote(link).partition("?")[0].replace("\\", "/")).name or link for link in read.links}
+        absent = excerpt(", ".join(sorted(linked - self.beside)))
+        unread = [*read.unread, *([f"it shows {absent}, which is not in the file"] if absent else [])]
+        if not (text or unread):
+            return False
+        names = chain([name], (f"{name} ({copy})" for copy in count(2)))
+        name = next(each for each in names if each not in self.documents)
+        self.documents[name] = Document(
+            name=name,
+            text=text,
+            layout=tuple(read.layout),
+            doubtful=tuple(doubtful),
+            unread=tuple(map(encodable, dict.fromkeys(unread))),
+        )
+        self._characters += len(text)
+        return True
 
-                return html_content(_decode(content, encoding))
-            case ".pdf":
-                from brakes.files.pdf import pdf_content
-
-                return pdf_content(content, self.scanner)
-            case ".docx":
-                from brakes.files.word import word_content
-
-                return word_content(content)
-            case ".eml":
-                from brakes.files.mail import mail_content
-
-                return mail_content(content)
-        if suffix in PICTURE_TYPES:
-            return picture_content(content, self.scanner)
-        raise InputError(f"cannot be read as a document; save it as one of {', '.join(DOCUMENT_TYPES[:5])}")
+    @property
+    def fault(self) -> str | None:
+        """Why there is nothing to review, if no file could even be opened."""
+        if len(self.documents) > len(self.unopened):
+            return None
+        return ". ".join([*self.unopened, *self.empty][:5]) or "has no fields or documents"
 
     def joined_to(self, case: Case, place: str) -> Row | BadRow:
-        if self.unreadable and not self.reading.skip_unreadable:
-            faults = ". ".join(self.unreadable[:5])
-            return BadRow(case.id, place, f"{faults}. To go on without what is unread, pass --skip-unreadable")
-        if not (self.documents or case.documents or case.fields):
-            return BadRow(
-                case.id, place, ". ".join([*self.unreadable, *self.notes][:5]) or "has no fields or documents"
-            )
+        if self.fault and not (case.documents or case.fields):
+            return BadRow(case.id, place, self.fault)
         return checked_row(self.added_to(case), place)
 
     def added_to(self, case: Case) -> dict[str, Any]:
         """The case with these documents too, still to be checked."""
         documents = [*case.documents, *self.documents.values()]
-        unread = (*case.unread, *(f"not read: {fault}" for fault in self.unreadable), *self.notes)
-        return dict(case) | {"documents": documents, "unread": unread}
+        return dict(case) | {"documents": documents, "unread": (*case.unread, *self.empty)}
 
 
-def _decode(content: bytes, encoding: str) -> str:
+def _read(part: Part, scanner: Scanner) -> Content:
+    content = part.content
+    if isinstance(content, Content):
+        return content
+    match suffix := PurePath(part.name).suffix.lower():
+        case ".txt" | ".json" | ".ics" | ".vcf":
+            return Content(_decode(content, part.charset))
+        case ".csv" | ".tsv":
+            from brakes.files.sheet_document import delimited_content
+
+            return delimited_content(_decode(content, part.charset))
+        case ".xlsx" | ".xlsm":
+            from brakes.files.sheet_document import workbook_content
+
+            return workbook_content(content)
+        case ".md" | ".html" | ".htm":
+            from brakes.files.markup import html_content, markdown_content
+
+            return (markdown_content if suffix == ".md" else html_content)(_decode(content, part.charset))
+        case ".pdf":
+            from brakes.files.pdf import pdf_content
+
+            return pdf_content(content, scanner)
+        case ".docx":
+            from brakes.files.word import word_content
+
+            return word_content(content)
+        case ".eml" | ".mht":
+            from brakes.files.mail import mail_content
+
+            return mail_content(content)
+        case ".msg":
+            from brakes.files.outlook import outlook_content
+
+            return outlook_content(content)
+    if suffix in PICTURE_TYPES:
+        return picture_content(content, scanner, part.crop)
+    raise InputError("cannot be read as a document; save it as a PDF, a picture, .docx, .xlsx or .txt")
+
+
+def _decode(content: bytes, encoding: str | None) -> str:
     try:
-        text = content.decode(codec(encoding))
+        text = content.decode(codec(encoding or "utf-8"))
     except UnicodeError:
-        raise InputError(not_text(encoding)) from None
+        raise InputError(not_text(encoding or "utf-8")) from None
     if "\0" in text:
         raise InputError(HOLDS_NULS)
     return text
+
+
+def _finished(text: str) -> tuple[str, list[tuple[int, int]]]:
+    """The text of a format with no pages, and its doubtful stretches."""
+    text = _UNSEEN.sub("", encodable(text).replace("\r\n", "\n").replace("\r", "\n")).strip()
+    pieces = re.split(f"([{DOUBT_OPENS}{DOUBT_CLOSES}])", text_with_boxes_first(text))
+    doubtful, end = [], 0
+    for mark, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
+        end += len(piece)
+        if mark == DOUBT_OPENS:
+            doubtful.append((end - len(piece), end))
+    return "".join(pieces[::2]), doubtful
 
 
 def read_text(path: str | os.PathLike[str], encoding: str = "utf-8") -> str:
@@ -139,9 +184,9 @@ def read_text(path: str | os.PathLike[str], encoding: str = "utf-8") -> str:
 
 
 def read_whole(path: Path, name: str, encoding: str = "utf-8") -> Papers:
-    """One file and its attachments, or an InputError if any cannot be read."""
+    """One file and its attachments, or an InputError if it cannot be opened or holds nothing."""
     papers = Papers(Reading(encoding=encoding))
     papers.add_file(path, name)
-    if papers.unreadable or not papers.documents:
-        raise InputError((papers.unreadable or papers.notes)[0])
+    if papers.fault:
+        raise InputError(papers.fault)
     return papers

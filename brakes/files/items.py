@@ -22,7 +22,6 @@ class Reading:
     documents: Path | None = None
     sheets: tuple[str, ...] = ()
     encoding: str = "utf-8"
-    skip_unreadable: bool = False
 
 
 class Row(NamedTuple):

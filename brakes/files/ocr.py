@@ -4,15 +4,19 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import fmean, median
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from brakes.files.content import Page, Word
-from brakes.files.ink import lines_of_ink
-from brakes.files.ocr_models import Letter, Pixels, Strip, cut_out, find_strips, read_line
+from brakes.files.content import Box, Page, Word, around
+from brakes.files.ink import Inked, Strokes, is_soft, lines_of_ink, without
+from brakes.files.ocr_models import Letter, Strip, cut_out, find_strips, read_line
+from brakes.files.pixels import Pixels
 
 SURE_DIGIT = 0.9
+# In a line of fewer pixels, a comma and a point look the same, and the model does not know it.
+SMALLEST_SURE_LINE = 13
 _LEGIBLE = 0.75
 _PLAIN = 0.95
 _MOST_ILLEGIBLE = 0.25
@@ -22,43 +26,85 @@ _FEWEST_SMUDGES = 3
 _TYPE = 0.8
 
 
+class _Line(NamedTuple):
+    strip: Strip
+    letters: list[Letter]
+    pixels: Pixels
+
+    @property
+    def score(self) -> float:
+        return _score(self.letters)
+
+
 def read_picture(picture: Image.Image) -> tuple[Page, int]:
     """The page set upright and straight, and how many quarter turns anticlockwise that took."""
-    grey, turns = np.asarray(picture), 0
-    strips = find_strips(grey)
-    if sum(strip.length * (1 if abs(strip.angle) > 45 else -1) for strip in strips if _is_long(strip)) > 0:
-        grey, turns = np.ascontiguousarray(np.rot90(grey)), 1
-        strips = find_strips(grey)
-    height, width = grey.shape
-    if _is_upside_down(grey, strips):
-        grey, turns = np.ascontiguousarray(np.rot90(grey, 2)), turns + 2
-        strips = [strip._replace(x=width - strip.x, y=height - strip.y) for strip in strips]
-    skew = _skew(strips)
-    lines = [_read(grey, strip, skew) for strip in strips]
-    # A shape in a drawing can pass for a character or two.
-    lines = [(strip, letters) for strip, letters in lines if _is_long(strip) or _score(letters) >= _LEGIBLE]
-    if not any(len(letters) > 1 for _, letters in lines):
-        lines = []
-    passed_over = [_read(grey, strip, skew) for strip in lines_of_ink(grey, [strip for strip, _ in lines])]
-    smudges = []
-    for strip, letters in passed_over:
-        if _score(letters) > _PLAIN and sum(letter.text.isalnum() for letter in letters) > 2:
-            lines.append((strip, letters))
-        else:
-            smudges.append(strip)
-    page = Page(width, height)
-    for strip, letters in lines:
-        words = list(_words(letters, strip, skew, page, _score(letters) >= _LEGIBLE))
-        if abs(strip.angle - skew) < 20:
+    grey, strips, turns = _upright(np.asarray(picture))
+    page, skew = Page(*grey.shape[::-1]), _skew(strips)
+    rules: list[Box] = []
+    if heights := [strip.height for strip in strips if _is_long(strip)]:
+        strokes = Strokes(grey, _TYPE * median(heights), skew)
+        boxes = [(mark, box) for mark, box in strokes.tick_boxes() if not _is_letter(grey, box, strips)]
+        rules = strokes.rules()
+        grey = without(grey, [strip for _, strip in boxes])
+        for mark, strip in boxes:
+            (x, y), half = _straightened(strip, 0.5, skew, page), strip.length / 2
+            page.words.append(Word(mark, x - half, y - half, x + half, y + half))
+    lines, smudges = _lines(grey, strips, skew)
+    for line in lines:
+        words = list(_words(line, skew, page, rules))
+        if abs(line.strip.angle - skew) < 20:
             page.words += words
         elif words:
-            page.asides.append(_as_one(words))
-    missed = [strip for strip, letters in lines if _score(letters) < _LEGIBLE]
-    missed += smudges if len(smudges) >= _FEWEST_SMUDGES else []
-    whole = {*missed, *(strip for strip, _ in lines)}
+            text, box = " ".join(word.text for word in words), around([word.box for word in words])
+            page.asides.append(Word(text, *box, any(word.doubtful for word in words)))
+    missed = [line.strip for line in lines if line.score < _LEGIBLE]
+    is_many = len(smudges) >= _FEWEST_SMUDGES
+    missed += [each for each in smudges if is_many or (each.length > 6 * each.height and is_soft(cut_out(grey, each)))]
+    whole = {*missed, *(line.strip for line in lines)}
     if sum(strip.length for strip in missed) > _MOST_ILLEGIBLE * sum(strip.length for strip in whole):
         page.fault = "could not be made out"
     return page, turns
+
+
+def _upright(grey: Pixels) -> tuple[Pixels, list[Strip], int]:
+    strips, turns = find_strips(grey), 0
+    if sum(strip.length * (1 if abs(strip.angle) > 45 else -1) for strip in strips if _is_long(strip)) > 0:
+        grey, turns = np.ascontiguousarray(np.rot90(grey)), 1
+        strips = find_strips(grey)
+    if _is_upside_down(grey, strips):
+        grey, turns = np.ascontiguousarray(np.rot90(grey, 2)), turns + 2
+        strips = [strip._replace(x=grey.shape[1] - strip.x, y=grey.shape[0] - strip.y) for strip in strips]
+    return grey, strips, turns
+
+
+def _is_letter(grey: Pixels, shape: Strip, strips: list[Strip]) -> bool:
+    """A widely spaced `O`, or an `@`, has the shape of a box."""
+    for strip in (each for each in strips if each.holds(shape)):
+        near = shape._replace(length=min(5 * shape.length, strip.length), height=strip.height)
+        letters = read_line(cut_out(grey, near))
+        for index, letter in enumerate(letters):
+            if abs(letter.place - 0.5) * near.length < 0.6 * shape.length and letter.score > 0.5:
+                beside = letters[max(index - 1, 0) : index + 2]
+                if letter.text in "@©®" or (letter.text.isalnum() and sum(each.text.isalnum() for each in beside) > 1):
+                    return True
+    return False
+
+
+def _lines(grey: Pixels, strips: list[Strip], skew: float) -> tuple[list[_Line], list[Strip]]:
+    """The lines of text, and the marks that look like lines but give no text."""
+    lines = [_read(grey, strip, skew) for strip in strips]
+    # A shape in a drawing can pass for a character or two.
+    lines = [line for line in lines if _is_long(line.strip) or line.score >= _LEGIBLE or len(line.letters) > 2]
+    if not any(len(line.letters) > 1 or _is_long(line.strip) for line in lines):
+        lines = []
+    smudges = []
+    for strip in lines_of_ink(grey, [line.strip for line in lines]):
+        line = _read(grey, strip, skew)
+        if line.score > _PLAIN and sum(letter.text.isalnum() for letter in line.letters) > 2:
+            lines.append(line)
+        else:
+            smudges.append(strip)
+    return lines, smudges
 
 
 def _is_long(strip: Strip) -> bool:
@@ -99,7 +145,7 @@ def _skew(strips: list[Strip]) -> float:
     return max((usual + step / 20 for step in sorted(range(-40, 41), key=abs)), key=sharpness)
 
 
-def _read(grey: Pixels, strip: Strip, skew: float) -> tuple[Strip, list[Letter]]:
+def _read(grey: Pixels, strip: Strip, skew: float) -> _Line:
     if not _is_long(strip):
         # A word of a letter or two does not show which way it runs.
         is_tall = abs(strip.angle - skew) > 45
@@ -109,25 +155,41 @@ def _read(grey: Pixels, strip: Strip, skew: float) -> tuple[Strip, list[Letter]]
     if _is_long(strip) and (_score(letters) < _LEGIBLE or abs(strip.angle - skew) > 45):
         turned = read_line(line[::-1, ::-1])
         if _score(turned) > max(_score(letters), _LEGIBLE):
-            return strip._replace(angle=strip.angle + 180), turned
-    return strip, letters
+            return _Line(strip._replace(angle=strip.angle + 180), turned, line[::-1, ::-1])
+    return _Line(strip, letters, line)
 
 
-def _words(letters: list[Letter], strip: Strip, skew: float, page: Page, is_legible: bool) -> Iterator[Word]:
+def _words(line: _Line, skew: float, page: Page, rules: list[Box]) -> Iterator[Word]:
+    strip, letters, inked = line.strip, line.letters, Inked(line.pixels)
     steps = [second.place - first.place for first, second in pairwise(letters)]
     half = min(median(steps) * strip.length if steps else strip.length, 0.6 * strip.height) / 2
     half_height = _TYPE * strip.height / 2
     last_right = -math.inf
-    for word in _split(letters, max(4.4 * half, 0.9 * strip.height) / strip.length):
+    (start, level), (end, _) = (_straightened(strip, place, skew, page) for place in (0, 1))
+    crossing = [
+        (left + right) / 2
+        for left, top, right, bottom in ([] if inked.is_light else rules)
+        if start < left < end and top < level < bottom and bottom - top > 1.2 * strip.height
+    ]
+    yield from (Word("|", x, level - half_height, x + 1, level + half_height) for x in crossing)
+    cuts = [(x - start) / (end - start) for x in crossing]
+    for word in _split(letters, max(4.4 * half, 0.9 * strip.height) / strip.length, cuts):
         text = "".join(letter.text for letter in word)
         (x1, y1), (x2, y2) = (_straightened(strip, letter.place, skew, page) for letter in (word[0], word[-1]))
         left, right, middle = min(x1, x2) - half, max(x1, x2) + half, (y1 + y2) / 2
+        left = max([left, *(x + 1 for x in crossing if x <= x1)])
         if abs(strip.angle - skew) < 20:  # Places are rough, and words that touched would be joined.
             left = max(left, last_right + strip.height / 5)
             last_right = right = max(right, left + 1)
-        yield Word(
-            text, left, middle - half_height, right, middle + half_height, _has_unsure_digit(word) or not is_legible
+        span = word[0].place - half / strip.length, word[-1].place + half / strip.length
+        # The model reads a struck-out word, and a raised footnote mark, as if they were plain.
+        is_doubtful = line.score < _LEGIBLE or (
+            sum(map(str.isalnum, text)) > 1 and inked.is_struck(word[0].place, word[-1].place)
         )
+        if any(map(str.isdigit, text)):
+            is_doubtful |= _has_unsure_digit(word) or strip.height < SMALLEST_SURE_LINE
+            is_doubtful |= text[-1].isdecimal() and inked.ends_raised(*span)
+        yield Word(text, left, middle - half_height, right, middle + half_height, is_doubtful)
 
 
 def _has_unsure_digit(word: list[Letter]) -> bool:
@@ -136,11 +198,16 @@ def _has_unsure_digit(word: list[Letter]) -> bool:
     return any(letter.score < SURE_DIGIT for letters in near for letter in letters)
 
 
-def _split(letters: list[Letter], longest_step: float) -> list[list[Letter]]:
-    """The model often gives no space for a wide gap."""
+def _split(letters: list[Letter], longest_step: float, cuts: list[float]) -> list[list[Letter]]:
+    """The model often gives no space for a wide gap, or at a table's rule."""
     words: list[list[Letter]] = [[]]
     for letter in letters:
-        if letter.text.isspace() or (words[-1] and letter.place - words[-1][-1].place > longest_step):
+        last = words[-1][-1].place if words[-1] else letter.place
+        if (
+            letter.text.isspace()
+            or letter.place - last > longest_step
+            or any(last < cut <= letter.place for cut in cuts)
+        ):
             words.append([])
         if not letter.text.isspace():
             words[-1].append(letter)
@@ -155,8 +222,3 @@ def _straightened(strip: Strip, place: float, skew: float, page: Page) -> tuple[
         page.width / 2 + x * math.cos(back) - y * math.sin(back),
         page.height / 2 + x * math.sin(back) + y * math.cos(back),
     )
-
-
-def _as_one(words: list[Word]) -> Word:
-    texts, lefts, tops, rights, bottoms, doubts = zip(*words, strict=True)
-    return Word(" ".join(texts), min(lefts), min(tops), max(rights), max(bottoms), any(doubts))

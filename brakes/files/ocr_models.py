@@ -3,6 +3,8 @@
 RapidOCR's own pipeline is not used, as it gives no score for each character.
 """
 
+import cmath
+import math
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -10,9 +12,8 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 
-Pixels = NDArray[Any]
+from brakes.files.pixels import Pixels
 
 LINE_HEIGHT = 48
 _FINDING_PIXELS = 700_000
@@ -29,6 +30,11 @@ class Strip(NamedTuple):
     length: float
     height: float
     angle: float
+
+    def holds(self, other: "Strip") -> bool:
+        """Whether the middle of the other lies on this line."""
+        offset = complex(other.x - self.x, other.y - self.y) * cmath.rect(1, -math.radians(self.angle))
+        return abs(offset.real) < self.length / 2 and abs(offset.imag) < 0.75 * self.height
 
 
 class Letter(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
+from brakes.files.boxes import boxes_first
 from brakes.files.content import Content, Page, Word
 from brakes.files.rows import Row, is_prose, rows_of
 from brakes.schemas.case import MAX_CHARACTERS, Placed
@@ -19,9 +20,10 @@ def content_of(pages: Iterable[Page], *, numbered: bool = True) -> Content:
     for number, page in enumerate(pages, 1):
         if page.fault:
             faults[page.fault].append(number)
-        blocks = [*_columns(rows_of(page.words), page.width), *([[[aside]]] for aside in page.asides)]
-        for paragraph in (paragraph for block in blocks for paragraph in _paragraphs(block)):
-            writer.add(paragraph, page, number)
+        for sheet in (page, *page.turned):
+            blocks = [*_columns(rows_of(sheet.words), sheet.width), *([[[aside]]] for aside in sheet.asides)]
+            for paragraph in (paragraph for block in blocks for paragraph in _paragraphs(boxes_first(block))):
+                writer.add(paragraph, sheet, number)
         if writer.length > MAX_CHARACTERS:  # The case will be refused, so reading on would only delay that.
             break
     unread = [f"{_named(numbers) if numbered else 'the picture'} {fault}" for fault, numbers in faults.items()]
@@ -58,7 +60,7 @@ class _Writer:
 
 def _edges(cell: list[Word], page: Page) -> list[float]:
     edges = (
-        cell[0].left / page.width,
+        min(word.left for word in cell) / page.width,
         min(word.top for word in cell) / page.height,
         max(word.right for word in cell) / page.width,
         max(word.bottom for word in cell) / page.height,
@@ -89,12 +91,17 @@ def _paragraphs(rows: list[Row]) -> Iterator[list[Row]]:
 def _columns(rows: list[Row], width: float) -> list[list[Row]]:
     """Blocks in reading order. Only prose is parted at a gutter, since a table or a form is read across."""
     starts: dict[int, list[float]] = defaultdict(list)
-    for cell in (cell for row in rows for cell in row if len(cell) > 2 and cell[0].left > width / 5):
-        starts[round(100 * cell[0].left / width)].append(cell[0].left - cell[0].height / 2)
-    common = Counter({place: len(lefts) for place, lefts in starts.items()}).most_common(4)
+    lines = [_words([row]) for row in rows]
+    for last, word in (pair for line in lines for pair in pairwise(line)):
+        letter = (word.right - word.left) / len(word.text)
+        if word.left - last.right > max(0.55 * word.height, min(1.4 * letter, 0.8 * word.height)):
+            starts[round(100 * word.left / width)].append(word.left - 0.2 * word.height)
+    for first in (line[0] for line in lines if line[0].left > width / 5):
+        starts[round(100 * first.left / width)].append(first.left - 0.2 * first.height)
+    common = Counter({place: len(lefts) for place, lefts in starts.items()}).most_common(8)
     for gutter in sorted(min(starts[place]) for place, count in common if count >= _FEWEST_COLUMN_LINES - 1):
         end = 0
-        for crossed, group in groupby(rows, lambda row: any(c[0].left < gutter < c[-1].right for c in row)):  # noqa: B023
+        for crossed, group in groupby(_crosses(line, gutter) for line in lines):
             start, end = end, end + len(list(group))
             if crossed or end - start < _FEWEST_COLUMN_LINES:
                 continue
@@ -108,6 +115,10 @@ def _columns(rows: list[Row], width: float) -> list[list[Row]]:
     return [rows]
 
 
+def _crosses(line: list[Word], gutter: float) -> bool:
+    return any(word.left < gutter < word.right + 0.1 * word.height for word in line)
+
+
 def _without_tables(rows: list[Row], start: int, end: int, gutter: float) -> tuple[int, int]:
     """Labels and their values, just above or below two columns, may leave the same gutter clear."""
 
@@ -118,6 +129,11 @@ def _without_tables(rows: list[Row], start: int, end: int, gutter: float) -> tup
         start += 1
     while start < end and is_pair(rows[end - 1]):
         end -= 1
+    # A note under both columns would cut the sentence that runs from one to the other.
+    *upper, note = list(_paragraphs(rows[start:end])) or [[]]
+    if upper and len(note) < _FEWEST_COLUMN_LINES and all(word.left < gutter for word in _words(note)):
+        foot = [word for word in _words(upper[-1]) if word.left < gutter]
+        end -= len(note) if foot and foot[-1].text[-1].isalpha() else 0
     return start, end
 
 

@@ -1,24 +1,39 @@
-"""Read a PDF as its pages show it: text by its position, and pictures by OCR."""
+"""Read a PDF as its pages show it: text by its position, forms by their answers, and pictures by OCR."""
 
+import ctypes
+import hashlib
 import io
 import logging
+import math
 import threading
-from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
 from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
-from pypdf import PageObject, PdfReader
+from pypdf import PdfReader
+from pypdf.errors import LimitReachedError
 
 from brakes.errors import InputError
-from brakes.files.content import Content, Page, Word
+from brakes.files.content import Box, Content, Page, Part, Word, around, overlap
+from brakes.files.marks import TICKS
 from brakes.files.pages import content_of
-from brakes.files.pdf_words import Box, Drawn, Frame, around, drawn_words, usual_turns
-from brakes.files.pictures import READING_PIXELS, SMALLEST_TEXT, Scanner
+from brakes.files.pdf_canvas import Canvas
+from brakes.files.pdf_forms import Overlay, overlay_of, with_fields
+from brakes.files.pdf_marks import drawn_boxes, rules_before, unstruck
+from brakes.files.pdf_words import Drawn, Frame, drawn_words, usual_turns
+from brakes.files.pictures import MAX_PIXELS, MAX_SCANS, READING_PIXELS, SMALLEST_TEXT, Scanner
+from brakes.files.pixels import busy_parts
+from brakes.files.text import MEGABYTE
 
 MAX_PAGES = 2_000
+MAX_UNPACKED = 50 * MEGABYTE
+MAX_PAGE_BYTES = 10 * MEGABYTE
+_TOO_LARGE = (
+    f"a PDF may have {MAX_PAGES:,} pages, which may unpack to {MAX_UNPACKED // MEGABYTE} MB without pictures, "
+    f"and {MAX_PAGE_BYTES // MEGABYTE} MB each"
+)
 _SCAN_SCALE = 200 / 72
 # PDFium may be used by one thread at a time.
 _PDFIUM = threading.Lock()
@@ -28,95 +43,147 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 
 def pdf_content(content: bytes, scanner: Scanner) -> Content:
-    with _PDFIUM, closing(_open(content)) as document:
-        if len(document) > MAX_PAGES:
-            raise InputError(f"a PDF may have {MAX_PAGES:,} pages")
-        read = content_of(_page(document, index, scanner) for index in range(len(document)))
-    typed = [line for page in PdfReader(io.BytesIO(content)).pages for line in _typed_in(page)]
-    read.text = "\n\n".join(filter(None, [read.text, "\n".join(dict.fromkeys(typed))]))
+    """PDFium draws the pages, and pypdf gives the structure of their forms."""
+    structures = _structures(content)
+    with _PDFIUM, closing(pypdfium2.PdfDocument(content)) as document:
+        if len(document) > MAX_SCANS:
+            scanner.expect(_count_scans(document))
+        attached = (document.get_attachment(index) for index in range(document.count_attachments()))
+        parts = [Part(each.get_name(), bytes(each.get_data())) for each in attached]
+        pages = (_page(document, index, structures[index], scanner, parts) for index in range(len(document)))
+        read = content_of(pages)
+        read.parts = parts
+        if document.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
+            read.unread.append("its form is of a kind that only Adobe Reader shows; print it to a PDF from there")
     return read
 
 
-def _open(content: bytes) -> Any:
-    try:
-        return pypdfium2.PdfDocument(content)
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == pdfium.FPDF_ERR_PASSWORD:
-            raise InputError("needs a password; save a copy without one") from None
-        raise
+def _structures(content: bytes) -> list[Any]:
+    reader = PdfReader(io.BytesIO(content))
+    # Many PDFs are encrypted with an empty password, only to forbid editing.
+    if reader.is_encrypted and not reader.decrypt(""):
+        raise InputError("needs a password; save a copy without one")
+    if len(reader.pages) > MAX_PAGES:
+        raise InputError(_TOO_LARGE)
+    total = 0
+    for page in reader.pages:
+        try:
+            size = 0 if (drawing := page.get_contents()) is None else len(drawing.get_data())
+        except LimitReachedError:
+            raise InputError(_TOO_LARGE) from None
+        if (total := total + size) > MAX_UNPACKED or size > MAX_PAGE_BYTES:
+            raise InputError(_TOO_LARGE)
+    return list(reader.pages)
 
 
-def _page(document: Any, index: int, scanner: Scanner) -> Page:
+def _count_scans(document: Any) -> int:
+    seen = set()
+    for page in document:
+        with closing(page):
+            for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
+                if overlap(image.get_bounds(), page.get_bbox(), of_larger=True) > 0.5:
+                    seen.add(hashlib.sha256(image.get_data()).digest())
+    return len(seen)
+
+
+def _page(document: Any, index: int, structure: Any, scanner: Scanner, parts: list[Part]) -> Page:
     with closing(document[index]) as source:
-        invisible = pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
-        text_page = source.get_textpage()
-        drawn = [w for w in drawn_words(text_page.raw) if pdfium.FPDFTextObj_GetTextRenderMode(w.source) != invisible]
-        frame = Frame(source.get_bbox(), usual_turns(drawn, source.get_rotation() // 90))
-        page = Page(*frame.size)
-        for is_level, run in groupby(drawn, lambda each: each.runs_along(frame)):
-            if is_level:
-                page.words += [each.word(frame) for each in run]
-            else:
-                page.asides.append(_aside(list(run), frame))
-        return _with_pictures(page, source, frame, scanner)
-
-
-def _aside(run: list[Drawn], frame: Frame) -> Word:
-    return Word(" ".join(each.text for each in run), *frame.box(around([each.box for each in run])))
-
-
-def _with_pictures(page: Page, source: Any, frame: Frame, scanner: Scanner) -> Page:
-    objects = list(source.get_objects())
-    # Some printer drivers draw each letter as a shape.
-    kinds = (pdfium.FPDF_PAGEOBJ_IMAGE,) if page.words else (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_PATH)
-    if not (boxes := [frame.box(_bounds(each)) for each in objects if each.type in kinds]):
+        with closing(source.get_textpage()) as text_page:
+            drawn = list(drawn_words(text_page.raw))
+        inked = (each for each in drawn if each.pen.mode != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
+        frame = Frame(source.get_bbox(), usual_turns(inked, source.get_rotation() // 90))
+        overlay = overlay_of(structure, frame)
+        parts += overlay.parts
+        page, canvas = Page(*frame.size, asides=overlay.comments), Canvas(source, frame)
+        if any(math.prod(image.get_px_size()) > MAX_PIXELS for image in canvas.images):
+            page.fault = f"was not read, as a picture may have {MAX_PIXELS // 1_000_000} million pixels"
+            return page
+        _choose_notes(source, overlay)
+        pictures = [*map(canvas.box_of, canvas.images), *overlay.drawings.values()]
+        unknown = (
+            _add_text(page, drawn, canvas, overlay.strikes, pictures)
+            if drawn or canvas.paths or not pictures
+            else set()
+        )
+        if pictures:
+            is_scan = not (page.words or page.asides or overlay.fields or overlay.typed)
+            page = _with_scan(page, canvas, None if is_scan else around(pictures), unknown, scanner)
+        page.words = with_fields(page.words, overlay, frame)
+        page.fault = page.fault or overlay.fault
         return page
-    left, top, right, bottom = around(boxes) if page.words else (0, 0, *frame.size)
+
+
+def _add_text(page: Page, drawn: list[Drawn], canvas: Canvas, strikes: list[Box], pictures: list[Box]) -> set[int]:
+    """Adds to `pictures` whatever else may be writing, and gives the text objects that only OCR can read."""
+    bare = canvas.draw(())
+    seen = canvas.seen([(each, word) for each in drawn if (word := each.word(canvas.frame)).text], bare)
+    legible: list[tuple[Drawn, Word]] = []
+    unknown: list[tuple[Drawn, Word]] = []
+    for each, word in unstruck(seen, canvas, bare, strikes):
+        (legible if each.is_legible(word.text) else unknown).append((each, word))
+    for is_level, run in groupby(legible, lambda pair: pair[0].runs_along(canvas.frame)):
+        if is_level:
+            page.words += [word for _, word in run]
+        else:
+            page.asides.append(_as_one([word for _, word in run]))
+    # A lone unknown shape is a bullet or a box.
+    boxes = drawn_boxes(canvas, page.words, [word for _, word in unknown if len(word.text) == 1])
+    unknown = [(each, word) for each, word in unknown if len(word.text) > 1 or len(unknown) > len(legible)]
+    for box in boxes:
+        bare[canvas.place(box.box)] = 255
+    page.words = [*(word for word in page.words if not _is_tick_in(word, boxes)), *boxes]
+    page.words += list(rules_before(page.words, canvas, bare))
+    pictures += [(word.left - 4, word.top - 4, word.right + 4, word.bottom + 4) for _, word in unknown]
+    pictures += busy_parts(bare, canvas.scale)
+    return {source for each, _ in unknown for source in each.sources}
+
+
+def _choose_notes(page: Any, overlay: Overlay) -> None:
+    for index in (*overlay.undrawn, *overlay.drawings):
+        note = pdfium.FPDFPage_GetAnnot(page, index)
+        if index not in overlay.drawings:
+            pdfium.FPDFAnnot_SetFlags(note, pdfium.FPDF_ANNOT_FLAG_HIDDEN)
+        elif pdfium.FPDFAnnot_GetSubtype(note) == pdfium.FPDF_ANNOT_WIDGET:
+            # PDFium draws a field only along with the whole form.
+            pdfium.FPDFAnnot_SetStringValue(note, b"Subtype", (ctypes.c_ushort * 6)(*b"Stamp"))
+        pdfium.FPDFPage_CloseAnnot(note)
+
+
+def _as_one(words: list[Word]) -> Word:
+    return Word(" ".join(word.text for word in words), *around([word.box for word in words]))
+
+
+def _is_tick_in(word: Word, boxes: list[Word]) -> bool:
+    return word.text in TICKS and any(overlap(word.box, box.box) > 0.3 for box in boxes)
+
+
+def _with_scan(page: Page, canvas: Canvas, within: Box | None, texts: set[int], scanner: Scanner) -> Page:
+    """Adds what OCR reads in a part of the page, or in the whole of one that has nothing else."""
+    left, top, right, bottom = within or (0, 0, page.width, page.height)
     left, top, right, bottom = max(left, 0), max(top, 0), min(right, page.width), min(bottom, page.height)
     if min(right - left, bottom - top) * _SCAN_SCALE < SMALLEST_TEXT:
         return page
-    if refusal := scanner.refusal():
+    if refusal := scanner.refusal(0):
         page.fault = refusal
         return page
-    for each in objects:
-        if each.type == pdfium.FPDF_PAGEOBJ_TEXT:
-            pdfium.FPDFPageObj_SetIsActive(each.raw, False)
-    source.set_rotation(90 * frame.turns)
+    from PIL import Image
+
     scale = min(_SCAN_SCALE, (READING_PIXELS / (right - left) / (bottom - top)) ** 0.5)
-    crop = (left, page.height - bottom, page.width - right, top)
-    scan, turns = scanner.scan(source.render(scale, crop=crop, grayscale=True, draw_annots=False).to_pil())
-    if not (page.words or page.asides):
-        return scan
+    scan, turns = scanner.scan(Image.fromarray(canvas.draw(texts, scale, (left, top, right, bottom))))
+    if within is None:
+        return Page(scan.width, scan.height, scan.words, scan.asides, scan.fault)
 
     def placed(word: Word) -> Word:
-        x1, y1, x2, y2 = (edge / scale for edge in word[1:5])
+        x1, y1, x2, y2 = (edge / scale for edge in word.box)
         return Word(word.text, left + x1, top + y1, left + x2, top + y2, word.doubtful)
 
     page.fault = scan.fault
-    page.asides += map(placed, scan.asides)
     if turns:
-        lines = content_of([Page(scan.width, scan.height, scan.words)])
-        page.asides += [Word(lines.text, left, top, right, bottom, bool(lines.doubtful))] if lines.text else []
-    else:
-        page.words += map(placed, scan.words)
+        page.turned.append(scan)
+        return page
+    page.asides += map(placed, scan.asides)
+    # A box, or a word beside one in an unknown font, may have been read already.
+    known = [word for word in page.words if texts or not word.text.isascii()]
+    fresh = map(placed, scan.words)
+    page.words += [word for word in fresh if not any(overlap(word.box, other.box) > 0.6 for other in known)]
     return page
-
-
-def _bounds(drawn: Any) -> Box:
-    box: Box = drawn.get_bounds()
-    while drawn := drawn.container:
-        box = drawn.get_matrix().on_rect(*box)
-    return box
-
-
-def _typed_in(page: PageObject) -> Iterator[str]:
-    """Form fields and comments lie on top of a page, and are no part of its text."""
-    for reference in page.annotations or ():
-        note = reference.get_object()
-        field = note if "/T" in note or "/Parent" not in note else note["/Parent"]
-        if note.get("/Subtype") == "/Widget":
-            if "/V" in field and isinstance(value := field["/V"], str) and value.strip() and value != "/Off":
-                label = next((field[key] for key in ("/TU", "/T") if key in field), "Field")
-                yield f"{label}: {value.removeprefix('/')}"
-        elif note.get("/Subtype") in ("/FreeText", "/Text") and "/Contents" in note:
-            yield str(note["/Contents"])

@@ -30,14 +30,16 @@ class Scanner:
     """Reads the pictures of one case. One that recurs, as a letterhead does, is read and counted once."""
 
     def __init__(self, *, is_needed: bool = True) -> None:
-        self._is_needed = is_needed
+        self._refusal = None if is_needed else NOT_OPENED
         self._seen: dict[bytes, tuple[Page, int]] = {}
 
     def refusal(self, pages: int = 1) -> str | None:
         """Why this many more pages will not be read."""
-        if not self._is_needed:
-            return NOT_OPENED
-        return TOO_MANY if len(self._seen) + pages > MAX_SCANS else None
+        return self._refusal or (TOO_MANY if len(self._seen) + pages > MAX_SCANS else None)
+
+    def expect(self, pages: int) -> None:
+        """Refuses at once, and not after minutes of reading."""
+        self._refusal = self.refusal(pages)
 
     def scan(self, grey: "Image") -> tuple[Page, int]:
         """The upright page, and how many quarter turns anticlockwise that took."""
@@ -54,7 +56,7 @@ class Scanner:
         return self._seen[key]
 
 
-def picture_content(content: bytes, scanner: Scanner) -> Content:
+def picture_content(content: bytes, scanner: Scanner, crop: tuple[float, ...] | None = None) -> Content:
     if refusal := scanner.refusal():
         return Content(unread=[f"the picture {refusal}"])
     import pi_heif
@@ -67,7 +69,8 @@ def picture_content(content: bytes, scanner: Scanner) -> Content:
             count = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)
             if refusal := scanner.refusal(count):
                 return Content(unread=[f"the picture {refusal}"])
-            return content_of((scanner.scan(grey)[0] for grey in _frames(picture, count)), numbered=count > 1)
+            pages = (scanner.scan(_cropped(grey, crop))[0] for grey in _frames(picture, count))
+            return content_of(pages, numbered=count > 1)
     except Image.DecompressionBombError:
         raise _too_large() from None
 
@@ -92,6 +95,13 @@ def _frames(picture: "Image", count: int) -> Iterator["Image"]:
         scale = min((READING_PIXELS / (grey.width * grey.height * stretch)) ** 0.5, 1)
         size = max(round(grey.width * scale), 1), max(round(grey.height * scale * stretch), 1)
         yield ImageOps.exif_transpose(grey.resize(size, Image.Resampling.BILINEAR))
+
+
+def _cropped(grey: "Image", crop: tuple[float, ...] | None) -> "Image":
+    if not crop:
+        return grey
+    left, top, right, bottom = crop
+    return grey.crop((grey.width * left, grey.height * top, grey.width * (1 - right), grey.height * (1 - bottom)))
 
 
 def _grey(picture: "Image") -> "Image":

@@ -1,25 +1,58 @@
 """Put the words of a page into rows and cells, by where they stand. Distances are in heights of a line."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable
 from itertools import pairwise
 from statistics import median
 
-from brakes.files.content import Word
+from brakes.files.content import Word, overlap
+from brakes.files.marks import BOXES, raised
 
 Cell = list[Word]
 Row = list[Cell]
 
+_LONGEST_MARK = 5
+_DESCENT = 0.21
 _TOUCHING = 0.08
 _WIDEST_IN_PROSE = 2.5
 _CLAUSE_MARK = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[ivxIVX]{1,5})[.)]|[^\w\s]")
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})+")
-_BOXES = ("☐", "☒")
 
 
 def rows_of(words: Iterable[Word]) -> list[Row]:
-    rows = ([cell for run in _between_bars(line) for cell in _cells(_whole_words(run))] for line in _lines(words))
+    rows = (
+        [cell for run in _between_bars(line) for cell in _cells(_whole_words(run))]
+        for line in _lines(_with_raised(_without_filled_blanks(list(words))))
+    )
     return [row for row in rows if row]
+
+
+def _without_filled_blanks(words: list[Word]) -> list[Word]:
+    """An answer is typed on top of its row of underscores or dots."""
+    blanks = {word for word in words if len(word.text) > 2 and not word.text.strip("_.…")}
+    others = [word.box for word in words if word not in blanks] if blanks else []
+    filled = {blank for blank in blanks if any(overlap(blank.box, other) > 0.3 for other in others)}
+    return [word for word in words if word not in filled] if filled else words
+
+
+def _with_raised(words: list[Word]) -> list[Word]:
+    """A small mark above the end of a word is written as raised, and set on that word's line."""
+    by_right = sorted(words, key=lambda word: word.right)
+    rights = [word.right for word in by_right]
+    placed = []
+    for word in words:
+        if len(word.text) <= _LONGEST_MARK:
+            near = by_right[slice(*(bisect(rights, word.left + side * word.height) for side in (-0.2, 0.2)))]
+            if base := next((each for each in near if _is_above(word, each)), None):
+                word = word._replace(text=raised(word.text), left=base.right, top=base.top, bottom=base.bottom)
+        placed.append(word)
+    return placed
+
+
+def _is_above(mark: Word, base: Word) -> bool:
+    lift = (base.bottom - mark.bottom - _DESCENT * (base.height - mark.height)) / base.height
+    return 0.15 < lift < 0.65 and (mark.height < 0.9 * base.height or (lift > 0.25 and len(mark.text) < 3))
 
 
 def _between_bars(line: list[Word]) -> list[list[Word]]:
@@ -65,7 +98,8 @@ def _whole_words(line: list[Word]) -> list[Word]:
     words = line[:1]
     for word in line[1:]:
         last = words[-1]
-        if abs(_gap(last, word)) < _TOUCHING and abs(last.middle - word.middle) < 0.15 * word.height:
+        is_level = abs(last.middle - word.middle) < 0.25 * max(last.height, word.height)
+        if -3 * _TOUCHING < _gap(last, word) < _TOUCHING and is_level and not {last.text, word.text} & {*BOXES}:
             words[-1] = last._replace(
                 text=last.text + word.text, right=word.right, doubtful=last.doubtful or word.doubtful
             )
@@ -95,7 +129,7 @@ def _starts_cell(words: list[Word], index: int, gaps: list[float]) -> bool:
     least = 0.0 if _is_figure(last.text) and _is_figure(word.text) else 0.9
     if gap < max(min(1.6 * letter, 1.0), least):
         return False
-    if last.text in _BOXES:
+    if last.text in BOXES:
         return gap > _WIDEST_IN_PROSE
     if _is_figure(word.text):
         # Accountants set a currency sign at the far side of its cell.

@@ -15,11 +15,18 @@ from brakes.wording import counted, excerpt, suggest
 
 HEADER_WITHIN = 50
 MAX_COLUMNS = 2_000
+UNCLEAR = "has struck-out, white or raised text; delete that, or clear its format"
 _SPLIT_NUMBER = re.compile(r"(?<![\w.-])\d{1,3}\n\d{3}(?:\.\d+)?\n")
 _TOTALS = {"total", "totals", "total:", "grand total", "subtotal", "sum"}
 
 # A row that is not blank: its line, its cells, and why it could not be split into cells, if so.
 Line = tuple[int, Sequence[object], str | None]
+
+
+class Unclear(str):
+    """The value of a cell that is wholly or partly struck out, invisible or raised."""
+
+    __slots__ = ()
 
 
 class Table(NamedTuple):
@@ -128,6 +135,15 @@ def _splits_a_number(cells: Sequence[object], columns: int) -> bool:
     return len(cells) > columns and bool(_SPLIT_NUMBER.search("\n".join(map(str, cells))))
 
 
+def _unclear_cell(cells: Sequence[object], layout: Layout) -> str | None:
+    """One in a spare column decides nothing."""
+    spare = {at for at, _ in layout.others}
+    named = enumerate(zip(layout.header, cells, strict=False))
+    return next(
+        (f"{name}: {UNCLEAR}" for at, (name, cell) in named if name and at not in spare and type(cell) is Unclear), None
+    )
+
+
 def _rows(
     table: Table, lines: Iterator[Line], layout: Layout, header: Sequence[object] | None, padded: int, label: str
 ) -> Iterator[Item]:
@@ -144,6 +160,8 @@ def _rows(
             yield Notice(place, "this row is a total, so it is not read")
             continue
         number += 1
+        if fault == UNCLEAR:
+            fault = _unclear_cell(cells, layout)
         if len(cells) != width and table.cells_can_shift and not fault:
             if len(cells) < width:
                 fault = f"has {counted(len(cells), 'cell')} for {width} columns; add the missing ones, even if empty"

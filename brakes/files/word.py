@@ -1,115 +1,228 @@
-"""The text of a Word file: its body, tables, text boxes, headers, footers, footnotes and comments."""
+"""What a Word file shows: its body, tables, forms, text boxes, headers, footers, notes, comments and pictures."""
 
 import io
+import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Any
 
 import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsmap, qn
 
-from brakes.errors import InputError
 from brakes.files.content import Content, Part
 from brakes.files.grid import AS_ABOVE, Cell, table_text
-from brakes.files.office import open_archive
+from brakes.files.marks import (
+    BOX_SPELLINGS,
+    BOXES,
+    TICKED,
+    UNTICKED,
+    WHITE,
+    Colour,
+    doubted,
+    hex_colour,
+    is_alike,
+    raised,
+    symbols,
+)
+from brakes.files.office import drawing_text, open_archive
 from brakes.files.text import MEGABYTE
+from brakes.files.word_styles import (
+    NAMESPACES,
+    ON,
+    Format,
+    Styles,
+    ground_of,
+    is_hidden,
+    is_raised,
+    name_of,
+    own_format,
+    shade_of,
+    value_at,
+)
 
 MAX_UNPACKED = 100 * MEGABYTE
-_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# Formatting, tracked deletions, and the second copy of each text box that is kept for old readers.
-_UNSEEN = {"pPr", "rPr", "del", "moveFrom", "Fallback"}
-_MARKS = ("vanish", "strike", "dstrike")
-_ON = ("1", "true", "on")
-_NAMESPACES = {"w": nsmap["w"]}
-_STYLE_DEPTH = 20  # Styles can be based on each other in a circle.
-
-# Whether each way to hide or strike out text is switched on or off.
-Marks = dict[str, bool]
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# Formatting, tracked deletions, and the second copy of a text box or a picture that is kept for other readers.
+_UNSEEN = {"pPr", "rPr", "sdtPr", "sectPr", "del", "moveFrom", "Fallback", "extLst"}
+_LINK = f"{{{nsmap['r']}}}"
+# What a link from the text may lead to that shows no words.
+_WORDLESS = {"hyperlink", "diagramLayout", "diagramQuickStyle", "diagramColors"}
 
 
 def word_content(content: bytes) -> Content:
     open_archive(io.BytesIO(content), ".docx", MAX_UNPACKED).close()
-    document = docx.Document(io.BytesIO(content))
-    links = [link for link in document.part.rels.values() if not link.is_external]
-
-    def parts(*kinds: str) -> list[Any]:
-        return [link.target_part for link in links if link.reltype.rpartition("/")[2] in kinds]
-
-    if parts("aFChunk"):
-        raise InputError("holds another file that Word has yet to merge; open it in Word and save it")
-    reader = _Reader(document.styles.element)
-    roots = [
-        *(parse_xml(part.blob) for part in parts("header")),
-        document.element,
-        *(parse_xml(part.blob) for part in parts("footnotes", "endnotes", "comments", "footer")),
-    ]
-    texts = [reader.text(root, {}) for root in roots]
-    text = "\n\n".join(dict.fromkeys(filter(None, map(str.strip, texts))))
-    pictures = [part for part in document.part.package.iter_parts() if part.partname.startswith("/word/media/")]
-    return Content(text, parts=[Part(part.partname.filename, part.blob) for part in pictures])
-
-
-def _name(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def _value(element: Any, path: str, default: str = "") -> str:
-    """The `val` of the element at this path. One that is there without it means on."""
-    found = element.find(path, _NAMESPACES)
-    return default if found is None else str(found.get(qn("w:val"), "1"))
+    return _Reader(docx.Document(io.BytesIO(content))).read()
 
 
 def _within(element: Any, name: str) -> Iterator[Any]:
     """Rows or cells, which content controls may wrap."""
     for child in element:
-        if _name(child) == name:
+        if name_of(child) == name:
             yield child
-        elif _name(child) in ("sdt", "sdtContent", "customXml"):
+        elif name_of(child) in ("sdt", "sdtContent", "customXml") and not _is_placeholder(child):
             yield from _within(child, name)
 
 
-class _Reader:
-    def __init__(self, styles: Any) -> None:
-        by_id = {style.get(qn("w:styleId")): style for style in styles.iterfind("w:style", _NAMESPACES)}
-        self._styles = {name: _inherited_marks(name, by_id) for name in by_id}
+def _is_placeholder(element: Any) -> bool:
+    # Around a whole cell, leaving it out would move the next one into its column.
+    is_cell = element.find("w:sdtContent/w:tc", NAMESPACES) is not None
+    return not is_cell and value_at(element, "w:sdtPr/w:showingPlcHdr") in ON
 
-    def text(self, element: Any, marks: Marks) -> str:
-        name = _name(element)
-        if name == "t":
-            return element.text or ""
+
+class _Reader:
+    def __init__(self, document: Any) -> None:
+        self._document = document
+        self._part = document.part
+        self._styles = Styles(document.styles.element)
+        self._content = Content()
+        self._followed: set[str] = set()
+        self._cited: set[tuple[str, str]] = set()
+        self._bullets = {key: mark for _, root in self._parts("numbering") for key, mark in _box_bullets(root)}
+        # Whatever is drawn behind the text may be its ground.
+        has_backdrop = document.element.xpath("w:background | .//wp:anchor[@behindDoc='1']")
+        self._paper = None if has_backdrop else WHITE
+
+    def _parts(self, kind: str) -> list[tuple[Any, Any]]:
+        links = (link for link in self._document.part.rels.values() if link.reltype.endswith(f"/{kind}"))
+        return [(link.target_part, parse_xml(link.target_part.blob)) for link in links if not link.is_external]
+
+    def read(self) -> Content:
+        body = self._story(self._document.part, self._document.element)
+        notes = [
+            self._story(part, note)
+            for kind in ("footnote", "endnote", "comment")
+            for part, root in self._parts(f"{kind}s")
+            for note in root
+            if kind == "comment" or (kind, note.get(qn("w:id"))) in self._cited
+        ]
+        texts = [*self._margins("header"), body, *notes, *self._margins("footer")]
+        self._content.text = "\n\n".join(dict.fromkeys(filter(None, map(str.strip, texts))))
+        return self._content
+
+    def _margins(self, kind: str) -> Iterator[str]:
+        """A file keeps the headers for a first page and for even pages after they are switched off."""
+        root = self._document.element
+        is_on = {
+            "first": any(each.get(qn("w:val"), "1") in ON for each in root.iter(qn("w:titlePg"))),
+            "even": self._document.settings.odd_and_even_pages_header_footer,
+        }
+        for reference in root.iter(qn(f"w:{kind}Reference")):
+            if is_on.get(reference.get(qn("w:type")), True):
+                part = self._document.part.rels[reference.get(qn("r:id"))].target_part
+                yield self._story(part, parse_xml(part.blob))
+
+    def _story(self, part: Any, root: Any) -> str:
+        self._part = part
+        return self._text(root, self._styles.defaults, self._paper)
+
+    def _text(self, element: Any, look: Format, ground: Colour | None) -> str:
+        name = name_of(element)
         if name in _UNSEEN or name in _CHARACTERS:
             return _CHARACTERS.get(name, "")
-        if name == "checkBox":
-            return "☒ " if _value(element, "w:checked", _value(element, "w:default")) in _ON else "☐ "
+        if (answer := _answer(element, name, look)) is not None:
+            return answer
         if name == "tbl":
-            rows = [row for row in _within(element, "tr") if not _value(row, "w:trPr/w:del")]
-            return table_text([list(self._cells(row)) for row in rows]) + "\n"
+            ground = None if self._styles.shades_cells(value_at(element, "w:tblPr/w:tblStyle")) else ground
+            ground = hex_colour(shade_of(element.find("w:tblPr/w:shd", NAMESPACES))) or ground
+            rows = [row for row in _within(element, "tr") if not value_at(row, "w:trPr/w:del")]
+            return table_text([list(self._cells(row, ground)) for row in rows]) + "\n"
+        if name == "r":
+            return self._run(element, look, ground)
         if name == "p":
-            marks = self._styles.get(_value(element, "w:pPr/w:pStyle"), {})
-        elif name == "r" and any(self._marks_of_run(element, marks).values()):
+            look = self._styles.defaults | self._styles.format(value_at(element, "w:pPr/w:pStyle", self._styles.usual))
+            look |= own_format(element)
+        elif name == "txbxContent":
+            ground = None
+        elif name in ("footnoteReference", "endnoteReference"):
+            self._cited.add((name.removesuffix("Reference"), element.get(qn("w:id"))))
+        for key, link in element.items():
+            if key.startswith(_LINK) and link:
+                self._follow(self._part.rels[link], element)
+        text = "".join(self._text(child, look, ground) for child in element)
+        if name == "p":
+            bullet = value_at(element, "w:pPr/w:numPr/w:numId"), value_at(element, "w:pPr/w:numPr/w:ilvl", "0")
+            return f"{self._bullets[bullet]} {text}\n" if text and bullet in self._bullets else f"{text}\n"
+        # The parts of an equation would run together as one number.
+        return {"txbxContent": f"\n{text}", "den": f"/{text}", "sup": raised(text)}.get(name, text) if text else ""
+
+    def _run(self, run: Any, look: Format, ground: Colour | None) -> str:
+        look = look | self._styles.format(value_at(run, "w:rPr/w:rStyle")) | own_format(run)
+        if is_hidden(look):
             return ""
-        return "".join(self.text(child, marks) for child in element) + ("\n" if name == "p" else "")
+        ink, ground = hex_colour(look.get("color", "")), ground_of(look, ground)
+        pieces = []
+        for child in run:
+            text = self._text(child, look, ground)
+            # A text box, or a tick box, does not take its looks from the run that holds it.
+            if name_of(child) in ("t", "sym"):
+                text = raised(text) if is_raised(look) else text
+                if ink and is_alike(ink, ground or WHITE):
+                    text = re.sub(r"\S+", "", text) if ground else doubted(text)
+            pieces.append(text)
+        return "".join(pieces)
 
-    def _marks_of_run(self, run: Any, of_paragraph: Marks) -> Marks:
-        return of_paragraph | self._styles.get(_value(run, "w:rPr/w:rStyle"), {}) | _own_marks(run)
-
-    def _cells(self, row: Any) -> Iterator[Cell]:
-        if skipped := int(_value(row, "w:trPr/w:gridBefore", "0")):
+    def _cells(self, row: Any, ground: Colour | None) -> Iterator[Cell]:
+        if skipped := int(value_at(row, "w:trPr/w:gridBefore", "0")):
             yield Cell("", skipped)
         for cell in _within(row, "tc"):
-            continues = _value(cell, "w:tcPr/w:vMerge") in ("1", "continue")
-            yield Cell(AS_ABOVE if continues else self.text(cell, {}), int(_value(cell, "w:tcPr/w:gridSpan", "1")) or 1)
+            shade = hex_colour(shade_of(cell.find("w:tcPr/w:shd", NAMESPACES))) or ground
+            if value_at(cell, "w:tcPr/w:vMerge") in ("1", "continue"):
+                text = AS_ABOVE
+            elif value_at(cell.getparent().getparent(), "w:sdtPr/w:showingPlcHdr") in ON:
+                text = ""
+            else:
+                text = self._text(cell, {}, shade)
+            yield Cell(text, int(value_at(cell, "w:tcPr/w:gridSpan", "1")) or 1)
+
+    def _follow(self, link: Any, element: Any) -> None:
+        """Whatever the text links to becomes a document, which is unread if nothing can read it."""
+        kind = link.reltype.rpartition("/")[2]
+        if kind in _WORDLESS:
+            return
+        if link.is_external:
+            self._content.links.append(link.target_ref)
+            return
+        part, crop = link.target_part, _crop(element)
+        if (key := f"{part.partname} {crop}") not in self._followed:
+            self._followed.add(key)
+            is_drawing = kind in ("chart", "diagramData")
+            content = Content(drawing_text(parse_xml(part.blob))) if is_drawing else part.blob
+            self._content.parts.append(Part(PurePosixPath(part.partname).name, content, crop=crop))
 
 
-def _own_marks(element: Any) -> Marks:
-    formats = element.iterfind("w:rPr/*", _NAMESPACES)
-    return {_name(each): each.get(qn("w:val"), "1") in _ON for each in formats if _name(each) in _MARKS}
+def _crop(picture: Any) -> tuple[float, ...] | None:
+    kept = picture.getparent().find(qn("a:srcRect"))
+    return None if kept is None else tuple(max(float(kept.get(side, 0)) / 100_000, 0) for side in "ltrb")
 
 
-def _inherited_marks(name: str, styles: dict[str, Any]) -> Marks:
-    marks: Marks = {}
-    for _ in range(_STYLE_DEPTH):
-        if (style := styles.get(name)) is None:
-            break
-        marks, name = _own_marks(style) | marks, _value(style, "w:basedOn")
-    return marks
+def _answer(element: Any, name: str, look: Format) -> str | None:
+    """What a piece of text or a form field shows, or None for any other element."""
+    match name:
+        case "t":
+            return symbols(element.text or "", look.get("rFonts", ""))
+        case "sym":
+            return symbols(chr(int(element.get(qn("w:char"), "20"), 16)), element.get(qn("w:font"), ""))
+        case "checkBox":
+            return f"{TICKED if value_at(element, 'w:checked', value_at(element, 'w:default')) in ON else UNTICKED} "
+        case "ddList":
+            entries = [each.get(qn("w:val"), "") for each in element.iterfind("w:listEntry", NAMESPACES)]
+            return "".join(entries[int(value_at(element, "w:result", value_at(element, "w:default", "0"))) :][:1])
+        case "sdt" if (box := element.find("w:sdtPr/{*}checkbox", NAMESPACES)) is not None:
+            is_ticked = any(value in ON for state in box.iterfind("{*}checked") for value in state.values())
+            end = "" if element.find("w:sdtContent/w:p", NAMESPACES) is None else "\n"
+            return f"{TICKED if is_ticked else UNTICKED}{end}"
+        case "sdt" if _is_placeholder(element):
+            return ""
+    return None
+
+
+def _box_bullets(numbering: Any) -> Iterator[tuple[tuple[str, str], str]]:
+    """The lists and levels whose bullet is a tick box."""
+    kinds = {each.get(qn("w:abstractNumId")): each for each in numbering.iterfind("w:abstractNum", NAMESPACES)}
+    for each in numbering.iterfind("w:num", NAMESPACES):
+        kind = kinds.get(value_at(each, "w:abstractNumId"))
+        for level in () if kind is None else kind.iterfind("w:lvl", NAMESPACES):
+            mark = symbols(value_at(level, "w:lvlText"), own_format(level).get("rFonts", "")).translate(BOX_SPELLINGS)
+            if mark in BOXES:
+                yield (each.get(qn("w:numId")), level.get(qn("w:ilvl"))), mark

@@ -11,7 +11,7 @@ from brakes.files.items import Item, Notice, Source, encodable
 from brakes.files.layout import Names
 from brakes.files.office import open_archive
 from brakes.files.sheet_xml import Rewrites, SheetScanner
-from brakes.files.tables import Line, Table, find_header, table_source
+from brakes.files.tables import UNCLEAR, Line, Table, Unclear, find_header, table_source
 from brakes.files.text import MEGABYTE, os_errors
 from brakes.wording import suggest
 
@@ -69,11 +69,18 @@ def _tables(path: Path, workbook: CalamineWorkbook, scanner: SheetScanner, wante
         raise InputError("has no visible sheet of cells")
     tables = {}
     for name in chosen:
-        rewrites = scanner.scan(name)
+        rewrites = scanner.scan(name).rewrites
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         place = encodable(f"{path}[{name}]" if len(sheets) > 1 else path)
         tables[name] = Table(place, partial(_lines, sheet, rewrites), sheet.height, cells_can_shift=False)
     return tables
+
+
+def _number(cell: float) -> int | float:
+    """To the 15 digits that a spreadsheet compares."""
+    if not cell.is_integer():
+        cell = float(f"{cell:.15g}")
+    return int(cell) if cell.is_integer() else cell
 
 
 def _lines(sheet: CalamineSheet, rewrites: Rewrites) -> Iterator[Line]:
@@ -85,14 +92,16 @@ def _lines(sheet: CalamineSheet, rewrites: Rewrites) -> Iterator[Line]:
     for line, row in enumerate(rows, 1):
         cells: list[object] = [
             cell.strip() if type(cell) is str
-            else int(cell) if type(cell) is float and cell.is_integer()
+            else _number(cell) if type(cell) is float
             else cell.value if type(cell) is CellError
             else cell
             for cell in row
         ]  # fmt: skip
+        fault = None
         for column, rewrite in rewrites.get(line, ()):
             if 0 <= (at := column - left) < len(cells):
                 cells[at] = rewrite(cells[at], above[at] if above else "")
+                fault = UNCLEAR if type(cells[at]) is Unclear else fault
         if cells.count("") < len(cells):
-            yield line, cells, None
+            yield line, cells, fault
         above = cells

@@ -10,14 +10,12 @@ from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
 
-from brakes.errors import SetupError
+from brakes.errors import InputError, SetupError
 from brakes.nodes.lookups import Lookup
 from brakes.schemas.base import Frozen
-from brakes.schemas.case import Case
+from brakes.schemas.case import MAX_CHARACTERS, Case
 from brakes.schemas.policy import name_key
 from brakes.schemas.policy_file import load_yaml
-
-MAX_ROWS = 100
 
 
 def sqlite_lookup(name: str, database: str | os.PathLike[str], query: str, facts: Sequence[str] = ()) -> Lookup:
@@ -30,13 +28,16 @@ def sqlite_lookup(name: str, database: str | os.PathLike[str], query: str, facts
     def fetch(case: Case) -> str | None:
         with connect() as connection:
             cursor = connection.execute(query, _Parameters(case))
-            columns, rows = [column[0] for column in cursor.description], cursor.fetchmany(MAX_ROWS + 1)
-        records = [
-            "\n".join(f"{column}: {cell}" for column, cell in zip(columns, row, strict=True) if cell is not None)
-            for row in rows[:MAX_ROWS]
-        ]
-        if len(rows) > MAX_ROWS:
-            records.append(f"[Cut after {MAX_ROWS} rows.]")
+            columns = [column[0] for column in cursor.description]
+            records, size = [], 0
+            for row in cursor:
+                cells = zip(columns, row, strict=True)
+                records.append("\n".join(f"{column}: {cell}" for column, cell in cells if cell is not None))
+                # Any row could change the outcome, so a result is never cut short.
+                if (size := size + len(records[-1]) + 2) > MAX_CHARACTERS:
+                    raise InputError(
+                        f"lookup {name}: a result may have {MAX_CHARACTERS:,} characters; narrow its query"
+                    )
         return "\n\n".join(records).strip() or None
 
     try:

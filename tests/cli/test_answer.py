@@ -132,10 +132,10 @@ def test_notes_on_what_was_not_read_last_through_follow_ups(brakes, server):
     billing = server(found())
     Path("ann").mkdir()
     Path("ann/letter.txt").write_text("The weather was mild. " * 1000 + "Bearer " + "x" * 30)
-    Path("ann/payslip.jpg").write_text("")
-    arguments = ("ann", "--skip-unreadable", "-m", MODEL)
+    Path("ann/payslip.txt").write_text("")
+    arguments = ("ann", "-m", MODEL)
     notes = results(brakes, *arguments)["ann"]["notes"]
-    assert "payslip.jpg" in notes and "Not all of the text was read" in notes
+    assert "payslip.txt" in notes and "Not all of the text was read" in notes
     for answer in ("age=34", "annual_income=1"):
         assert "".join(json.loads(brakes("answer", "last", answer, "--json").stdout)["notes"]) == notes
     row = results(brakes, *arguments)["ann"]

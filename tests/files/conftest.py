@@ -29,6 +29,7 @@ class Read:
         self.bad = [str(item) for item in self.items if isinstance(item, BadRow)]
         self.notices = [str(item) for item in self.items if isinstance(item, Notice)]
         self.fields = {row.id: row.case.fields for row in self.rows}
+        self.unread = {each.name: each.unread for row in self.rows for each in row.case.documents if each.unread}
         self.texts = {row.id: {each.name: each.text for each in row.case.documents} for row in self.rows}
 
 
@@ -61,7 +62,10 @@ def save():
 @pytest.fixture
 def document(save):
     def document(name, content):
-        [row] = Read(save(name, content)).items
+        path = save(f"ann/{name}", content)
+        save("ann/case.json", "{}")
+        [row] = Read("ann").items
+        path.unlink()
         assert isinstance(row, Row), row
         [only] = row.case.documents
         return only

@@ -1,73 +1,30 @@
-import io
 import zipfile
-from email.message import EmailMessage
 from pathlib import Path
 
 import docx
 import pytest
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
-from pypdf import PdfWriter
-from pypdf.generic import DictionaryObject, NameObject, NumberObject, StreamObject, TextStringObject
+from reportlab.lib.pdfencrypt import StandardEncryption
 
 from brakes import InputError
 from brakes.files import read_text
-from tests.files.makers import logo, picture, saved
-
-SCAN = object()
-
-
-def entry(kind=DictionaryObject, **keys):
-    made = kind()
-    for key, value in keys.items():
-        wrap = NumberObject if type(value) is int else NameObject if type(value) is str else lambda same: same
-        made[NameObject(f"/{key}")] = wrap(value)
-    return made
-
-
-def pdf(*pages, password=None, typed=None):
-    """Each page is its text, SCAN, or both."""
-    writer = PdfWriter()
-    for content in pages:
-        parts = content if isinstance(content, tuple) else (content,)
-        page = writer.add_blank_page(600, 800)
-        resources = entry(Font=entry(F=entry(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")))
-        if SCAN in parts:
-            image = entry(StreamObject, Subtype="/Image", Width=800, Height=1000, BitsPerComponent=1)
-            image.set_data(bytes(100_000))
-            resources[NameObject("/XObject")] = entry(I=writer._add_object(image))
-        drawing = StreamObject()
-        drawing.set_data(
-            " ".join("/I Do" if it is SCAN else f"BT /F 9 Tf 9 9 Td ({it}) Tj ET" for it in parts).encode()
-        )
-        page.update(entry(Resources=resources, Contents=writer._add_object(drawing)))
-    if typed:
-        writer.add_annotation(0, entry(Subtype="/Widget", T=TextStringObject("Age"), V=TextStringObject(typed)))
-    if password is not None:
-        writer.encrypt(password, "owner", algorithm="AES-128")
-    writer.write(file := io.BytesIO())
-    return file.getvalue()
-
-
-def mail(body, subtype="plain", **options):
-    message = EmailMessage()
-    message["Subject"] = "Prêt"
-    message.set_content(body, subtype=subtype, **options)
-    return message
+from tests.files.makers import logo, mail, pdf, picture, saved
 
 
 def test_a_lone_document_is_a_case(read, save):
     assert read(save("ann.TXT", "\ufeffI am 34.\r\nAnn\r\n")).texts == {"ann": {"ann.TXT": "I am 34.\nAnn"}}
 
 
-def test_a_pdf_gives_its_pages_and_what_was_typed_into_its_form(save):
-    assert read_text(save("a.pdf", pdf("One", "", "Two", typed="34", password=""))) == "One\n\nTwo\n\nAge: 34"
+def test_a_pdf_that_only_forbids_editing_is_read(save):
+    locked = StandardEncryption("", "owner", canModify=0)
+    assert read_text(save("a.pdf", pdf("One", "", "Two", encrypt=locked))) == "One\n\nTwo"
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.pdf", lambda: pdf("One", password="secret"), "needs a password"),
+        ("a.pdf", lambda: pdf("One", encrypt="secret"), "needs a password"),
         ("a.pdf", lambda: pdf(*[""] * 2001), "a PDF may have 2,000 pages"),
         ("a.pdf", lambda: pdf("One")[:200], "is damaged"),
         ("a.docx", lambda: b"plain text", "is damaged, or is not a real .docx"),
@@ -162,26 +119,15 @@ def test_a_folder_that_could_be_one_case_or_several_is_refused(read, save, other
         read("all")
 
 
-def test_a_case_is_not_reviewed_on_part_of_its_papers_unless_asked(read, save):
-    save("ann/letter.pdf", pdf("One", SCAN))
-    save("ann/old.doc", "x")
-    [bad] = read("ann").bad
-    assert all(part in bad for part in ("old.doc: cannot be", "--skip-unreadable"))
-    result = read("ann", skip_unreadable=True)
-    assert result.texts == {"ann": {"letter.pdf": "One"}}
-    assert [note.split(": ")[:2] for note in result.rows[0].notes] == [
-        ["not read", "old.doc"],
-    ]
-
-
-def test_links_that_loop_or_lead_nowhere_are_bad_rows(read, save):
+def test_links_that_loop_are_bad_rows_and_those_that_lead_nowhere_are_unread(read, save):
     save("all/a/letter.txt", "One")
     save("all/b/letter.txt", "Two")
     Path("all/a/back").symlink_to(".")
     Path("all/b/gone.txt").symlink_to("nowhere")
-    looped, gone = read("all").bad
+    result = read("all")
+    [looped] = result.bad
     assert "may nest 10 deep" in looped
-    assert "gone.txt: No such file" in gone
+    assert result.unread == {"gone.txt": ("No such file or directory",)}
 
 
 def test_documents_are_joined_to_rows_by_id(read, save):
@@ -274,7 +220,7 @@ def test_html_text_that_is_struck_out_or_hidden_is_not_read(save, never):
 
 def test_markdown_that_is_struck_out_or_commented_out_is_not_read(save):
     text = "I earn ~~$60,000~~$30,000.<!-- I am\n19 -->\n~~~\nCode\n~~~"
-    assert read_text(save("a.md", text)) == "I earn $30,000.\n~~~\nCode\n~~~"
+    assert read_text(save("a.md", text)) == "I earn $30,000.\n\nCode"
 
 
 def test_a_named_folder_of_loose_files_is_said_to_be_one_case(read, save):

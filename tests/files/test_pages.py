@@ -5,10 +5,11 @@ import textwrap
 import pytest
 from pypdf import PdfWriter
 from reportlab.lib.styles import ParagraphStyle
-from reportlab.platypus import Paragraph
+from reportlab.platypus import Paragraph, Table
 
-from tests.files.makers import PAYSLIP, PAYSLIP_TEXT, pdf
+from tests.files.makers import PAYSLIP, PAYSLIP_TEXT, pdf, saved, scan
 
+PADDINGS = ("LEFTPADDING", "RIGHTPADDING")
 FIRST = (
     "The tenant has lived at the address for six years and has paid the rent on time in every month of that period, "
     "as the statements that are enclosed with this letter will show to anyone who cares to read them through."
@@ -64,6 +65,17 @@ def test_two_columns_of_prose_are_read_one_at_a_time(document, offset):
     title = "A report on the application, for the committee that meets in March"
     page = [(60, 60, title), *lines(FIRST, 60, 100), *lines(SECOND, 320, 100 + offset)]
     assert document("a.pdf", pdf(page)).text.replace("\n\n", "¶").replace("\n", " ") == f"{title}¶{FIRST}¶{SECOND}"
+
+
+def test_the_rules_of_a_tight_table_part_its_cells(document):
+    def table(canvas):
+        rows = [["Date", "Details", "Paid in"], ["3 May 2026", "Salary from Acme", "2,100.00"]]
+        style = [("GRID", (0, 0), (-1, -1), 0.5, "black"), *((side, (0, 0), (-1, -1), 2) for side in PADDINGS)]
+        (drawn := Table(rows, style=style)).wrapOn(canvas, 400, 200)
+        drawn.drawOn(canvas, 60, 100)
+
+    for name, content in (("a.pdf", pdf(table)), ("a.png", saved(scan(table)))):
+        assert document(name, content).text == "Date | Details | Paid in\n3 May 2026 | Salary from Acme | 2,100.00"
 
 
 def test_a_form_of_long_questions_and_answers_stays_in_rows(document):

@@ -151,3 +151,49 @@ def test_an_amount_shown_in_another_currency_is_refused(code, is_foreign):
     rent, fee = read_cases(["a.xlsx"], policy, Reading(conventions=Conventions(decimal_mark=",")))
     assert "in another currency" in rent.cause if is_foreign else rent.case.fields == {"rent": 900}
     assert fee.case.fields == {"fee": Decimal("-1.234")}
+
+
+def test_a_cell_is_the_number_that_the_spreadsheet_would_compare(read):
+    assert read(workbook(Cases=[["salary"], [39999.99999999999], [0.1 + 0.2]])).fields == {
+        "a-1": {"annual_income": 40000},
+        "a-2": {"annual_income": Decimal("0.3")},
+    }
+
+
+def test_a_struck_out_white_or_footnoted_value_makes_a_bad_row(read):
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        sheet, struck = book.add_worksheet(), book.add_format({"font_strikeout": True})
+        white = book.add_format({"font_color": "white"})
+        sheet.write_row("A1", ["salary", "spare"], white)
+        sheet.write("A2", 92000, struck)
+        sheet.write("A3", 92000, white)
+        sheet.write_rich_string("A4", "9500", book.add_format({"font_script": 1}), "1")
+        sheet.write("A5", 500, book.add_format({"font_color": "white", "bg_color": "navy"}))
+        sheet.write("B5", "old", struck)
+    result = read("a.xlsx")
+    assert [bad.partition(" has struck-out")[0] for bad in result.bad] == [f"a.xlsx:{line}: salary:" for line in "234"]
+    assert result.fields["a-4"]["annual_income"] == 500
+
+
+def test_a_long_note_repeated_down_a_column_is_refused_before_it_fills_memory(read):
+    with pytest.raises(InputError, match="may hold 300 MB of text"):
+        read(workbook(Cases=[["age", "notes"], *([age, "word " * 6500] for age in range(10_000))]))
+
+
+def test_a_spreadsheet_among_a_cases_documents_is_a_table(read, save):
+    save("ann/case.json", "{}")
+    save("ann/bank.csv", 'Date;Paid in;Paid out\n3 May;;"1.200,50"\n')
+    with xlsxwriter.Workbook("ann/pay.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B2:D2", "Pay", book.add_format())
+        sheet.write_row("C3", ["May", "June"])
+        rows = [("Gross", 39999.99999999999, "£#,##0"), ("Tax", 0.2, "0%"), ("Fee", -1.234, "0.0 [$€-407]")]
+        for line, (label, value, code) in enumerate([*rows, ("Paid", date(2026, 3, 4), "dd/mm/yy")], 3):
+            sheet.write(line, 1, label)
+            sheet.write(line, 3, value, book.add_format({"num_format": code}))
+        sheet.write("C4", 1200)
+    assert read("ann").texts["ann"] == {
+        "bank.csv": "Date | Paid in | Paid out\n3 May | (blank) | 1.200,50",
+        "pay.xlsx": "Pay\n(blank) | May | June\nGross | 1200 | £40000\nTax | (blank) | 20%\n"
+        "Fee | (blank) | -1.2340 €\nPaid | (blank) | 2026-03-04",
+    }
