@@ -1,9 +1,11 @@
 """Put each tick box straight before its label, wherever the form has it."""
 
 import re
+from functools import partial
 from itertools import groupby
 
 from brakes.files.content import Word
+from brakes.files.grid import BLANK
 from brakes.files.marks import BOX_SPELLINGS, BOXES, TICKED, UNTICKED
 from brakes.files.rows import Cell, Row
 
@@ -95,19 +97,30 @@ def _carries_on(above: Row, row: Row) -> bool:
 
 def _under_headers(row: Row, above: list[Row]) -> Row | None:
     """In a grid, a box's label is at the top of its column."""
-    if not any(lone and len(list(cells)) > 1 for lone, cells in groupby(row, _is_lone)):
+    first = next((index for index, cell in enumerate(row) if _is_lone(cell)), None)
+    if first is None:
         return None
-    first = next(index for index, cell in enumerate(row) if _is_lone(cell))
-    for header in reversed(above):
-        if len(header) >= len(row) - first and not _has_box(header):
-            labels = header[first - len(row) :]
-            if row[first][0].right:  # On a page, a column may have no header, or no cell in this row.
-                labels = [min(header, key=lambda label: _apart(label, cell)) for cell in row[first:]]
+    is_placed = row[first][0].right > 0
+    is_grid = any(kept and len(list(cells)) > 1 for kept, cells in groupby(row, _is_answer))
+    for header in (each for each in reversed(above) if len(each) > 1 and not _has_box(each)):
+        if is_placed:
+            # A row may have a mark in only one of the columns, and a column may have no header.
+            options = [cell for cell in header if not first or cell[0].left > row[first - 1][-1].right]
+            labels = [min(header, key=partial(_apart, cell)) for cell in row[first:]]
+            is_under = _apart(labels[0], row[first]) < 2 * (labels[0][-1].right - labels[0][0].left)
+            is_header = is_grid or (first == len(row) - 1 > 0 and len(options) > 1 and is_under)
+        else:
+            labels, is_header = header[first - len(row) :], is_grid and len(header) >= len(row) - first
+        if is_header:
             return row[:first] + [
                 [*cell, *(cell[0]._replace(text=word.text) for word in label)] if _is_lone(cell) else cell
                 for cell, label in zip(row[first:], labels, strict=True)
             ]
     return None
+
+
+def _is_answer(cell: Cell) -> bool:
+    return len(cell) == 1 and cell[0].text in (*BOXES, BLANK)
 
 
 def _apart(first: Cell, second: Cell) -> float:

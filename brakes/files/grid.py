@@ -8,7 +8,7 @@ from brakes.errors import InputError
 
 MAX_CELLS = 1_000_000
 AS_ABOVE = "(as above)"
-_BLANK, _MERGED, _GAP = "(blank)", "(merged)", " | "
+BLANK, _MERGED, _GAP = "(blank)", "(merged)", " | "
 
 
 class Cell(NamedTuple):
@@ -27,7 +27,7 @@ def table_text(rows: list[list[Cell]]) -> str:
     _check_size(len(lines) * len(columns))
     # A table inside a cell keeps its lines.
     shown = merged | {place: text if _GAP in text else " ".join(text.split()) for place, text in texts.items()}
-    return "\n".join(_line(shown.get((line, column), _BLANK) for column in columns) for line in lines)
+    return "\n".join(_line(shown.get((line, column), BLANK) for column in columns) for line in lines)
 
 
 def _lay_out(rows: list[list[Cell]]) -> tuple[dict[tuple[int, int], str], dict[tuple[int, int], str]]:
@@ -46,7 +46,7 @@ def _lay_out(rows: list[list[Cell]]) -> tuple[dict[tuple[int, int], str], dict[t
             _check_size(size := size + len(lines) * across)
             for place in product(lines, range(column, column + across)):
                 if place != (line, column):
-                    merged[place] = _BLANK if not text else _MERGED if place[0] == line else AS_ABOVE
+                    merged[place] = BLANK if not text else _MERGED if place[0] == line else AS_ABOVE
             column += across
     return texts, merged
 

@@ -64,9 +64,14 @@ class Strokes:
         # Only straight strokes are kept, so a tick that runs over the edge does not spoil the square.
         shortest = max(int(0.45 * self._type), 7)
         straight = cv2.bitwise_or(self._runs(1, shortest), self._runs(shortest, 1))
-        frames = filter(None, (_frame(straight, each) for each in _outlines(straight)))
-        squares = [mark for each in frames if (mark := self._mark(each, 1.2))]
-        rounds = map(cv2.boundingRect, filter(_is_round, _outlines(self._ink)))
+        frames = list(filter(None, (_frame(straight, each) for each in _outlines(straight))))
+        shapes = [each for each in _outlines(self._ink) if cv2.contourArea(each) > 60]
+        frames += [cv2.boundingRect(each) for each in shapes if _is_square(each)]
+        squares: list[tuple[str, Strip]] = []
+        for text, strip in filter(None, (self._mark(each, 1.2) for each in frames)):
+            if not any(square.holds(strip) for _, square in squares):
+                squares.append((text, strip))
+        rounds = (cv2.boundingRect(each) for each in shapes if _is_round(each) and not _is_square(each))
         rings = [mark for each in rounds if (mark := self._mark(each, 1.1))]
         # A lone ring is a letter or a sign such as ©, since buttons come in groups.
         return squares + [one for one in rings if sum(abs(one[1].length - ring.length) <= 2 for _, ring in rings) > 1]
@@ -92,7 +97,7 @@ def _outlines(ink: Pixels) -> list[Pixels]:
     return [each for each in outlines if cv2.contourArea(each, oriented=True) <= 0]
 
 
-def _frame(straight: Pixels, outline: Pixels) -> tuple[int, int, int, int] | None:
+def _frame(straight: Pixels, outline: Pixels) -> Sequence[int] | None:
     """The rectangle whose four sides are inked from corner to corner, which those of a letter are not."""
     left, top, wide, high = cv2.boundingRect(outline)
     part = straight[top : top + high, left : left + wide]
@@ -103,6 +108,12 @@ def _frame(straight: Pixels, outline: Pixels) -> tuple[int, int, int, int] | Non
     if min(side.any(axis=0).mean() for side in (part[:2], part[-2:], part.T[:2], part.T[-2:])) < 0.93:
         return None
     return left + columns[0], top + rows[0], part.shape[1], part.shape[0]
+
+
+def _is_square(outline: Pixels) -> bool:
+    """Its corners may be a little rounded."""
+    _, _, wide, high = cv2.boundingRect(outline)
+    return cv2.contourArea(outline) > 0.9 * (wide - 1) * (high - 1)
 
 
 def _is_round(outline: Pixels) -> bool:

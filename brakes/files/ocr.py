@@ -11,13 +11,14 @@ from PIL import Image
 
 from brakes.files.content import Box, Page, Word, around
 from brakes.files.ink import Inked, Strokes, is_soft, lines_of_ink, without
-from brakes.files.ocr_models import Letter, Strip, cut_out, find_strips, read_line
+from brakes.files.ocr_models import FINDING_PIXELS, Letter, Strip, cut_out, find_strips, read_line
 from brakes.files.pixels import Pixels
 
 SURE_DIGIT = 0.9
 # In a line of fewer pixels, a comma and a point look the same, and the model does not know it.
 SMALLEST_SURE_LINE = 13
 _LEGIBLE = 0.75
+_SMALL_PRINT = 0.9
 _PLAIN = 0.95
 _MOST_ILLEGIBLE = 0.25
 # Fewer could be the bars of a logo.
@@ -66,12 +67,17 @@ def read_picture(picture: Image.Image) -> tuple[Page, int]:
     return page, turns
 
 
-def _upright(grey: Pixels) -> tuple[Pixels, list[Strip], int]:
-    strips, turns = find_strips(grey), 0
+def _upright(grey: Pixels, zoom: float = 1) -> tuple[Pixels, list[Strip], int]:
+    strips, turns = find_strips(grey, zoom), 0
     if sum(strip.length * (1 if abs(strip.angle) > 45 else -1) for strip in strips if _is_long(strip)) > 0:
         grey, turns = np.ascontiguousarray(np.rot90(grey)), 1
-        strips = find_strips(grey)
-    if _is_upside_down(grey, strips):
+        strips = find_strips(grey, zoom)
+    as_it_lies, turned = _legibility(grey, strips)
+    # On a small copy, lines of small print run together.
+    if zoom == 1 and strips and max(as_it_lies, turned) < _SMALL_PRINT and grey.size > 2 * FINDING_PIXELS:
+        grey, strips, more = _upright(grey, 1.8)
+        return grey, strips, (turns + more) % 4
+    if turned > as_it_lies:
         grey, turns = np.ascontiguousarray(np.rot90(grey, 2)), turns + 2
         strips = [strip._replace(x=grey.shape[1] - strip.x, y=grey.shape[0] - strip.y) for strip in strips]
     return grey, strips, turns
@@ -115,12 +121,14 @@ def _score(letters: list[Letter]) -> float:
     return fmean([letter.score for letter in letters if letter.text != " "] or [0])
 
 
-def _is_upside_down(grey: Pixels, strips: list[Strip]) -> bool:
+def _legibility(grey: Pixels, strips: list[Strip]) -> tuple[float, float]:
+    """Of a few lines as they lie, and upside down."""
     level = sorted((strip for strip in strips if abs(strip.angle) <= 45), key=lambda strip: -strip.length)
     lines = [cut_out(grey, strip._replace(length=min(strip.length, 8 * strip.height))) for strip in level[:5]]
-    if not lines or (upright := fmean(_score(read_line(line)) for line in lines)) > _PLAIN:
-        return False
-    return fmean(_score(read_line(line[::-1, ::-1])) for line in lines) > upright
+    as_it_lies = fmean([_score(read_line(line)) for line in lines] or [0])
+    if as_it_lies > _PLAIN or not lines:
+        return as_it_lies, 0
+    return as_it_lies, fmean(_score(read_line(line[::-1, ::-1])) for line in lines)
 
 
 def _skew(strips: list[Strip]) -> float:

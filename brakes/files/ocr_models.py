@@ -16,7 +16,9 @@ import onnxruntime
 from brakes.files.pixels import Pixels
 
 LINE_HEIGHT = 48
-_FINDING_PIXELS = 700_000
+FINDING_PIXELS = 700_000
+_LONGEST_SIDE = 8_000
+_OVERLAP = 64
 _INK, _LINE = 0.3, 0.5
 _MARGIN = 1.6
 _WIDEST_LINE = 4_000
@@ -65,12 +67,13 @@ def _run(name: str, grey: Pixels) -> Pixels:
     return result
 
 
-def find_strips(grey: Pixels) -> list[Strip]:
+def find_strips(grey: Pixels, zoom: float = 1) -> list[Strip]:
+    """Most type is found on a small copy of the page. Small print needs a `zoom`."""
     height, width = grey.shape
-    scale = min((_FINDING_PIXELS / grey.size) ** 0.5, 1.5)
+    scale = min(zoom * (FINDING_PIXELS / grey.size) ** 0.5, 1.5, _LONGEST_SIDE / max(grey.shape))
     small = cv2.resize(grey, (max(round(width * scale), 1), max(round(height * scale), 1)), None, 0, 0, cv2.INTER_AREA)
     padded = np.pad(small, [(0, -side % 32) for side in small.shape], mode="edge")
-    chance = _run("det", padded)[0]
+    chance = _chances(padded)
     inked = cv2.dilate((chance > _INK).astype(np.uint8), np.ones((2, 2), np.uint8))
     strips = []
     for outline in cv2.findContours(inked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -82,6 +85,18 @@ def find_strips(grey: Pixels) -> list[Strip]:
         sizes = (x, y, length + margin, thickness + margin)
         strips.append(Strip._make([*(size / scale for size in sizes), angle]))
     return strips
+
+
+def _chances(grey: Pixels) -> Pixels:
+    """That each pixel is in a line. The model's memory grows with the picture, so a large one goes in bands."""
+    if grey.size < 1.2 * FINDING_PIXELS:
+        return _run("det", grey)[0, ...]
+    step = max(FINDING_PIXELS // grey.shape[1] // 32 * 32 - 2 * _OVERLAP, 32)
+    bands = []
+    for top in range(0, len(grey), step):
+        above = min(top, _OVERLAP)
+        bands.append(_run("det", grey[top - above : top + step + _OVERLAP])[0, above : above + step])
+    return np.concatenate(bands)
 
 
 def strip_around(outline: Pixels) -> Strip:

@@ -34,7 +34,7 @@ _TOO_LARGE = (
     f"a PDF may have {MAX_PAGES:,} pages, which may unpack to {MAX_UNPACKED // MEGABYTE} MB without pictures, "
     f"and {MAX_PAGE_BYTES // MEGABYTE} MB each"
 )
-_SCAN_SCALE = 200 / 72
+_SCAN_SCALE = 250 / 72
 # PDFium may be used by one thread at a time.
 _PDFIUM = threading.Lock()
 

@@ -79,6 +79,7 @@ def test_every_kind_of_box_comes_before_its_label(document, name, is_ticked):
         ("☐ | I agree", "☐ I agree"),
         ("I confirm that I have never\nmissed a payment ☐", "☐ I confirm that I have never\nmissed a payment"),
         ("Question | Yes | No\nLate? | ☐ | ☒", "Question | Yes | No\nLate? | ☐ Yes | ☒ No"),
+        ("Question | Yes | No\nLate? | (blank) | ☒", "Question | Yes | No\nLate? | (blank) | ☒ No"),
         ("- [ ] I  agree\nrows[x] = 1", "- [ ] I  agree\nrows[x] = 1"),
     ],
 )
@@ -95,7 +96,8 @@ def test_a_grid_of_boxes_on_a_page_takes_its_column_headers(document):
         square(303, 78, False),
         square(362, 78, True),
     ]
-    assert document("a.pdf", pdf(page)).text == "Yes | No | Notes\nLate? | ☐ Yes | ☒ No"
+    page += [(60, 96, "Carer?"), square(362, 96, True)]
+    assert document("a.pdf", pdf(page)).text == "Yes | No | Notes\nLate? | ☐ Yes | ☒ No\nCarer? | ☒ No"
 
 
 def test_round_buttons_are_boxes_too(document):
