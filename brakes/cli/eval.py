@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,7 +56,7 @@ def command(
 
     policy = load_policy(policy_path)
     models = [model_name(context.model), *([model_name(compare)] if compare else [])]
-    labelled = list(_labelled(paths, policy, reading, label))
+    labelled = list(_labelled(paths, policy, reading, label, context.as_of))
     if not labelled:
         raise InputError(f"{paths[0]}: holds no cases")
     if dataset:
@@ -81,13 +82,13 @@ def command(
 
 
 def _labelled(
-    paths: tuple[Path, ...], policy: "Policy", reading: "Reading", label: str
+    paths: tuple[Path, ...], policy: "Policy", reading: "Reading", label: str, as_of: date | None
 ) -> Iterator[tuple["Row", "Outcome"]]:
     """A bad row ends the command before any spend, since a score on part of a set misleads."""
     from brakes.files import BadRow, Notice, read_cases
     from brakes.scoring.score import label_of
 
-    for item in read_cases(paths, policy, reading):
+    for item in read_cases(paths, policy, reading, as_of=as_of):
         if isinstance(item, BadRow):
             raise InputError(str(item))
         if isinstance(item, Notice):

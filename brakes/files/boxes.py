@@ -11,12 +11,20 @@ from brakes.files.rows import Cell, Row
 
 _TYPED = re.compile(r"(?<!\w)\[(?:( {0,2}|_)| ?[xX✓✔] ?)\](?![\w(,])")
 _ANY_BOX = re.compile(rf"[{TICKED}{UNTICKED}]|{_TYPED.pattern}")
+_IN_PLACE = re.compile(rf"^[{TICKED}{UNTICKED}] (?=\w)", re.MULTILINE)
 _HEADER_WITHIN = 60
 _LONGEST_OPTION = 3
 
 
 def text_with_boxes_first(text: str) -> str:
-    if not _ANY_BOX.search(text := text.translate(BOX_SPELLINGS) if not text.isascii() else text):
+    text = text if text.isascii() else text.translate(BOX_SPELLINGS)
+    if not any(mark in text for mark in (*BOXES, "[")):
+        return text
+    return "\n\n".join(map(_block_with_boxes_first, text.split("\n\n")))
+
+
+def _block_with_boxes_first(text: str) -> str:
+    if not _ANY_BOX.search(_IN_PLACE.sub("", text)):
         return text
     lines = text.split("\n")
     rows = [[[Word(word, 0, 0, 0, 0) for word in cell.split()] for cell in line.split(" | ")] for line in lines]
@@ -37,7 +45,7 @@ def _written(row: Row) -> str:
 
 def _spelled(row: Row) -> Row:
     """Every box as a word of its own."""
-    if not _ANY_BOX.search(_written(row).translate(BOX_SPELLINGS)):
+    if not _ANY_BOX.search(text if (text := _written(row)).isascii() else text.translate(BOX_SPELLINGS)):
         return row
     cells: Row = []
     for cell in row:

@@ -20,8 +20,8 @@ from brakes.wording import excerpt
 
 DOCUMENT_TYPES = (".txt", ".md", ".eml", ".msg", ".docx", ".pdf", ".html", ".htm", *PICTURE_TYPES)
 MAX_BYTES = 100 * MEGABYTE
-# Letters struck out by a combining stroke, and characters that take no room.
-_UNSEEN = re.compile(".[\u0335\u0336]|[\x01-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
+# Letters struck out by a combining stroke, a terminal's colour codes, and characters that take no room.
+_UNSEEN = re.compile(".[\u0335\u0336]|\x1b\\[[\\d;]*m|[\x01-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
 
 
 @dataclass

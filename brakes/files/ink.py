@@ -19,12 +19,13 @@ def lines_of_ink(grey: Pixels, found: list[Strip]) -> list[Strip]:
         return []
     small = cv2.blur(cv2.resize(grey, None, None, scale, scale, cv2.INTER_AREA), (3, 3))
     darkness = cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, np.ones((31, 31), np.uint8))
-    ink = (darkness > max(0.4 * np.percentile(darkness, 99.5), 10)).astype(np.uint8)
     if np.median(darkness) > 10:  # A scene or a face, with no paper.
         return []
+    faintest = max(0.15 * np.percentile(darkness, 99.5), 10)
     for strip in found:
         rectangle = (strip.x * scale, strip.y * scale), (strip.length * scale, strip.height * scale), strip.angle
-        cv2.fillPoly(ink, [cv2.boxPoints(rectangle).astype(np.int32)], (0,))
+        cv2.fillPoly(darkness, [cv2.boxPoints(rectangle).astype(np.int32)], (0,))
+    ink = (darkness > max(0.4 * np.percentile(darkness, 99.5), faintest)).astype(np.uint8)
     joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))
     strips = []
     for outline in cv2.findContours(joined, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -39,6 +40,17 @@ def is_soft(line: Pixels) -> bool:
     """Writing that is out of focus has no sharp edge, as a drawn bar has."""
     shades = cv2.resize(line, (max(24 * line.shape[1] // len(line), 1), 24), interpolation=cv2.INTER_AREA).astype(int)
     return bool(np.percentile(abs(np.diff(shades, axis=0)).max(axis=0), 50) < 0.25 * np.ptp(shades))
+
+
+def is_out_of_focus(grey: Pixels) -> bool:
+    """Mostly paper, with dark marks on it of which none has an edge."""
+    scale = min(_SIDE / max(grey.shape), 1)
+    if min(grey.shape) * scale < 8:
+        return False
+    small = cv2.blur(cv2.resize(grey, None, None, scale, scale, cv2.INTER_AREA), (3, 3)).astype(int)
+    paper = np.percentile(small, 90)
+    depth, edge = paper - small.min(), max(abs(np.diff(small, axis=axis)).max() for axis in (0, 1))
+    return bool(depth > 20 and (paper - small < depth / 4).mean() > 0.4 and edge < 0.12 * depth)
 
 
 class Strokes:

@@ -6,7 +6,7 @@ from functools import lru_cache
 TICKED, UNTICKED = "☒", "☐"
 BOXES = (TICKED, UNTICKED)
 TICKS = frozenset("xX✓✔✗✘×•●")
-BOX_SPELLINGS = str.maketrans(dict.fromkeys("☑✅🗹🗷🗵⊠⌧◉🔘", TICKED) | dict.fromkeys("□▢◻⬜❏❐❑❒🞎🞏🞐◯", UNTICKED))
+BOX_SPELLINGS = str.maketrans(dict.fromkeys("☑🗹🗷🗵⊠⌧◉🔘", TICKED) | dict.fromkeys("□▢◻⬜❏❐❑❒🞎🞏🞐◯", UNTICKED))
 # In points. Nobody reads smaller type.
 SMALLEST_TYPE = 2.1
 # Out of 255, in the channel that differs most. Nobody sees fainter ink.

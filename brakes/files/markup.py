@@ -15,7 +15,8 @@ from brakes.files.grid import Cell, table_text
 from brakes.files.html_look import Look, length
 from brakes.files.marks import TICKED, UNTICKED, doubted, raised, symbols
 
-MAX_TAGS = 500_000
+MAX_TAGS = 300_000
+_FORMATTING = re.compile(r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b[^<>]*>", re.IGNORECASE)
 _LINE, _PARAGRAPH = "\ufdd2", "\ufdd3"
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "ul", "ol", "dl", "figure", "hr"}
 _LINES = {
@@ -43,7 +44,7 @@ def markdown_content(text: str) -> Content:
 
 
 def html_content(html: str) -> Content:
-    if html.count("<") > MAX_TAGS:
+    if html.count("<") + _reopened(html) > MAX_TAGS:
         raise InputError(f"a page may have {MAX_TAGS:,} tags")
     page = LexborHTMLParser(html)
     reader = _Reader(Styles(page))
@@ -52,6 +53,13 @@ def html_content(html: str) -> Content:
     if not reader.content.text and page.css_first("script"):
         reader.content.unread.append("a script writes its text; print it to a PDF")
     return reader.content
+
+
+def _reopened(html: str) -> int:
+    """Roughly how many tags the parser adds, as it opens each unclosed format again in every later paragraph."""
+    tags = [(found[0], found[1]) for found in _FORMATTING.finditer(html)]
+    unclosed = sum(-1 if is_end else 1 for _, is_end in tags)
+    return max(min(unclosed, len(set(tags))), 0) * html.count("<") // 20
 
 
 @dataclass
@@ -159,10 +167,12 @@ class _Reader:
         if node.tag == "input":
             value = "" if attributes.get("type", "").lower() in _UNWRITTEN_INPUTS else attributes.get("value", "")
         else:
-            # A list shows its first entry until one is chosen, and a saved page often loses the choice.
             chosen = node.css("option[selected]")[0 if "multiple" in attributes else -1 :]
             shown = (each for each in chosen if not {"disabled", "hidden"} & each.attributes.keys())
             value = ", ".join(each.attrs.get("label") or each.text().strip() for each in shown)
+            # A list shows its first entry until one is chosen, and a saved page often loses the choice.
+            if not chosen and "multiple" not in attributes and (first := node.css_first("option")):
+                value = doubted(first.text().strip()) if first.attrs.get("value") != "" else ""
         if not value.strip():
             return " "
         before = next((piece.strip() for piece in reversed(self._pieces) if piece.strip(" ")), "")

@@ -10,17 +10,20 @@ import numpy as np
 from PIL import Image
 
 from brakes.files.content import Box, Page, Word, around
-from brakes.files.ink import Inked, Strokes, is_soft, lines_of_ink, without
+from brakes.files.ink import Inked, Strokes, is_out_of_focus, is_soft, lines_of_ink, without
 from brakes.files.ocr_models import FINDING_PIXELS, Letter, Strip, cut_out, find_strips, read_line
 from brakes.files.pixels import Pixels
 
 SURE_DIGIT = 0.9
 # In a line of fewer pixels, a comma and a point look the same, and the model does not know it.
-SMALLEST_SURE_LINE = 13
+SMALLEST_SURE_LINE = 17
 _LEGIBLE = 0.75
 _SMALL_PRINT = 0.9
 _PLAIN = 0.95
+_MOST_DOUBTFUL = 0.25
 _MOST_ILLEGIBLE = 0.25
+# Lengths, in heights of a line.
+_SIGNATURE, _SENTENCE = 5, 14
 # Fewer could be the bars of a logo.
 _FEWEST_SMUDGES = 3
 # A strip has a margin, so a line of type is this much of its height.
@@ -58,13 +61,34 @@ def read_picture(picture: Image.Image) -> tuple[Page, int]:
         elif words:
             text, box = " ".join(word.text for word in words), around([word.box for word in words])
             page.asides.append(Word(text, *box, any(word.doubtful for word in words)))
-    missed = [line.strip for line in lines if line.score < _LEGIBLE]
-    is_many = len(smudges) >= _FEWEST_SMUDGES
-    missed += [each for each in smudges if is_many or (each.length > 6 * each.height and is_soft(cut_out(grey, each)))]
-    whole = {*missed, *(line.strip for line in lines)}
-    if sum(strip.length for strip in missed) > _MOST_ILLEGIBLE * sum(strip.length for strip in whole):
+    page.words = _doubted_together(page.words)
+    if _is_illegible(grey, lines, smudges):
         page.fault = "could not be made out"
     return page, turns
+
+
+def _doubted_together(words: list[Word]) -> list[Word]:
+    """On a poor page the model is sure of many wrong figures too, most often of a point in place of a comma."""
+    figures = {word for word in words if any(map(str.isdigit, word.text))}
+    if sum(word.doubtful for word in figures) < max(_MOST_DOUBTFUL * len(figures), 5):
+        return words
+    return [word._replace(doubtful=True) if word in figures else word for word in words]
+
+
+def _is_illegible(grey: Pixels, lines: list[_Line], smudges: list[Strip]) -> bool:
+    """A whole line is lost, or much of the page. A signature or a stamp is less than either."""
+    poor = [line for line in lines if line.score < _LEGIBLE]
+    if len(poor) == len(lines) and is_out_of_focus(grey):
+        return True
+    garbled = [line.strip for line in poor if sum(letter.text.isalnum() for letter in line.letters) >= _SENTENCE]
+    marks = (*smudges, *(line.strip for line in poor))
+    blurred = [each for each in marks if each.length > 6 * each.height and is_soft(cut_out(grey, each))]
+    if any(each.length > _SENTENCE * each.height for each in (*garbled, *blurred)):
+        return True
+    missed = {*(line.strip for line in poor), *blurred, *(smudges if len(smudges) >= _FEWEST_SMUDGES else ())}
+    whole = missed | {line.strip for line in lines}
+    is_much = sum(each.length for each in missed) > _MOST_ILLEGIBLE * sum(each.length for each in whole)
+    return is_much and sum(each.length / each.height for each in missed) > _SIGNATURE
 
 
 def _upright(grey: Pixels, zoom: float = 1) -> tuple[Pixels, list[Strip], int]:
@@ -104,10 +128,11 @@ def _lines(grey: Pixels, strips: list[Strip], skew: float) -> tuple[list[_Line],
     if not any(len(line.letters) > 1 or _is_long(line.strip) for line in lines):
         lines = []
     smudges = []
-    for strip in lines_of_ink(grey, [line.strip for line in lines]):
+    for strip in lines_of_ink(grey, [line.strip for line in lines if _is_long(line.strip) or line.score >= _LEGIBLE]):
         line = _read(grey, strip, skew)
         if line.score > _PLAIN and sum(letter.text.isalnum() for letter in line.letters) > 2:
-            lines.append(line)
+            if not any(strip.holds(other.strip) for other in lines):
+                lines.append(line)
         else:
             smudges.append(strip)
     return lines, smudges

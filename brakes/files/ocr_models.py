@@ -5,13 +5,13 @@ RapidOCR's own pipeline is not used, as it gives no score for each character.
 
 import cmath
 import math
+import os
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from brakes.files.pixels import Pixels
 
@@ -47,6 +47,10 @@ class Letter(NamedTuple):
 
 @cache
 def _model(name: str) -> Any:
+    # Unless this is set before it loads, onnxruntime reports its use to Microsoft.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     # More threads spend CPU time in spinning, and do not survive a fork.
     options.intra_op_num_threads = options.inter_op_num_threads = 1

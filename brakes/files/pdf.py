@@ -96,18 +96,16 @@ def _page(document: Any, index: int, structure: Any, scanner: Scanner, parts: li
         parts += overlay.parts
         page, canvas = Page(*frame.size, asides=overlay.comments), Canvas(source, frame)
         if any(math.prod(image.get_px_size()) > MAX_PIXELS for image in canvas.images):
-            page.fault = f"was not read, as a picture may have {MAX_PIXELS // 1_000_000} million pixels"
+            page.fault = f"could not be read, as a picture may have {MAX_PIXELS // 1_000_000} million pixels"
             return page
         _choose_notes(source, overlay)
         pictures = [*map(canvas.box_of, canvas.images), *overlay.drawings.values()]
-        unknown = (
-            _add_text(page, drawn, canvas, overlay.strikes, pictures)
-            if drawn or canvas.paths or not pictures
-            else set()
-        )
+        is_bare_scan = pictures and not (drawn or canvas.paths)
+        unknown = set() if is_bare_scan else _add_text(page, drawn, canvas, overlay.strikes, pictures)
         if pictures:
-            is_scan = not (page.words or page.asides or overlay.fields or overlay.typed)
-            page = _with_scan(page, canvas, None if is_scan else around(pictures), unknown, scanner)
+            is_alone = not (page.words or page.asides or overlay.fields or overlay.typed or overlay.strikes)
+            page = _with_scan(page, canvas, None if is_alone else around(pictures), unknown, scanner)
+            page.words = [word for word in page.words if all(overlap(word.box, box) < 0.5 for box in overlay.strikes)]
         page.words = with_fields(page.words, overlay, frame)
         page.fault = page.fault or overlay.fault
         return page

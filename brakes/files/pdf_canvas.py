@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pypdfium2.raw as pdfium
 
-from brakes.files.content import Box, Word
+from brakes.files.content import Box, Word, around
 from brakes.files.marks import FAINTEST, SMALLEST_TYPE, WHITE, is_alike
 from brakes.files.pdf_words import Drawn, Frame, address
 from brakes.files.pixels import Pixels
@@ -56,8 +56,15 @@ class Canvas:
         return pixels
 
     def place(self, box: Box) -> tuple[slice, slice]:
-        left, top, right, bottom = (edge * self.scale for edge in box)
-        return slice(max(int(top), 0), max(int(bottom) + 1, 0)), slice(max(int(left), 0), max(int(right) + 1, 0))
+        scale = self.scale
+        rows = slice(max(int(box[1] * scale), 0), max(int(box[3] * scale) + 1, 0))
+        return rows, slice(max(int(box[0] * scale), 0), max(int(box[2] * scale) + 1, 0))
+
+    def over_ink(self, words: list[Word], bare: Pixels) -> list[Word]:
+        """Those level with anything that is drawn. On most pages they are few."""
+        inked = [0, *np.cumsum(bare.min(axis=1) != bare.max(axis=1)).tolist()]
+        edges = np.clip(np.array([(word.top, word.bottom) for word in words]) * self.scale, 0, len(bare)).astype(int)
+        return [word for word, (top, bottom) in zip(words, edges.tolist(), strict=True) if inked[bottom] > inked[top]]
 
     def seen(self, words: list[tuple[Drawn, Word]], bare: Pixels) -> list[tuple[Drawn, Word]]:
         """Those that change the page. White, covered, clipped and invisible words do not."""
@@ -80,13 +87,17 @@ class Canvas:
 
     def _unchanged(self, words: list[tuple[Drawn, Word]], before: Pixels, after: Pixels) -> list[tuple[Drawn, Word]]:
         changed = np.maximum(before, after) - np.minimum(before, after) >= FAINTEST
-        return [(drawn, word) for drawn, word in words if not changed[self._core(word)].any()]
+        return [
+            (drawn, word)
+            for drawn, word in words
+            if not changed[self._core(word.box, any(map(str.isalnum, word.text)))].any()
+        ]
 
-    def _core(self, word: Word) -> tuple[slice, slice]:
-        """Without the edges, where the ink may be a neighbour's."""
-        across = min(1.2 / self.scale, (word.right - word.left) / 2.5)
-        down = word.height / 4 if any(map(str.isalnum, word.text)) else 0
-        return self.place((word.left + across, word.top + down, word.right - across, word.bottom - down))
+    def _core(self, box: Box, has_letters: bool) -> tuple[slice, slice]:
+        """Without the edges, where the ink may be a neighbour's. A point or a dash may have none in the middle."""
+        left, top, right, bottom = box
+        across, down = min(1.2 / self.scale, (right - left) / 2.5), (bottom - top) / 4 if has_letters else 0
+        return self.place((left + across, top + down, right - across, bottom - down))
 
     def _layers(self, words: list[tuple[Drawn, Word]], shape: tuple[int, ...]) -> Iterator[list[tuple[Drawn, Word]]]:
         """Groups in which no word lies on another, as a new figure does on the one that it has whited out."""
@@ -96,13 +107,11 @@ class Canvas:
         taken = np.zeros(shape, np.uint8)
         layers: dict[int, list[tuple[Drawn, Word]]] = defaultdict(list)
         for group in by_source.values():
-            cores = [taken[self._core(word)] for _, word in group]
-            used = 0
-            for core in cores:
-                used |= int(np.bitwise_or.reduce(core, axis=None))
+            # One text object is one run of a line.
+            core = taken[self._core(around([word.box for _, word in group]), True)]
+            used = int(np.bitwise_or.reduce(core, axis=None))
             layer = next((each for each in range(_MOST_LAYERS) if not used >> each & 1), 0)
-            for core in cores:
-                core |= 1 << layer
+            core |= 1 << layer
             layers[layer] += group
         yield from layers.values()
 

@@ -65,7 +65,7 @@ def overlay_of(page: Any, frame: Frame) -> Overlay:
             name = _get(note["/FS"], "/UF") or _get(note["/FS"], "/F", "attachment")
             overlay.parts.append(Part(str(name), (_get(stored, "/UF") or stored["/F"]).get_data()))
         elif kind in (*_MEDIA, "/FileAttachment"):
-            overlay.fault = "holds a recording or a linked file, which cannot be read"
+            overlay.fault = "could not be read in full, for a recording or a linked file"
     return overlay
 
 
@@ -124,7 +124,7 @@ def with_fields(printed: list[Word], overlay: Overlay, frame: Frame) -> list[Wor
             continue
         if _get(settings, "/FT") == "/Btn":
             if (text := _button(widget, settings, label, is_labelled=bool(beside))) is None:
-                overlay.fault = "has a choice of buttons with no labels"
+                overlay.fault = "could not be read in full, for a ticked box with no label"
             elif text:
                 words.append(Word(text, box[0], line.top, box[2], line.bottom))
         elif value := _value(settings):

@@ -23,7 +23,7 @@ def unstruck(
 ) -> Iterator[tuple[Drawn, Word]]:
     """Without the letters that a line is drawn through, or that `marked` covers."""
     crossed: dict[tuple[int, int, int], list[Word]] = defaultdict(list)
-    for _, word in words:
+    for word in canvas.over_ink([word for _, word in words], bare):
         if ends := line_through(bare, *canvas.place(word.box)):
             crossed[*ends, round(word.bottom / 4)].append(word)
     strikes = list(marked)
@@ -50,7 +50,7 @@ def unstruck(
 
 def rules_before(words: list[Word], canvas: Canvas, bare: Pixels) -> Iterator[Word]:
     """A bar for each rule of a table that parts two words where their gap would not."""
-    for word in words:
+    for word in canvas.over_ink(words, bare):
         rows, columns = canvas.place((word.left - word.height, word.top, word.left + 3 / canvas.scale, word.bottom))
         if (column := last_rule(bare[rows, columns])) is not None:
             left = min((columns.start + column) / canvas.scale, word.left - 0.01)

@@ -70,7 +70,7 @@ class Drawn:
 
     def is_legible(self, text: str) -> bool:
         """A font need not say which letters its shapes are."""
-        return (self.is_mapped or text != "".join(self.letters)) and not _NO_LETTER.search(text)
+        return (self.is_mapped or symbols("A", self.pen.font) != "A") and not _NO_LETTER.search(text)
 
     def runs_along(self, frame: Frame) -> bool:
         return abs((self.pen.angle - 90 * frame.turns + 180) % 360 - 180) < 10
@@ -115,9 +115,12 @@ def drawn_words(text_page: Any) -> Iterator[Drawn]:
         if word and not _goes_on(word, letter, box, pen):
             yield word
             word = None
+        is_first = word is None
         if word is None:
             pdfium.FPDFText_GetCharOrigin(text_page, index, x, y)
-            word = Drawn(pen, (x.value, y.value), is_mapped=pdfium.FPDFText_HasUnicodeMapError(text_page, index) != 1)
+            word = Drawn(pen, (x.value, y.value))
+        if (is_first or not " " < letter <= "~") and pdfium.FPDFText_HasUnicodeMapError(text_page, index) == 1:
+            word.is_mapped = False
         word.letters.append(letter)
         word.boxes.append(box)
         word.sources.add(source)

@@ -18,8 +18,8 @@ MAX_PIXELS = 64_000_000
 MAX_SCANS = 100
 # A letter-size page at 250 dots an inch. More detail reads no better.
 READING_PIXELS = 6_000_000
-NOT_OPENED = "was not opened, as the case's fields decide it"
-TOO_MANY = f"was not read, as a case may have {MAX_SCANS} scanned pages and pictures"
+NOT_OPENED = "stayed unopened, as the case's fields decide it"
+TOO_MANY = f"could not be read, as a case may have {MAX_SCANS} scanned pages and pictures"
 SMALLEST_TEXT = 8
 # Pillow would run Ghostscript, for one, on a file that only has a picture's name.
 _FORMATS = ("JPEG", "PNG", "TIFF", "HEIF", "WEBP", "AVIF", "GIF", "BMP")
@@ -112,5 +112,5 @@ def _grey(picture: "Image") -> "Image":
         return picture.convert("I").point(lambda shade: shade / 256).convert("L")
     if not picture.has_transparency_data:
         return picture.convert("L")
-    ink, opacity = picture.convert("RGBA").convert("LA").split()
-    return Image.composite(ink, Image.new("L", picture.size, 255), opacity)
+    picture = picture if picture.mode in ("RGBA", "LA") else picture.convert("RGBA")
+    return Image.composite(picture.convert("L"), Image.new("L", picture.size, 255), picture.getchannel("A"))

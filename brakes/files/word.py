@@ -203,6 +203,8 @@ def _answer(element: Any, name: str, look: Format) -> str | None:
             return symbols(element.text or "", look.get("rFonts", ""))
         case "sym":
             return symbols(chr(int(element.get(qn("w:char"), "20"), 16)), element.get(qn("w:font"), ""))
+        case "textpath":  # a watermark
+            return str(element.get("string", ""))
         case "checkBox":
             return f"{TICKED if value_at(element, 'w:checked', value_at(element, 'w:default')) in ON else UNTICKED} "
         case "ddList":

@@ -73,7 +73,8 @@ class Case(Frozen):
         """Changes whenever the documents do."""
         if not self.documents:
             return None
-        return hashlib.sha256(ascii([(each.name, each.text) for each in self.documents]).encode()).hexdigest()[:16]
+        parts = [(each.name, each.text, *each.unread, *each.doubtful) for each in self.documents]
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
 def read_facts(

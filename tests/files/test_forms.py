@@ -163,6 +163,8 @@ def test_an_html_form_gives_what_was_typed_and_chosen(document):
         <div>Tenure: <select><option>Owner<option value=2 selected>Tenant</select></div>
         <div>Late: <select><option>Yes<option>No</select></div>
         <div>Notes: <textarea>None at all</textarea></div><input type=submit value=Send>"""
-    assert document("a.html", form).text.splitlines() == [
-        *("Income: $21,000", "Rent:", "Age: 34", "Tenure: Tenant", "Late:", "Notes: None at all")
+    read = document("a.html", form)
+    assert [read.text[start:end] for start, end in read.doubtful] == ["Yes"]
+    assert read.text.splitlines() == [
+        *("Income: $21,000", "Rent:", "Age: 34", "Tenure: Tenant", "Late: Yes", "Notes: None at all")
     ]

@@ -8,6 +8,9 @@ from pathlib import Path
 import docx
 import pytest
 from PIL import Image, ImageFilter
+from pypdf import PdfWriter
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
 
 from brakes import Policy
 from brakes.files import read_cases
@@ -29,6 +32,11 @@ def test_a_photo_is_read_in_rows_whichever_way_it_lies(document, angle):
 @pytest.mark.parametrize("kind", ["png", "tiff", "webp", "bmp", "gif", "avif"])
 def test_each_kind_of_picture_is_read(document, kind):
     assert document(f"a.{kind}", saved(picture(SAID), kind)).text == SAID
+
+
+def test_a_photo_from_an_iphone_is_read(document):
+    """The file is `picture(SAID)`, saved by pillow-heif, as the decoder that Brakes installs cannot write."""
+    assert document("a.heic", Path(__file__).with_name("photo.heic").read_bytes()).text == SAID
 
 
 def test_a_mirrored_photo_is_set_right_by_its_exif(document):
@@ -70,16 +78,40 @@ def test_pictures_inside_other_files_are_documents(read, save):
     }
 
 
-@pytest.mark.parametrize("blur", [4.5, 6, 9])
+@pytest.mark.parametrize("blur", [4.5, 6, 9, 16])
 def test_text_that_cannot_be_made_out_is_unread(document, blur):
     smudged = scan(PAYSLIP).filter(ImageFilter.GaussianBlur(blur))
     assert document("a.pdf", pdf("One", smudged)).unread == ("page 2 could not be made out",)
 
 
+def test_one_smudged_line_makes_its_page_unread_and_a_signature_does_not(document):
+    def signature(canvas):
+        path = canvas.beginPath()
+        path.moveTo(60, 30)
+        for at in range(9):
+            path.curveTo(70 + at * 14, 70 - at % 3 * 9, 50 + at * 15, 0, 75 + at * 14, 30 + at % 2 * 8)
+        canvas.drawPath(path)
+
+    assert document("a.pdf", pdf(["Yours sincerely", signature])).unread == ()
+    line = "The tenant has lived at the address for twelve years and pays on time."
+    page, band = scan([(40, 30 + 16 * at, line) for at in range(12)]), (0, 166, 1200, 198)
+    page.paste(page.crop(band).filter(ImageFilter.GaussianBlur(5)), band)
+    assert document("a.png", saved(page)).unread == ("the picture could not be made out",)
+
+
+def test_a_font_that_does_not_name_its_letters_is_read_by_ocr(document):
+    pdfmetrics.registerFont(TTFont("Vera", "Vera.ttf"))
+    writer = PdfWriter(clone_from=io.BytesIO(pdf([lambda canvas: canvas.setFont("Vera", 12), "I earn €18,250 a year"])))
+    for font in writer.pages[0]["/Resources"]["/Font"].values():
+        font.get_object().pop("/ToUnicode", None)
+    writer.write(file := io.BytesIO())
+    assert document("a.pdf", file.getvalue()).text == "I earn €18,250 a year"
+
+
 def test_pictures_past_the_limits_are_refused_unread(document, read, save):
     pages = [Image.new("1", (20, 20))] * 101
     assert document("a.tif", saved(pages[0], "TIFF", save_all=True, append_images=pages[1:])).unread == (
-        "the picture was not read, as a case may have 100 scanned pages and pictures",
+        "the picture could not be read, as a case may have 100 scanned pages and pictures",
     )
     assert "may have 64 million pixels" in read(save("b.png", saved(Image.new("1", (9000, 9000))))).bad[0]
 
@@ -100,10 +132,26 @@ print(*(part for each in row.case.documents for part in each.unread), sep="\\n")
 print({"onnxruntime", "cv2"} & {*sys.modules})
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).splitlines() == [
-        "page 2 was not opened, as the case's fields decide it",
-        "the picture was not opened, as the case's fields decide it",
+        "page 2 stayed unopened, as the case's fields decide it",
+        "the picture stayed unopened, as the case's fields decide it",
         "set()",
     ]
+
+
+def test_ocr_turns_off_the_reports_that_its_runtime_would_send(save, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    save("a.png", saved(picture(SAID)))
+    script = """
+import os, sys
+from brakes.files import read_text
+def check(event, details):
+    if event == "import" and details[0] == "onnxruntime":
+        print(os.environ.get("ORT_DISABLE_TELEMETRY"))
+sys.addaudithook(check)
+read_text("a.png")
+"""
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (ran.stdout, ran.stderr) == ("1\n", "")
 
 
 def test_whether_the_fields_decide_goes_by_the_date_of_the_run(save):

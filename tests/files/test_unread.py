@@ -135,6 +135,7 @@ READ = {
     "text box.docx": lambda: word(
         f"{run(GOOD)}<w:r><w:pict><w:txbxContent><w:p>{run(PLANTED)}</w:p></w:txbxContent></w:pict></w:r>"
     ),
+    "watermark.docx": lambda: word(f'{run(GOOD)}<w:r><w:pict><w:textpath string="{PLANTED}"/></w:pict></w:r>'),
     "footnote.docx": lambda: linked("footnotes.xml", NOTES.encode(), "footnotes", '<w:footnoteReference w:id="2"/>'),
     "diagram.docx": lambda: linked("data1.xml", DIAGRAM.encode(), "diagramData", '<w:drawing r:dm="{id}"/>'),
     "picture.docx": lambda: in_word(pasted(header=False)),
@@ -218,6 +219,13 @@ def test_an_unread_file_is_a_document_that_says_why(read, save):
         "old.doc": ("cannot be read as a document; save it as a PDF, a picture, .docx, .xlsx or .txt",)
     }
     assert result.rows[0].notes == ("blank.txt: is empty",)
+
+
+def test_a_page_that_cannot_be_read_makes_the_documents_a_new_version(read, save):
+    smudged = picture(PLANTED).filter(ImageFilter.GaussianBlur(5))
+    first, second = (read(save("a.pdf", content)).rows[0].case for content in (pdf(GOOD), pdf(GOOD, smudged)))
+    assert first.documents[0].text == second.documents[0].text
+    assert first.documents_version != second.documents_version
 
 
 def test_a_page_may_show_a_picture_that_is_among_the_cases_files(read, save):

@@ -54,6 +54,7 @@ UNSEEN = {
     "white under other text.pdf": lambda: claim(lambda canvas: (canvas.setFillColor("white"), canvas.translate(0, 40))),
     "ruled through.pdf": lambda: claim(after=lambda canvas: canvas.line(60, 703.5, 143, 703.5)),
     "struck.pdf": lambda: annotated(claim(), note("StrikeOut", 58, 100)),
+    "struck scan.pdf": lambda: annotated(pdf(scan([SEEN, (60, 100, CLAIM)], 800)), note("StrikeOut", 58, 100)),
     "white.docx": lambda: formatted('<w:color w:val="FEFEFE"/>'),
     "black on black.docx": lambda: formatted('<w:color w:val="000000"/><w:highlight w:val="black"/>'),
     "tiny.docx": lambda: formatted('<w:sz w:val="2"/>'),
