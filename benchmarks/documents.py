@@ -17,7 +17,13 @@ from pathlib import Path
 LINE = "The tenant has lived at the address for 12 years and has paid $1,250 in rent each month."
 ITEMS = ("Basic pay", "Overtime", "Holiday pay", "Income tax", "Pension", "Insurance", "Union dues", "Net pay")
 # Dots an inch, blur in dots, and noise in shades of grey.
-QUALITIES = {"200 dpi": (200, 0.6, 4), "150 dpi": (150, 0.8, 6), "120 dpi": (120, 0.7, 7), "100 dpi": (100, 0.7, 7), "72 dpi": (72, 0.7, 9)}
+QUALITIES = {
+    "200 dpi": (200, 0.6, 4),
+    "150 dpi": (150, 0.8, 6),
+    "120 dpi": (120, 0.7, 7),
+    "100 dpi": (100, 0.7, 7),
+    "72 dpi": (72, 0.7, 9),
+}
 PAGES = 10
 
 
