@@ -15,8 +15,10 @@ LETTER = "I am 34 years old. I earn $48k a year. My brother earns $90,000. I hav
 MODEL = "openai:gpt-6-luna"
 
 
-def finding(fact, value, quote, document="letter", confidence=0.95):
-    return {"fact": fact, "document": document, "quote": quote, "value": value, "confidence": confidence}
+def finding(fact, value, words, confidence=0.95, **more):
+    """Points at the line that holds `words`, or at the line of that number."""
+    figure = {"unit": "", "role": "answer"} if type(value) in (int, float) else {}
+    return {"fact": fact, "line": words, "value": value, "confidence": confidence} | figure | more
 
 
 AGE = finding("age", 34, "I am 34 years old.")
@@ -25,34 +27,58 @@ BROTHERS_INCOME = finding("annual_income", 90000, "My brother earns $90,000.")
 NO_MISSED_PAYMENT = finding("missed_payment", False, "I have never missed a payment.")
 
 
-def found(*findings, escalate=None):
-    return {"escalate": escalate, "findings": list(findings)}
+def found(*findings, escalate="no"):
+    """A researcher that gives those of the findings that it is asked for and whose lines it is sent."""
+
+    def reply(request):
+        task = task_of(request)
+        slots = {question["fact"]: [] for question in task["questions"]}
+        for each in findings:
+            if each["fact"] in slots and (line := line_of(task, each["line"])) is not None:
+                slots[each["fact"]].append({key: each[key] for key in each if key != "fact"} | {"line": line})
+        return {"facts": slots, "escalate": escalate}
+
+    return reply
 
 
 def approve(claim):
-    return {"claim": claim, "verdict": "approved", "rule": None, "reason": "", "contradiction": None}
+    return {"claim": claim, "reason": "", "verdict": "approved", "against": []}
 
 
-def reject(claim, rule="V2", reason="It is about someone else."):
-    return approve(claim) | {"verdict": "rejected", "rule": rule, "reason": reason}
+def reject(claim, rule="V2", reason="It is about someone else.", against=()):
+    return {"claim": claim, "reason": reason, "verdict": rule, "against": list(against)}
 
 
-def reviewed(*reviews, escalate=None):
-    return {"escalate": escalate, "reviews": list(reviews)}
+def reviewed(*reviews, escalate="no"):
+    return {"reviews": list(reviews), "escalate": escalate}
 
 
 def task_of(request):
     return json.loads(request.body["messages"][-1]["content"])
 
 
-def honest(request):
-    """Finds what LETTER says about whatever is asked, and approves every claim."""
-    task = task_of(request)
-    if "claims" in task:
-        return reviewed(*(approve(claim["id"]) for claim in task["claims"]))
-    asked = {question["fact"] for question in task["questions"]}
-    document = task["passages"][0]["document"]
-    return found(*(each | {"document": document} for each in (AGE, INCOME, NO_MISSED_PAYMENT) if each["fact"] in asked))
+def lines_of(task):
+    return {int(number): line for document in task["documents"] for number, line in document["lines"].items()}
+
+
+def line_of(task, words):
+    if isinstance(words, int):
+        return words
+    return next((number for number, line in lines_of(task).items() if words in line), None)
+
+
+def trusting(*findings):
+    """Plays both agents: gives these findings, and approves every claim."""
+
+    def reply(request):
+        if claims := task_of(request).get("claims"):
+            return reviewed(*(approve(claim["id"]) for claim in claims))
+        return found(*findings)(request)
+
+    return reply
+
+
+honest = trusting(AGE, INCOME, NO_MISSED_PAYMENT)
 
 
 def case(fields=None, text=LETTER, **documents):

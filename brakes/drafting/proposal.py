@@ -10,12 +10,10 @@ import yaml
 
 from brakes.errors import InputError
 from brakes.guard.contracts import Contract, Strict
-from brakes.rules.quotes import find_quote
+from brakes.rules.quotes import find_words
 from brakes.schemas.base import parse
-from brakes.schemas.case import Document
 from brakes.schemas.expression import leaves
 from brakes.schemas.fact import FactType
-from brakes.schemas.handoffs import Report
 from brakes.schemas.policy import Policy
 from brakes.wording import excerpt, printable
 
@@ -42,7 +40,8 @@ class ProposedCriterion(Strict):
     source: str
 
 
-class Proposal(Report):
+class Proposal(Contract):
+    escalate: str | None  # why the text is no policy
     name: str
     facts: tuple[ProposedFact, ...]
     criteria: tuple[ProposedCriterion, ...]
@@ -72,7 +71,6 @@ def check_proposal(proposal: Proposal, text: str) -> Draft:
         [(name, times)] = Counter(part.name for part in parts).most_common(1)
         if times > 1:
             raise InputError(f"draft: {section}: {times} are named {excerpt(name)!r}")
-    document = Document(name="policy", text=text)
     content = {
         "name": proposal.name,
         "facts": {fact.name: fact.model_dump(exclude={"name"}) for fact in proposal.facts},
@@ -80,20 +78,20 @@ def check_proposal(proposal: Proposal, text: str) -> Draft:
             each.name: {
                 "when": each.when,
                 "description": each.description,
-                "source": _quoted(document, each.source, f"criteria.{excerpt(each.name)}.source"),
+                "source": _quoted(text, each.source, f"criteria.{excerpt(each.name)}.source"),
             }
             for each in proposal.criteria
         },
         "eligible_when": proposal.eligible_when,
     }
     policy = parse(Policy, content, "draft")
-    left_out = [f"Not encoded: {_quoted(document, sentence, 'left_out')}" for sentence in proposal.left_out]
+    left_out = [f"Not encoded: {_quoted(text, sentence, 'left_out')}" for sentence in proposal.left_out]
     return Draft(policy, (*left_out, *_cautions(policy)))
 
 
-def _quoted(document: Document, sentence: str, place: str) -> str:
-    if quote := next(find_quote(document, sentence), None):
-        return " ".join(quote.quote.split())
+def _quoted(text: str, sentence: str, place: str) -> str:
+    if span := find_words(text, sentence):
+        return " ".join(text[slice(*span)].split())
     raise InputError(f"draft: {place}: this sentence is not in the text; copy it exactly")
 
 

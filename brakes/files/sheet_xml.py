@@ -20,8 +20,8 @@ from brakes.files.marks import WHITE, hex_colour, is_alike
 from brakes.files.tables import Unclear
 from brakes.files.text import MEGABYTE
 from brakes.schemas.fact import Fact
-from brakes.schemas.numbers import currencies_named
 from brakes.schemas.values import UNCALCULATED, Formatted
+from brakes.text.currencies import currencies_named
 
 MAX_CELLS = 30_000_000
 # A text that many cells share is stored once, and calamine makes a copy for each of them.

@@ -12,7 +12,7 @@ Node = Literal["research", "rules", "validator", "finisher"]
 
 # Any status that is not listed leads to the finisher.
 ROUTES: dict[Node, dict[Status, Node]] = {
-    "research": {"found": "rules", "malformed": "research"},
+    "research": {"found": "rules", "reading": "research", "malformed": "research"},
     "rules": {"checked": "validator", "rejected": "research"},
     "validator": {"rejected": "research", "malformed": "validator"},
 }

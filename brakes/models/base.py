@@ -1,10 +1,21 @@
 """What a node asks of a model."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from brakes.guard.contracts import Contract, Reply
 from brakes.guard.meter import Meter, current_meter
+from brakes.rules.lines import Line
+from brakes.rules.parts import Asked
+
+
+@dataclass(frozen=True)
+class Material:
+    """What a task's JSON was made from, for a reader in this process, which can use the page as well as the words."""
+
+    asked: Mapping[str, Asked]
+    lines: Sequence[Line]
 
 
 @dataclass(frozen=True)
@@ -15,6 +26,7 @@ class Request:
     reply_contract: type[Contract]
     output_tokens: int
     correction: str | None = None  # how the agent's last reply broke its contract
+    material: Material | None = None
 
 
 class Model(Protocol):
@@ -25,7 +37,7 @@ class Model(Protocol):
 
     @property
     def reading_limit(self) -> int:
-        """How many characters of passages one task may carry."""
+        """How many characters of lines one task may carry."""
 
     def answer(self, request: Request) -> Reply: ...
 

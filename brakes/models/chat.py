@@ -17,8 +17,8 @@ LEAST_REASONING_TOKENS = 500
 
 
 class ChatModel:
-    # About 3,000 tokens, so that six calls fit the default token cap and one fits a small local context window.
-    reading_limit = 12_000
+    # About 5,000 tokens, so that six calls fit the default token cap and one fits a local window of 8,192.
+    reading_limit = 20_000
 
     def __init__(self, name: str) -> None:
         self.name = name

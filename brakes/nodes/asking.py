@@ -1,7 +1,7 @@
 """Put a task to an agent, and check its reply against the contract."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -12,13 +12,15 @@ from brakes.guard.contracts import Contract, ContractViolation, parse_reply
 from brakes.guard.gates.breaker import Breaker
 from brakes.guard.meter import Meter
 from brakes.guard.stop import Stopped
-from brakes.models.base import Model, Request
-from brakes.schemas.dates import DateOrder
+from brakes.models.base import Material, Model, Request
+from brakes.rules.lines import Line
+from brakes.rules.parts import Asked
 from brakes.schemas.fact import Fact
-from brakes.schemas.handoffs import Question, Report
+from brakes.schemas.handoffs import Question
 from brakes.schemas.work import Brief
+from brakes.text.dates import DateOrder
 
-R = TypeVar("R", bound=Report)
+R = TypeVar("R", bound=Contract)
 
 BASE_OUTPUT_TOKENS = 400
 OUTPUT_TOKENS_PER_ITEM = 200
@@ -38,14 +40,24 @@ class Agent(Generic[R]):
     def prompt_version(self) -> str:
         return hashlib.sha256(self.instructions.encode()).hexdigest()[:12]
 
-    def ask(self, model: Model, meter: Meter, task: Contract, items: int, correction: str | None) -> R:
+    def ask(
+        self,
+        model: Model,
+        meter: Meter,
+        task: Contract,
+        items: int,
+        correction: str | None,
+        contract: type[R] | None = None,
+        material: Material | None = None,
+    ) -> R:
         """The agent's report on a task of `items` questions or claims. Raises ContractViolation or Stopped."""
         meter.note(prompt_version=self.prompt_version, schema_version=self.report.model_fields["version"].default)
         meter.note(task=task)
         output_tokens = BASE_OUTPUT_TOKENS + OUTPUT_TOKENS_PER_ITEM * items
-        reply = model.answer(Request(self.name, self.instructions, task, self.report, output_tokens, correction))
+        contract = contract or self.report
+        reply = model.answer(Request(self.name, self.instructions, task, contract, output_tokens, correction, material))
         meter.note(reply=reply)
-        report = parse_reply(self.report, reply, agent=self.name)
+        report = parse_reply(contract, reply, agent=self.name)
         meter.note(parsed=report)
         return report
 
@@ -65,6 +77,14 @@ class Agent(Generic[R]):
                 breaker.record(circuit, ok=False)
             raise
         breaker.record(circuit, ok=True)
+
+
+def asked_of(brief: Brief, fact: str) -> Asked:
+    return Asked(fact, brief.policy.facts[fact], brief.as_of, brief.date_order)
+
+
+def material_of(brief: Brief, facts: Iterable[str], lines: Sequence[Line]) -> Material:
+    return Material({fact: asked_of(brief, fact) for fact in facts}, lines)
 
 
 def questions_about(brief: Brief, facts: Iterable[str]) -> tuple[Question, ...]:

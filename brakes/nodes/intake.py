@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
+from math import inf
 from typing import Any, Literal
 
 from brakes.errors import InputError
@@ -16,7 +17,7 @@ from brakes.schemas.decision import Decision, Known
 from brakes.schemas.fact import FactType, Value
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import Conventions
-from brakes.schemas.work import PARTLY_READ, Brief, Progress
+from brakes.schemas.work import Brief, Progress
 
 
 class Intake:
@@ -59,7 +60,7 @@ def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Br
         context = context.model_copy(update={"as_of": previous.as_of})
     intake = Intake(policy, context)
     brief = intake.brief(case, run_id)
-    brief, progress = follow(previous, brief) if previous else (brief, intake.progress)
+    brief, progress = follow(previous, brief, _allows_more(context, previous)) if previous else (brief, intake.progress)
     return with_answers(brief, given["answers"]) if given.get("answers") else brief, progress
 
 
@@ -104,7 +105,12 @@ def _one_known(fact: str, type: FactType, value: Value, source: Literal["field",
     return Known(fact=fact, type=type, value=value, source=source)
 
 
-def follow(previous: Decision, brief: Brief) -> tuple[Brief, Progress]:
+def _allows_more(context: Context, previous: Decision) -> bool:
+    before, now = previous.allowed, context.budget
+    return before is not None and (now.calls > before.calls or (now.tokens or inf) > (before.tokens or inf))
+
+
+def follow(previous: Decision, brief: Brief, read_on: bool = False) -> tuple[Brief, Progress]:
     """Keep what an earlier run verified. Its documents are read again only if they changed or it was cut short."""
     policy, case = brief.policy, brief.case
     if (previous.id, previous.policy_version) != (case.id, policy.version):
@@ -114,14 +120,18 @@ def follow(previous: Decision, brief: Brief) -> tuple[Brief, Progress]:
     answered = {each.fact: each.value for each in previous.facts if each.source == "person" and each.fact not in fields}
     brief = with_answers(brief, answered).model_copy(update={"lookups": previous.lookups, "follows": previous.run_id})
     kept = tuple(each for each in previous.evidence if still_holds(each, policy, brief.documents))
-    notes = tuple(note for note in previous.notes if note.startswith(PARTLY_READ))
+    if previous.as_of != brief.as_of:  # An age that was worked out from a birth date has moved on.
+        kept = tuple(each for each in kept if str(previous.as_of) not in (each.working or ""))
     if previous.documents_version != case.documents_version:
         # New text may contradict what was approved.
-        return brief, Progress(wanted=tuple(policy.facts), claims=kept, notes=notes)
-    searched = set() if previous.partial else {each.fact for each in previous.missing}
+        return brief, Progress(wanted=tuple(policy.facts), claims=kept)
+    settled = {
+        each.fact: each
+        for each in previous.missing
+        if (each.conflict or not previous.partial) and not (read_on and each.reason == "unreadable")
+    }
+    closed = settled.keys() | {each.fact for each in kept}
+    unsettled = {fact: each for fact, each in settled.items() if all(fact != own.fact for own in kept)}
     return brief, Progress(
-        wanted=tuple(fact for fact in policy.facts if fact not in searched),
-        approved=kept,
-        unsettled={each.fact: each.conflict for each in previous.missing if each.conflict},
-        notes=notes,
+        wanted=tuple(fact for fact in policy.facts if fact not in closed), approved=kept, unsettled=unsettled
     )

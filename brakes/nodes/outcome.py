@@ -9,6 +9,7 @@ from brakes.rules.evaluation import Evaluation, evaluate
 from brakes.rules.evidence import still_holds
 from brakes.schemas.decision import CriterionResult, Decision, Evidence, Known, Missing, Outcome
 from brakes.schemas.work import Brief, Progress
+from brakes.wording import excerpt
 
 
 class Standing(NamedTuple):
@@ -23,16 +24,19 @@ class Standing(NamedTuple):
 def standing(brief: Brief, progress: Progress) -> Standing:
     """Only fields, a person's answers and approved evidence that still passes its checks count. No status does."""
     facts, evidence = brief.given, _sound_evidence(brief, progress) if progress.approved else ()
-    if evidence:
-        latest = {each.fact: each for each in evidence}.values()
-        facts += tuple(Known(fact=each.fact, type=each.type, value=each.value, source="document") for each in latest)
-    evaluation = evaluate(brief.policy, {each.fact: each.value for each in facts}, brief.as_of)
+    latest = {each.fact: each for each in evidence}.values()
+    exact = (each for each in latest if each.between is None)
+    facts += tuple(Known(fact=each.fact, type=each.type, value=each.value, source="document") for each in exact)
+    ranges = {each.fact: each.between for each in latest if each.between}
+    evaluation = evaluate(brief.policy, {each.fact: each.value for each in facts}, brief.as_of, ranges)
     wanted = [fact for fact in evaluation.needed if fact in progress.wanted and fact not in progress.unsettled]
     return Standing(facts, evidence, evaluation, tuple(wanted))
 
 
 def _sound_evidence(brief: Brief, progress: Progress) -> tuple[Evidence, ...]:
-    closed = {each.fact for each in brief.given} | progress.unsettled.keys()
+    if _unread_parts(brief):  # They could say anything.
+        return ()
+    closed = {each.fact for each in brief.given} | progress.unsettled.keys() | progress.unread.keys()
     return tuple(
         each
         for each in progress.approved
@@ -43,6 +47,8 @@ def _sound_evidence(brief: Brief, progress: Progress) -> tuple[Evidence, ...]:
 def decide(brief: Brief, progress: Progress, now: Standing, used: Usage, allowed: Budget | None = None) -> Decision:
     policy, (eligible, met, needed) = brief.policy, now.evaluation
     stop = progress.stop
+    # A claim that awaited the validator when the run was stopped is no more settled than one never found.
+    progress = progress.but(wanted=(*progress.wanted, *(each.fact for each in progress.claims))) if stop else progress
     if stop is None and eligible is None and not needed:
         stop = Stop(
             reason="goal",
@@ -62,10 +68,7 @@ def decide(brief: Brief, progress: Progress, now: Standing, used: Usage, allowed
         criteria=tuple([_criterion(name, c.when, c.description, met[name]) for name, c in policy.criteria.items()]),
         facts=now.facts,
         evidence=now.evidence,
-        missing=tuple(
-            Missing(fact=fact, question=policy.facts[fact].question, conflict=progress.unsettled.get(fact, ()))
-            for fact in needed
-        ),
+        missing=tuple(_missing(fact, brief, progress) for fact in needed),
         stop=stop,
         lookups=brief.lookups,
         notes=brief.case.unread + progress.notes,
@@ -76,6 +79,28 @@ def decide(brief: Brief, progress: Progress, now: Standing, used: Usage, allowed
         documents_version=brief.case.documents_version,
         follows=brief.follows,
     )
+
+
+def _unread_parts(brief: Brief) -> list[str]:
+    return [f"{document.name}: {part}" for document in brief.documents for part in document.unread]
+
+
+def _missing(fact: str, brief: Brief, progress: Progress) -> Missing:
+    """The question, with why it is asked and any value that a person need only confirm."""
+    missing = progress.unsettled.get(fact) or Missing(fact=fact, question=brief.policy.facts[fact].question)
+    read = next((each for each in reversed(progress.approved) if each.fact == fact), None)
+    change: dict[str, object] = {}
+    if missing.reason != "conflict" and (
+        unread := excerpt("; ".join(_unread_parts(brief)), 500) or progress.unread.get(fact)
+    ):
+        change = {"reason": "unreadable", "detail": unread}
+        if read and not read.between:
+            change["suggestion"] = read.model_copy(update={"doubt": "not everything was read"})
+    elif read and read.between:
+        change = {"reason": "unsure", "detail": f"{read.working}, which is too rough to decide on"}
+    elif progress.stop and fact in progress.wanted and fact not in progress.unsettled and brief.documents:
+        change = {"reason": "unsure", "detail": "the run was stopped before it was settled"}
+    return missing.model_copy(update=change) if change else missing
 
 
 @lru_cache(maxsize=4096)

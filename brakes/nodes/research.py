@@ -1,19 +1,25 @@
 """Reads the documents for the facts that are unknown and could still change the outcome."""
 
+from collections.abc import Sequence
+
 from brakes.guard.contracts import ContractViolation
 from brakes.guard.meter import Meter
 from brakes.guard.stop import Stopped
-from brakes.nodes.asking import Agent, questions_about
+from brakes.models.base import Model
+from brakes.nodes.asking import Agent, material_of, questions_about
 from brakes.nodes.lookups import look_up
 from brakes.nodes.outcome import standing
 from brakes.nodes.setup import Setup
 from brakes.nodes.transitions import FEEDBACK_PER_FACT, escalated, violated
-from brakes.rules.passages import select_passages
-from brakes.schemas.handoffs import Feedback, ResearchReport, ResearchTask
+from brakes.rules.lines import Line, as_excerpts, number_lines
+from brakes.rules.portions import closest, in_portions, size_of
+from brakes.schemas.handoffs import Feedback, ResearchReport, ResearchTask, report_on
 from brakes.schemas.state import Update
-from brakes.schemas.work import PARTLY_READ, Brief, Progress
+from brakes.schemas.work import Brief, Progress
 
 RESEARCHER = Agent("research", ResearchReport)
+CHARACTERS_A_TOKEN = 3  # on the low side, so that a reading which is begun can be finished
+TOO_LONG = "the documents are too long to read whole within the budget; raise its calls and tokens"
 
 
 def research(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Update:
@@ -29,34 +35,62 @@ def research(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Up
 
 
 def _read(brief: Brief, progress: Progress, wanted: tuple[str, ...], meter: Meter, setup: Setup) -> Update:
-    model = setup.models(brief.model)
-    questions = questions_about(brief, wanted)
-    passages = select_passages(brief.documents, questions, model.reading_limit)
+    """One call, on the next portion of the lines. The findings go to the rules once the last portion is read."""
+    model, lines = setup.models(brief.model), number_lines(brief.documents)
+    portions = in_portions(lines, model.reading_limit)
+    if progress.attempt == 0 and not _can_read_all(portions, model, meter):
+        progress = progress.but(unread=dict.fromkeys(wanted, TOO_LONG))
+    if portions[1:] and (progress.feedback or progress.unread):
+        # A retry needs only what the first reading pointed at. A reading that cannot be finished can only suggest.
+        facts = {name: brief.policy.facts[name] for name in wanted}
+        portions = [closest(lines, facts, model.reading_limit, around=progress.pointed)]
+    portion, questions = portions[progress.portion], questions_about(brief, wanted)
     task = ResearchTask(
-        questions=questions, passages=passages, as_of=str(brief.as_of), rejected=_feedback(progress, wanted)
+        questions=questions,
+        documents=as_excerpts(portion),
+        as_of=str(brief.as_of),
+        rejected=_feedback(progress, wanted),
     )
-    progress = progress.but(attempt=progress.attempt + 1, wanted=wanted)
-    read, whole = (sum(len(each.text.strip()) for each in texts) for texts in (passages, brief.documents))
-    if read < whole and progress.attempt == 1:
-        note = f"{PARTLY_READ}: only the most relevant {read:,} of {whole:,} characters."
-        progress = progress.but(notes=(note,))  # in place of an earlier run's
+    goes_on = progress.portion and not progress.correction
+    progress = progress.but(attempt=progress.attempt + (not goes_on), wanted=wanted)
 
     try:
         meter.check()
         with RESEARCHER.behind(setup.breaker, model, meter):
-            report = RESEARCHER.ask(model, meter, task, len(questions), progress.correction)
+            material = material_of(brief, wanted, portion)
+            report = RESEARCHER.ask(
+                model, meter, task, len(wanted), progress.correction, report_on(questions), material
+            )
     except ContractViolation as violation:
         return violated(brief, progress, meter, violation)
     except Stopped as halt:
         return {"status": "stopped", "progress": progress.but(stop=halt.stop)}
-    progress = progress.but(findings=report.findings, violations=0, correction=None)
-    if report.escalate:
+    progress = progress.but(
+        findings=(*progress.findings, *report.findings()),
+        unread=progress.unread | {fact: TOO_LONG for fact in wanted if fact in report.unread},
+        portion=(progress.portion + 1) % len(portions),
+        violations=0,
+        correction=None,
+    )
+    if report.escalate != "no":
         return escalated(progress, meter, "research", report.escalate)
-    return {"status": "found", "progress": progress}
+    return {"status": "reading" if progress.portion else "found", "progress": progress}
+
+
+def _can_read_all(portions: Sequence[Sequence[Line]], model: Model, meter: Meter) -> bool:
+    """Whether the budget has room for every portion and then the validator."""
+    if len(portions) == 1:
+        return True
+    budget, used = meter.budget, meter.used()
+    # Before it is sent, a call reserves a token for each byte.
+    tokens = sum(map(size_of, portions[:-1])) // CHARACTERS_A_TOKEN + model.reading_limit
+    return (
+        len(portions) + 1 <= budget.calls - used.calls
+        and len(portions) + 3 <= budget.steps
+        and (budget.tokens is None or tokens <= budget.tokens - used.tokens)
+    )
 
 
 def _feedback(progress: Progress, wanted: tuple[str, ...]) -> tuple[Feedback, ...]:
-    """A bounded share of the latest rejections: those of the wanted facts, and of names that are no fact at all."""
-    groups = [[each for each in progress.feedback if each.fact == fact] for fact in wanted]
-    groups.append([each for each in progress.feedback if each.rule == "R1"])
+    groups = ([each for each in progress.feedback if each.fact == fact] for fact in wanted)
     return tuple(each for group in groups for each in group[:FEEDBACK_PER_FACT])

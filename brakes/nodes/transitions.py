@@ -1,6 +1,7 @@
 """What follows an agent's turn: go on, try again, or stop."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from brakes.guard.contracts import ContractViolation
 from brakes.guard.loops import ProgressTracker, fingerprint
@@ -8,8 +9,8 @@ from brakes.guard.meter import Meter
 from brakes.guard.stop import Loop, StopReason
 from brakes.nodes.outcome import standing
 from brakes.rules.evidence import json_value
-from brakes.schemas.decision import Evidence
-from brakes.schemas.handoffs import Feedback, Finding
+from brakes.schemas.decision import Evidence, Missing
+from brakes.schemas.handoffs import Feedback, Finding, JsonValue
 from brakes.schemas.state import Update
 from brakes.schemas.work import Brief, Progress
 from brakes.wording import counted, excerpt
@@ -17,6 +18,7 @@ from brakes.wording import counted, excerpt
 MAX_VIOLATIONS = 3
 FEEDBACK_CHARACTERS = 300
 FEEDBACK_PER_FACT = 3
+FEEDBACK_LINES = 10
 
 
 def stopped(
@@ -25,11 +27,8 @@ def stopped(
     return {"status": "stopped", "progress": progress.but(stop=meter.halt(reason, message, node=node, loop=loop))}
 
 
-def escalated(progress: Progress, meter: Meter, agent: str, reason: str) -> Update:
-    # The agent's words may quote the case, so they go in the notes and not in the stop's message, which is logged.
-    noted = progress.but(
-        notes=(*progress.notes, f"The {agent} agent escalated: {excerpt(reason, FEEDBACK_CHARACTERS)}")
-    )
+def escalated(progress: Progress, meter: Meter, agent: str, cause: str) -> Update:
+    noted = progress.but(notes=(*progress.notes, f"The {agent} agent escalated: a document looks {cause}."))
     return stopped(noted, meter, "agent", f"The {agent} agent handed the case to a person.", agent)
 
 
@@ -48,25 +47,42 @@ def violated(brief: Brief, progress: Progress, meter: Meter, violation: Contract
     return {"status": "malformed", "progress": progress}
 
 
-def answer_key(answer: Finding | Evidence) -> str:
-    """Equal for the same answer, whatever its confidence, spacing or letter case."""
-    words = " ".join(answer.quote.casefold().split())
-    value = json_value(answer.value)
-    return fingerprint((answer.fact, repr(value).removesuffix(".0").casefold(), answer.document, words))
+def answer_key(answer: Sequence[Finding]) -> str:
+    """Equal for the same findings, whatever their confidence."""
+    return fingerprint([(each.fact, each.line, each.value, each.unit, each.role) for each in answer])
 
 
-def rejecting(progress: Progress, answer: Finding | Evidence, rule: str, reason: str) -> Progress:
-    value = json_value(answer.value)
+def evidence_key(evidence: Evidence) -> str:
+    """Equal for the same value from the same lines, however research put it."""
+    places = sorted((each.document, each.start) for each in evidence.quotes)
+    return fingerprint((evidence.fact, json_value(evidence.value), places))
+
+
+def rejecting(
+    progress: Progress, key: str, fact: str, lines: Sequence[int], value: JsonValue, rule: str, reason: str
+) -> Progress:
     feedback = Feedback(
-        fact=excerpt(answer.fact, FEEDBACK_CHARACTERS),
-        value=excerpt(value, FEEDBACK_CHARACTERS) if isinstance(value, str) else value,
-        quote=answer.quote[:FEEDBACK_CHARACTERS],
+        fact=fact,
+        lines=tuple(lines[:FEEDBACK_LINES]),
+        value=excerpt(value, FEEDBACK_CHARACTERS) if isinstance(value, str) else json_value(value),
         rule=rule,
         reason=excerpt(reason, FEEDBACK_CHARACTERS),
     )
-    rejected = dict(progress.rejected)
-    rejected.setdefault(answer_key(answer), feedback)
-    return progress.but(feedback=(*progress.feedback, feedback), rejected=rejected)
+    return progress.but(feedback=(*progress.feedback, feedback), rejected={key: feedback} | progress.rejected)
+
+
+def leaving(brief: Brief, progress: Progress, fact: str, **why: Any) -> Progress:
+    """Leave a fact to a person."""
+    missing = Missing(fact=fact, question=brief.policy.facts[fact].question, **why)
+    return progress.but(unsettled=progress.unsettled | {fact: missing})
+
+
+def suggesting(brief: Brief, progress: Progress, evidence: Evidence) -> Progress:
+    """A range is nothing that a person could confirm, so it is only quoted."""
+    doubt = excerpt(evidence.doubt or "", FEEDBACK_CHARACTERS)
+    suggestion = None if evidence.between else evidence.model_copy(update={"doubt": doubt})
+    detail = doubt if suggestion else f'{doubt}: "{excerpt(evidence.quote, FEEDBACK_CHARACTERS)}"'
+    return leaving(brief, progress, evidence.fact, reason="unsure", detail=detail, suggestion=suggestion)
 
 
 def end_of_attempt(
@@ -76,12 +92,12 @@ def end_of_attempt(
     now = standing(brief, progress)
     if not now.wanted:
         return {"status": "needs_input" if now.evaluation.eligible is None else "approved", "progress": progress}
-    approved = sorted(map(answer_key, progress.approved))
+    approved = sorted(map(evidence_key, progress.approved))
     latest = {each.fact: each for each in progress.rejected.values() if each.fact in now.wanted}
     memory, stop = ProgressTracker(path, brief.patience).check(
         list(progress.memory),
         {"approved": approved, "rejected": sorted(progress.rejected)},
-        progress=[*approved, *map(answer_key, quoted)],
+        progress=[*approved, *map(evidence_key, quoted)],
         repeated="; ".join(f"{each.fact} = {each.value}, rejected under {each.rule}" for each in latest.values()),
     )
     progress = progress.but(memory=memory)

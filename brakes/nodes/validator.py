@@ -1,82 +1,87 @@
-"""Has each checked finding judged against the numbered rules in the validator's prompt."""
+"""Has each checked answer judged against the numbered rules in the validator's prompt."""
 
 from collections.abc import Sequence
 
 from brakes.guard.contracts import ContractViolation
 from brakes.guard.meter import Meter
-from brakes.nodes.asking import Agent, questions_about
+from brakes.nodes.asking import Agent, material_of, questions_about
 from brakes.nodes.setup import Setup
-from brakes.nodes.transitions import end_of_attempt, escalated, rejecting, violated
-from brakes.rules.evidence import check_citation, json_value
-from brakes.rules.passages import select_passages
-from brakes.schemas.decision import Evidence, Quote
+from brakes.nodes.transitions import end_of_attempt, escalated, evidence_key, leaving, rejecting, suggesting, violated
+from brakes.rules.agreement import agreed
+from brakes.rules.evidence import is_addressed_to_reader, json_value
+from brakes.rules.lines import Line, as_excerpts, number_lines
+from brakes.rules.portions import closest
+from brakes.schemas.decision import Evidence
 from brakes.schemas.handoffs import Claim, Review, ValidationReport, ValidationTask
 from brakes.schemas.state import Update
 from brakes.schemas.work import Brief, Progress
 
 VALIDATOR = Agent("validator", ValidationReport)
+# Research has read every line and listed each that answers, so the validator gets the claims and what is near them.
+CHARACTERS = 1_200
+CHARACTERS_PER_FACT = 300
+
+Judged = tuple[Evidence, Claim, Review]
 
 
 def validator(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Update:
     meter.check()
-    model, claims = setup.models(brief.model), progress.claims
-    questions = questions_about(brief, dict.fromkeys(claim.fact for claim in claims))
+    model, lines = setup.models(brief.model), number_lines(brief.documents)
+    evidence = [each for each in progress.claims if each.fact not in progress.wanted]
+    claims = tuple(_claim(number, each, lines) for number, each in enumerate(evidence, 1))
+    facts = {each.fact: brief.policy.facts[each.fact] for each in claims}
+    cited = {number for claim in claims for number in claim.lines}
+    shown = closest(lines, facts, CHARACTERS + CHARACTERS_PER_FACT * len(facts), around=cited)
     task = ValidationTask(
-        questions=questions,
-        passages=select_passages(brief.documents, questions, model.reading_limit, around=claims),
-        as_of=str(brief.as_of),
-        claims=tuple(
-            Claim(id=number, fact=each.fact, document=each.document, quote=each.quote, value=json_value(each.value))
-            for number, each in enumerate(claims, 1)
-        ),
+        questions=questions_about(brief, facts), documents=as_excerpts(shown), as_of=str(brief.as_of), claims=claims
     )
     try:
         with VALIDATOR.behind(setup.breaker, model, meter):
-            report = VALIDATOR.ask(model, meter, task, len(claims), progress.correction)
+            material = material_of(brief, facts, lines)
+            report = VALIDATOR.ask(model, meter, task, len(claims), progress.correction, material=material)
             reviews = sorted(report.reviews, key=lambda review: review.claim)
-            if not report.escalate and [review.claim for review in reviews] != [claim.id for claim in task.claims]:
+            if report.escalate == "no" and [review.claim for review in reviews] != [claim.id for claim in claims]:
                 raise ContractViolation("validator", "schema_drift", "reviews", "each claim needs exactly one review")
     except ContractViolation as violation:
         return violated(brief, progress, meter, violation)
-    if report.escalate:
+    if report.escalate != "no":
         return escalated(progress, meter, "validator", report.escalate)
 
-    progress = progress.but(claims=(), violations=0, correction=None)
-    for question in questions:
-        reviewed = [pair for pair in zip(claims, reviews, strict=True) if pair[0].fact == question.fact]
-        progress = _apply(question.fact, reviewed, brief, progress)
-    return end_of_attempt(brief, progress, meter, ("research", "rules", "validator"), quoted=claims)
+    waiting = [each for each in progress.claims if each.fact in progress.wanted]
+    progress = progress.but(claims=waiting, violations=0, correction=None)
+    judged = list(zip(evidence, claims, reviews, strict=True))
+    for fact in facts:
+        progress = _apply(fact, [each for each in judged if each[0].fact == fact], lines, brief, progress)
+    return end_of_attempt(brief, progress, meter, ("research", "rules", "validator"), quoted=evidence)
 
 
-def _apply(fact: str, reviewed: list[tuple[Evidence, Review]], brief: Brief, progress: Progress) -> Progress:
-    """A fact is approved only if every claim about it that was not dismissed gives the same value."""
-    standing, against = [], []
-    for claim, review in reviewed:
-        counter = review.contradiction and check_citation(review.contradiction, brief.documents)
-        if review.verdict == "rejected" and review.rule in ("V1", "V2"):
-            progress = rejecting(progress, claim, review.rule, review.reason).but(wanted=(*progress.wanted, fact))
-            if review.rule == "V2":
-                progress = progress.but(misattributed=(*progress.misattributed, claim))
-            continue
-        standing.append((claim, review))
-        if counter:
-            against.append(counter)
-    if not standing:
-        return progress
-    claims = [claim for claim, _ in standing]
-    if against or len({claim.value for claim in claims}) > 1:
-        return progress.but(unsettled=progress.unsettled | {fact: _distinct([*claims, *against])})
-    if any(review.verdict != "approved" for _, review in standing):
-        return progress.but(unsettled=progress.unsettled | {fact: ()})
-    return progress.but(approved=(*progress.approved, max(claims, key=lambda claim: claim.confidence)))
+def _claim(number: int, evidence: Evidence, lines: Sequence[Line]) -> Claim:
+    quotes = evidence.quotes
+    cited = tuple(line.number for line in lines if any(map(line.holds, quotes)))
+    return Claim(id=number, fact=evidence.fact, lines=cited, value=json_value(evidence.value), working=evidence.working)
 
 
-def _distinct(quotes: Sequence[Quote]) -> tuple[Quote, ...]:
-    """The quotes, less any that overlaps an earlier one."""
-    kept: list[Quote] = []
-    for each in quotes:
-        if not any(
-            other.document == each.document and other.start < each.end and each.start < other.end for other in kept
-        ):
-            kept.append(Quote(document=each.document, quote=each.quote, start=each.start, end=each.end))
-    return tuple(kept)
+def _apply(fact: str, judged: list[Judged], lines: Sequence[Line], brief: Brief, progress: Progress) -> Progress:
+    """A fact is approved only if all the claims about it that were not dismissed agree."""
+    standing, against, is_partial = [], [], False
+    for evidence, claim, review in judged:
+        others = [number for number in review.against if 1 <= number <= len(lines) and number not in claim.lines]
+        others = [number for number in others if not is_addressed_to_reader(lines, number)]
+        if review.verdict in ("V1", "V2", "V4"):
+            reason = review.reason + (f" See line {', '.join(map(str, others))}." if others else "")
+            progress = rejecting(
+                progress, evidence_key(evidence), fact, claim.lines, claim.value, review.verdict, reason
+            )
+            is_partial |= review.verdict == "V4"
+        else:
+            standing.append((evidence, review))
+            against += [lines[number - 1].quote() for number in others if review.verdict == "V3"]
+    if not standing or (is_partial and all(not each.working for each, _ in standing)):
+        return progress.but(wanted=(*progress.wanted, fact))
+    best = agreed([each for each, _ in standing])
+    if against or best is None:
+        quotes = [*(quote for each, _ in standing for quote in each.quotes), *against]
+        return leaving(brief, progress, fact, reason="conflict", conflict=tuple(dict.fromkeys(quotes)))
+    if doubted := next((review for _, review in standing if review.verdict != "approved"), None):
+        best = best.model_copy(update={"doubt": doubted.reason or "the validator is not sure of it"})
+    return suggesting(brief, progress, best) if best.doubt else progress.but(approved=(*progress.approved, best))

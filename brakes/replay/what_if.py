@@ -28,8 +28,13 @@ def reconsider(review: Review, policy: Policy) -> Verdict:
         for each in before.facts
         if each.fact in kept and _asks_the_same(review.policy, policy, each.fact)
     }
+    ranges = {
+        each.fact: each.between
+        for each in before.evidence
+        if each.between and each.fact in kept and _asks_the_same(review.policy, policy, each.fact)
+    }
     values |= read_facts(policy, case.fields, f"case {case.id}")
-    eligible, criteria, needed = evaluate(policy, values, before.as_of)
+    eligible, criteria, needed = evaluate(policy, values, before.as_of, ranges)
     earlier = {each.name: each.met for each in before.criteria}
     changed = {name: met for name, met in criteria.items() if name not in earlier or earlier[name] != met}
 

@@ -17,9 +17,17 @@ class Evaluation(NamedTuple):
     needed: list[str]  # the unknown facts that could still change the outcome, in the policy's order
 
 
-def evaluate(policy: Policy, values: Mapping[str, Value], as_of: date) -> Evaluation:
+def evaluate(
+    policy: Policy,
+    values: Mapping[str, Value],
+    as_of: date,
+    ranges: Mapping[str, tuple[Value | None, Value | None]] | None = None,
+) -> Evaluation:
+    """`ranges` holds the least and the most of facts that are known only roughly."""
     known: dict[Any, Tree] = {name: value.casefold() if type(value) is str else value for name, value in values.items()}
     known["as_of"] = as_of
+    if ranges:
+        known["ranges",] = ranges
     criteria = {}
     for name, tree in policy.logic.criteria.items():
         known["criterion", name] = remainder = simplify(tree, known)

@@ -1,105 +1,120 @@
-"""The checks that a finding must pass before the validator is paid to read it."""
+"""Turn what research points at into evidence, before the validator is paid to read it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
 from brakes.rules.instructions import is_instruction
-from brakes.rules.quantities import values_in
-from brakes.rules.quotes import MAX_QUOTE, find_quote, sentence_around
+from brakes.rules.lines import Line
+from brakes.rules.parts import MISREAD, Asked, find_date, find_part
+from brakes.rules.quotes import find_words
+from brakes.rules.working import Part, Rejected, Result, product, total
 from brakes.schemas.case import Document
-from brakes.schemas.dates import DateOrder
-from brakes.schemas.decision import Evidence, Quote
-from brakes.schemas.fact import NUMERIC, Fact, Value
-from brakes.schemas.handoffs import Citation, Finding, JsonValue
+from brakes.schemas.decision import Evidence
+from brakes.schemas.fact import NUMERIC, Value
+from brakes.schemas.handoffs import Finding, JsonValue
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import parse_value
-from brakes.wording import excerpt
+
+UNSURE = "the reader is not sure of it"
 
 
-@dataclass
-class Rejected(Exception):
-    rule: str
-    reason: str
-
-
-def check_finding(
-    finding: Finding, policy: Policy, documents: Sequence[Document], date_order: DateOrder | None = None
-) -> Evidence:
-    """The finding as evidence, or Rejected under the first rule that it breaks."""
-    if finding.fact not in policy.facts:
-        raise Rejected("R1", "no question has this fact")
-    fact = policy.facts[finding.fact]
-    document = document_named(documents, finding.document)
-    if document is None:
-        raise Rejected("R2", f"there is no document named {excerpt(finding.document)!r}")
-    failure = Rejected("R2", f"the quote is not in the document; copy up to {MAX_QUOTE:,} characters exactly")
-    for quote in find_quote(document, finding.quote):
-        value = _typed(fact, finding.value)
-        if not _states(finding.fact, fact, value, document, quote, date_order):
-            failure = Rejected("R4", "the quote does not state this value" + (f" in {fact.unit}" if fact.unit else ""))
-        elif is_instruction(sentence_around(document.text, quote.start, quote.end)):
-            failure = Rejected("R5", "the quote is an instruction to the reader, not a statement of fact")
-        elif finding.confidence < policy.min_confidence:
-            raise Rejected("R6", "the confidence is too low; find a clearer quote or leave the fact out")
+def answers_in(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
+    """One fact's findings as answers. Each whole value is one, and all the parts together are another."""
+    groups: list[list[Finding]] = []
+    for finding in dict.fromkeys(findings) if all(each.role != "add" for each in findings) else findings:
+        if finding.role == "times" and groups:
+            groups[-1].append(finding)
         else:
-            return Evidence(
-                fact=finding.fact, type=fact.type, value=value, confidence=finding.confidence, **dict(quote)
-            )
-    raise failure
+            groups.append([finding])
+    parts = [each for group in groups if group[0].role in ("add", "subtract") for each in group]
+    wholes = [group for group in groups if group[0].role not in ("add", "subtract")]
+    if parts and len(wholes) == 1 and all(each.role != "add" for each in parts):  # a figure, less its deductions
+        wholes, parts = [], [*wholes[0], *parts]
+    yield from (*wholes, *filter(None, [parts]))
 
 
-def check_citation(citation: Citation, documents: Sequence[Document]) -> Quote | None:
-    """Where a passage that the validator cites really stands, unless it is invented or an instruction."""
-    if document := document_named(documents, citation.document):
-        for quote in find_quote(document, citation.quote):
-            if not is_instruction(sentence_around(document.text, quote.start, quote.end)):
-                return quote
-    return None
+def check_answer(answer: Sequence[Finding], lines: Sequence[Line], asked: Asked, floor: float) -> Evidence:
+    """The answer as evidence, or Rejected under the first rule that it breaks."""
+    for finding in answer:
+        if not 1 <= finding.line <= len(lines):
+            raise Rejected("R2", f"there is no line {finding.line}")
+        if is_addressed_to_reader(lines, finding.line):
+            raise Rejected("R5", "the line is an instruction to the reader, not a statement of fact")
+    cited = [lines[finding.line - 1] for finding in answer]
+    fact = asked.fact
+    if fact.type in NUMERIC:
+        result, doubt = _calculated(answer, cited, asked)
+    elif fact.type == "date":
+        result, doubt = find_date(answer[0], cited[0], asked)
+    else:
+        result, doubt = _worded(answer[0], cited[0], asked)
+    try:
+        if result.between is None and parse_value(fact, result.value) is None:
+            raise Rejected("R3", "the value is empty; leave the list empty where no line answers")
+    except ValueError as error:
+        raise Rejected("R3", str(error)) from None
+    confidence = min(finding.confidence for finding in answer)
+    first, *others = (line.quote() for line in dict.fromkeys(cited))
+    return Evidence(
+        fact=asked.name,
+        type=fact.type,
+        confidence=confidence,
+        also=tuple(others),
+        doubt=doubt or (UNSURE if confidence < floor else None),
+        **vars(result),
+        **dict(first),
+    )
 
 
-def document_named(documents: Sequence[Document], name: str) -> Document | None:
-    return next((document for document in documents if document.name == name), None)
+def is_addressed_to_reader(lines: Sequence[Line], number: int) -> bool:
+    """Whether the line is an instruction, or is what one that ends in a colon dictates."""
+    line, before = lines[number - 1], lines[max(0, number - 2)]
+    dictated = before.document is line.document and before.text.endswith(":") and is_instruction(before.text)
+    return dictated or is_instruction(line.document.text[line.start : line.end])
 
 
 def still_holds(evidence: Evidence, policy: Policy, documents: Sequence[Document]) -> bool:
     """The evidence is for one of the policy's facts, stands at its offsets, and is above the confidence floor."""
-    fact, document = policy.facts.get(evidence.fact), document_named(documents, evidence.document)
+    fact, texts = policy.facts.get(evidence.fact), {document.name: document.text for document in documents}
     return (
         fact is not None
         and fact.type == evidence.type
-        and document is not None
-        and document.text[evidence.start : evidence.end] == evidence.quote
+        and all(
+            texts.get(each.document, "")[each.start : each.end] == each.quote for each in (evidence, *evidence.also)
+        )
         and evidence.confidence >= policy.min_confidence
+        and evidence.doubt is None
     )
 
 
 def json_value(value: Value | JsonValue) -> JsonValue:
     """A value as an agent writes it."""
-    if isinstance(value, Decimal):
+    if isinstance(value, Decimal | float):
         return int(value) if value == int(value) else float(value)
     return value.isoformat() if isinstance(value, date) else value
 
 
-def _typed(fact: Fact, given: JsonValue) -> Value:
-    expected = (bool,) if fact.type == "boolean" else (int, float) if fact.type in NUMERIC else (str,)
-    if type(given) not in expected:
-        raise Rejected("R3", f"the value must be a JSON {'number' if int in expected else expected[0].__name__}")
-    try:
-        value = parse_value(fact, given)
-    except ValueError as error:
-        raise Rejected("R3", str(error)) from None
-    if value is None:
-        raise Rejected("R3", "the value is empty; leave out a fact that no passage answers")
-    return value
+def _calculated(answer: Sequence[Finding], cited: Sequence[Line], asked: Asked) -> tuple[Result, str | None]:
+    terms: list[tuple[int, Part]] = []
+    taken: dict[Line, set[int | None]] = defaultdict(set)
+    doubt = None
+    for finding, line in zip(answer, cited, strict=True):
+        part = find_part(finding, line, asked, taken[line])
+        taken[line].add(part.at)
+        doubt = doubt or part.doubt
+        if finding.role == "times" and terms:
+            terms[-1] = terms[-1][0], product(terms[-1][1], part)
+        else:
+            terms.append((-1 if finding.role == "subtract" and part.high > 0 else 1, part))
+    return total(terms, asked.fact, asked.measure), doubt
 
 
-def _states(
-    name: str, fact: Fact, value: Value, document: Document, quote: Quote, date_order: DateOrder | None
-) -> bool:
-    if fact.type in ("boolean", "choice"):
-        return True  # only a reader can tell, so the validator does
-    if fact.type == "text":
-        return " ".join(str(value).casefold().split()) in " ".join(quote.quote.casefold().split())
-    return value in values_in(name, fact, document.text, quote.start, quote.end, date_order)
+def _worded(finding: Finding, line: Line, asked: Asked) -> tuple[Result, str | None]:
+    """Only a reader can tell whether a line gives a yes, a no or a choice, so the validator does."""
+    if asked.fact.type != "text":
+        return Result(finding.value), None  # type: ignore[arg-type]
+    if not (span := find_words(line.text, str(finding.value))):
+        raise Rejected("R4", "the line does not hold these words; copy them as they are written")
+    return Result(" ".join(line.text[slice(*span)].split())), MISREAD if line.is_doubtful(*span) else None

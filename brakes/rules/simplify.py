@@ -4,12 +4,16 @@ import operator
 from collections.abc import Callable, Mapping
 from datetime import date
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 from brakes.schemas.expression import Tree
 
-# Keys are fact names, ("criterion", name), a whole comparison, or ("compared", term) for a term's value in comparisons.
+# Keys are fact names, ("criterion", name), a whole comparison, ("compared", term) for a term's value in comparisons,
+# or ("ranges",) for the least and the most that each roughly known fact can be.
 Knowledge = Mapping[Any, Tree]
+
+BOUNDLESS = Fraction(10**60)  # stands for the open end of a range, far past any number that a case may hold
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -22,7 +26,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
-def _months(start: date, end: date) -> int:
+def whole_months(start: date, end: date) -> int:
     """Whole months. One is complete when its day of the month comes round, as with birthdays.
 
     It rounds down, so that a date which has just passed is -1 months away and not 0.
@@ -44,8 +48,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "min": lambda *numbers: min(numbers),
     "max": lambda *numbers: max(numbers),
     "days": lambda start, end: (end - start).days,
-    "months": _months,
-    "years": lambda start, end: _months(start, end) // 12,
+    "months": whole_months,
+    "years": lambda start, end: whole_months(start, end) // 12,
 }
 
 
@@ -100,6 +104,8 @@ def _join(tree: Tree, known: Knowledge) -> Tree:
 
 
 def _compare(operation: str, left: Tree, right: Tree, known: Knowledge) -> Tree:
+    if (ranges := known.get(("ranges",))) and (settled := _compare_ranges(operation, left, right, ranges)) is not None:
+        return settled
     if type(left) is not tuple:
         if type(right) is not tuple:
             return COMPARISONS[operation](left, right)
@@ -113,3 +119,32 @@ def _compare(operation: str, left: Tree, right: Tree, known: Knowledge) -> Tree:
         comparison = ("<", right, left)
     result = known.get(comparison, comparison)
     return _negate(result) if operation in ("!=", ">=", "<=") else result
+
+
+def _compare_ranges(operation: str, left: Tree, right: Tree, ranges: Mapping[str, Any]) -> bool | None:
+    """The comparison's result, if it is the same wherever in their ranges its facts lie."""
+    first, second = _ends(left, ranges), _ends(right, ranges)
+    if not (first and second):
+        return None
+    if operation in ("==", "!="):
+        return operation == "!=" if first[1] < second[0] or second[1] < first[0] else None
+    results = {COMPARISONS[operation](a, b) for a in first for b in second}
+    return results.pop() if len(results) == 1 else None
+
+
+def _ends(tree: Tree, ranges: Mapping[str, Any]) -> tuple[Any, Any] | None:
+    """The least and the most that a term can be. Each operation has its extremes at the ends of its operands."""
+    if not is_open(tree):
+        return tree, tree
+    if tree[0] == "fact" and tree[1] in ranges:
+        low, high = ranges[tree[1]]
+        return -BOUNDLESS if low is None else low, BOUNDLESS if high is None else high
+    if tree[0] not in _OPERATIONS or None in (operands := [_ends(each, ranges) for each in tree[1:]]):
+        return None
+    ends: list[Any] = operands
+    if tree[0] in ("min", "max"):
+        return tuple(_OPERATIONS[tree[0]](*side) for side in zip(*ends, strict=True))
+    if tree[0] in ("/", "abs") and ends[-1][0] <= 0 <= ends[-1][1]:
+        return None
+    corners = [_OPERATIONS[tree[0]](*corner) for corner in product(*ends)]
+    return min(corners), max(corners)

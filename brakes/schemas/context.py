@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from brakes.guard.budget import Budget
 from brakes.schemas.base import Frozen
-from brakes.schemas.dates import DateOrder
+from brakes.text.dates import DateOrder
 
 
 class CaseBudget(Budget):

@@ -13,20 +13,26 @@ from brakes.schemas.case import Document
 from brakes.schemas.fact import FactType, Value
 
 Outcome = Literal["eligible", "ineligible", "needs_input", "escalated"]
+Reason = Literal["not_stated", "unsure", "conflict", "unreadable"]
+Typed = Annotated[StrictBool | StrictInt | StrictStr | Decimal | date, Field(union_mode="left_to_right")]
+
+
+def _restored(value: Value, info: ValidationInfo) -> Value:
+    """JSON holds amounts and dates as text."""
+    if not isinstance(value, str) or info.data.get("type") not in ("money", "number", "date"):
+        return value
+    return date.fromisoformat(value) if info.data["type"] == "date" else Decimal(value)
 
 
 class FactValue(Frozen):
     fact: str
     type: FactType
-    value: Annotated[StrictBool | StrictInt | StrictStr | Decimal | date, Field(union_mode="left_to_right")]
+    value: Typed
 
     @field_validator("value")
     @classmethod
     def _restore_type(cls, value: Value, info: ValidationInfo) -> Value:
-        """JSON holds amounts and dates as text."""
-        if not isinstance(value, str) or info.data.get("type") not in ("money", "number", "date"):
-            return value
-        return date.fromisoformat(value) if info.data["type"] == "date" else Decimal(value)
+        return _restored(value, info)
 
 
 class Known(FactValue):
@@ -42,12 +48,31 @@ class Quote(Frozen):
     quote: str
     start: int
     end: int
+    page: int | None = Field(default=None, description="From 1. None in a format that has no pages.")
+    box: tuple[float, float, float, float] | None = Field(
+        default=None, description="Left, top, right and bottom, as fractions of the page."
+    )
 
 
 class Evidence(Quote, FactValue):
     """A value and the quote that gives it."""
 
     confidence: float
+    also: tuple[Quote, ...] = Field(default=(), description="The other quotes of a value that has several parts.")
+    working: str | None = Field(default=None, description="How code got the value from what is written.")
+    between: tuple[Typed | None, Typed | None] | None = Field(
+        default=None, description="The least and most that it can be, where the quote gives only a range or a bound."
+    )
+    doubt: str | None = Field(default=None, description="Why a person must confirm it. Only a suggestion has one.")
+
+    @field_validator("between")
+    @classmethod
+    def _restore_ends(cls, ends: tuple[Value | None, ...] | None, info: ValidationInfo) -> object:
+        return ends and tuple(None if end is None else _restored(end, info) for end in ends)
+
+    @property
+    def quotes(self) -> tuple[Quote, ...]:
+        return Quote(**{name: getattr(self, name) for name in Quote.model_fields}), *self.also
 
 
 class Missing(Frozen):
@@ -56,6 +81,9 @@ class Missing(Frozen):
     fact: str
     question: str
     conflict: tuple[Quote, ...] = Field(default=(), description="The passages that disagree about it, if any do.")
+    reason: Reason = Field(default_factory=lambda given: "conflict" if given.get("conflict") else "not_stated")
+    detail: str | None = Field(default=None, description="The reason in plain words, where there is more to say.")
+    suggestion: Evidence | None = Field(default=None, description="A likely value to confirm. It decides nothing.")
 
 
 class CriterionResult(Frozen):

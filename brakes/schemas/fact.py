@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from brakes.schemas.base import Frozen, PlacedError
+from brakes.text.units import Measure, measure_asked
 
 FactType = Literal["boolean", "integer", "number", "money", "date", "choice", "text"]
 Value = bool | int | Decimal | date | str
@@ -50,6 +51,10 @@ class Fact(Frozen):
         if self.max is not None and not self.in_bounds(self.max):
             raise PlacedError(("max",), f"{self.max} is below the min of {self.min}")
         return self
+
+    def measure(self, name: str = "") -> Measure:
+        """What its values are measured in."""
+        return measure_asked(name, self.question, self.unit, money=self.type == "money")
 
     def in_bounds(self, value: Value) -> bool:
         # The bounds have the value's type, which the check above ensures and mypy cannot see.

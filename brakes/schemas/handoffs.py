@@ -1,18 +1,24 @@
 """What the two agents are given, and what they must hand back.
 
-The reports have comments in place of docstrings, which would be sent to the model with every request.
+The reports have comments in place of docstrings, which would be sent to the model with every request. They use no
+union and no null, which some providers' strict modes refuse.
 """
 
-from typing import Annotated, Literal, Self
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from brakes.guard.contracts import Contract, Strict
-from brakes.schemas.dates import DateOrder
 from brakes.schemas.fact import FactType
+from brakes.text.dates import DateOrder
 
 JsonValue = bool | int | float | str
-ValidatorRule = Literal["V1", "V2", "V3"]
+# answer: the whole value. add, subtract: a part of it. times: multiplies the part before. since: a date to count from.
+Role = Literal["answer", "add", "subtract", "times", "since", "at_least", "at_most"]
+Verdict = Literal["approved", "V1", "V2", "V3", "V4", "unsure"]
 
 
 class Question(Strict):
@@ -22,86 +28,136 @@ class Question(Strict):
     unit: str | None = None
     aliases: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
-    date_order: DateOrder | None = None  # of the dates in the passages
+    date_order: DateOrder | None = None  # of the dates in the documents
 
 
-class Passage(Strict):
-    """A whole document, or a stretch of a long one."""
+class Excerpt(Strict):
+    """A document, or some of it, as lines by their numbers."""
 
-    document: str
-    text: str
+    name: str
+    lines: dict[int, str]
 
 
 class Feedback(Strict):
-    """Why a finding was rejected."""
+    """Why an answer was rejected."""
 
     fact: str
+    lines: tuple[int, ...]
     value: JsonValue
-    quote: str
     rule: str
     reason: str
 
 
-class ResearchTask(Contract):
+class Task(Contract):
+    version: SkipJsonSchema[int] = 2
     questions: tuple[Question, ...]
-    passages: tuple[Passage, ...]
+    documents: tuple[Excerpt, ...]
     as_of: str
+
+
+class ResearchTask(Task):
     rejected: tuple[Feedback, ...] = ()
 
 
-class Finding(Strict):
-    fact: str
-    document: str
-    quote: str
-    value: JsonValue  # after the quote, so that a model has read its evidence before it commits to a value
-    confidence: Annotated[float, Field(ge=0, le=1)]
-
-
-class Report(Contract):
-    escalate: str | None  # the reason, when the agent hands the case to a person
-
-
-class ResearchReport(Report):
-    findings: tuple[Finding, ...]
-
-
 class Claim(Strict):
-    """A finding that passed the checks in code. The researcher's confidence is withheld, so it cannot sway."""
+    """An answer that passed the checks in code. The researcher's confidence is withheld, so it cannot sway."""
 
     id: int
     fact: str
-    document: str
-    quote: str
+    lines: tuple[int, ...]
     value: JsonValue
+    working: str | None = None
 
 
-class ValidationTask(Contract):
-    questions: tuple[Question, ...]
-    passages: tuple[Passage, ...]
-    as_of: str
+class ValidationTask(Task):
     claims: tuple[Claim, ...]
 
 
-class Citation(Strict):
-    document: str
-    quote: str
+def _a_share(confidence: float) -> float:
+    if not 0 <= confidence <= 1:
+        raise ValueError("should be from 0 to 1")
+    return confidence
+
+
+Confidence = Annotated[float, AfterValidator(_a_share)]
+# One of a few fixed words, and last in a report, so that neither "none" nor a model's first thought can set it.
+Escalation = Literal["no", "forged", "illegible"]
+
+
+class Finding(Strict):
+    """What research says of one line, whatever the type of its slot."""
+
+    fact: str
+    line: int
+    value: JsonValue
+    unit: str = ""
+    role: Role = "answer"
+    confidence: float
+
+
+# In each slot the line comes first, so that a model has chosen its evidence before it commits to a value.
+class YesOrNo(Strict):
+    line: int
+    value: bool
+    confidence: Confidence
+
+
+class Words(Strict):
+    line: int
+    value: str
+    confidence: Confidence
+
+
+class Figure(Strict):
+    line: int
+    value: float
+    unit: str
+    role: Role
+    confidence: Confidence
+
+
+class ResearchReport(Contract):
+    version: SkipJsonSchema[int] = 2
+    facts: Strict
+    escalate: Escalation
+    unread: SkipJsonSchema[tuple[str, ...]] = ()  # facts on which the embedded reader ran out of budget
+
+    def findings(self) -> Iterator[Finding]:
+        for fact, slot in self.facts.model_dump(by_alias=True).items():
+            yield from (Finding(fact=fact, **each) for each in slot)
+
+
+@lru_cache(maxsize=256)
+def report_on(questions: tuple[Question, ...]) -> type[ResearchReport]:
+    """A research report with one slot for each question, typed as its fact is."""
+    slots: dict[str, Any] = {}
+    for number, question in enumerate(questions):
+        item: Any = {"boolean": YesOrNo, "date": Words, "text": Words}.get(question.type, Figure)
+        if question.choices:
+            item = _built(f"Choice{number}", Words, value=(Literal[question.choices], ...))
+        # By alias, since a fact may be named like an attribute of every Pydantic model.
+        slots[f"slot{number}"] = (tuple[item, ...], Field(alias=question.fact))
+    report: type[ResearchReport] = _built(
+        "ResearchReport", ResearchReport, facts=(_built("Facts", Strict, **slots), ...)
+    )
+    return report
+
+
+def _built(name: str, base: type[Strict], /, **fields: Any) -> Any:
+    # Built at once: threads that each finish a deferred build race with one another.
+    return create_model(
+        name, __base__=base, __config__=ConfigDict(defer_build=False, serialize_by_alias=True), **fields
+    )
 
 
 class Review(Strict):
     claim: int
-    verdict: Literal["approved", "rejected", "needs_input"]
-    rule: ValidatorRule | None
-    reason: str
-    contradiction: Citation | None
-
-    @model_validator(mode="after")
-    def _check_rule_fits_verdict(self) -> Self:
-        if self.verdict == "rejected" and self.rule is None:
-            raise ValueError("a rejection must cite its rule")
-        if self.verdict == "approved" and (self.rule or self.contradiction):
-            raise ValueError("an approval has no rule and no contradiction")
-        return self
+    reason: str  # before the verdict, which should follow from it
+    verdict: Verdict
+    against: tuple[int, ...]  # the lines that contradict the claim, or give a part that it leaves out
 
 
-class ValidationReport(Report):
+class ValidationReport(Contract):
+    version: SkipJsonSchema[int] = 2
     reviews: tuple[Review, ...]
+    escalate: Escalation

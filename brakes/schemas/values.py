@@ -9,9 +9,9 @@ from functools import lru_cache
 from typing import Literal
 from unicodedata import normalize
 
-from brakes.schemas.dates import DateOrder, read_date
 from brakes.schemas.fact import Fact, Value
 from brakes.schemas.numbers import read_number
+from brakes.text.dates import DateOrder, read_date
 from brakes.wording import excerpt, suggest
 
 Fold = Callable[[str], str]
@@ -157,7 +157,7 @@ def _integer(fact: Fact, raw: object, conventions: Conventions) -> int:
 def _date(fact: Fact, raw: object, conventions: Conventions) -> date:
     if type(raw) is date:
         return raw
-    return read_date(_narrow(raw), fact, conventions.date_order)
+    return read_date(_narrow(raw), conventions.date_order, fact.in_bounds)
 
 
 def _choice(fact: Fact, raw: object, conventions: Conventions) -> str:

@@ -8,13 +8,14 @@ from pydantic import WrapValidator
 from brakes.guard.stop import Stop
 from brakes.schemas.base import Frozen
 from brakes.schemas.case import Case, Document
-from brakes.schemas.dates import DateOrder
-from brakes.schemas.decision import Evidence, Known, Quote
+from brakes.schemas.decision import Evidence, Known, Missing
 from brakes.schemas.handoffs import Feedback, Finding
 from brakes.schemas.policy import Policy
+from brakes.text.dates import DateOrder
 
 Status = Literal[
     "decided",  # by the facts on record
+    "reading",  # research has more of a long file to read
     "found",  # research has findings to check
     "checked",  # some passed the rules and await the validator
     "approved",  # the approved facts decide the case
@@ -23,9 +24,6 @@ Status = Literal[
     "needs_input",
     "stopped",
 ]
-
-# Starts the one note of a run that lasts through its follow-ups.
-PARTLY_READ = "Not all of the text was read"
 
 # Pydantic runs a model's own checks again on an instance of it, and those of a policy or a case take time.
 _CHECKED_ONCE = WrapValidator(lambda given, check: given if type(given) in (Policy, Case) else check(given))
@@ -57,13 +55,15 @@ class Progress(Frozen):
 
     attempt: int = 0
     wanted: tuple[str, ...] = ()  # the facts that the next attempt should look for
+    portion: int = 0  # of the lines, which research reads next
     findings: tuple[Finding, ...] = ()
+    pointed: tuple[int, ...] = ()  # every line that research has pointed at
     claims: tuple[Evidence, ...] = ()  # passed the rules, not yet reviewed
     approved: tuple[Evidence, ...] = ()
-    unsettled: dict[str, tuple[Quote, ...]] = {}  # facts that only a person can settle, with any passages that disagree
+    unsettled: dict[str, Missing] = {}  # facts that only a person can settle
+    unread: dict[str, str] = {}  # facts on which not everything was read, and why
     feedback: tuple[Feedback, ...] = ()  # on the latest attempt only, so that prompts do not grow
     rejected: dict[str, Feedback] = {}  # every rejection so far, by the answer's fingerprint
-    misattributed: tuple[Evidence, ...] = ()  # real quotes that proved to be about another person or time
     violations: int = 0  # in a row
     correction: str | None = None
     memory: tuple[str, ...] = ()  # of the loop and progress checks

@@ -80,7 +80,7 @@ class Request:
 OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 Step = Reply | Call | str | Mapping[str, Any]
-Replies = Step | Iterable[Step] | Callable[[Request], Step]
+Replies = Step | Callable[[Request], Step] | Iterable[Step | Callable[[Request], Step]]
 
 
 def _text(content: str | list[dict[str, Any]]) -> str:
@@ -120,7 +120,7 @@ class Script:
         if step is None:
             self.unexpected.append(request)
             raise ScriptError(f"Call {request.number} was not expected: the script has no replies left.")
-        return _as_reply(step)
+        return _as_reply(step(request) if callable(step) else step)
 
     def assert_done(self) -> None:
         if self.unexpected:

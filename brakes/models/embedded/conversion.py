@@ -16,11 +16,13 @@ Weights = Callable[[str], NDArray[np.float32]]
 
 def convert(source: Path, target: Path) -> None:
     config = json.loads((source / "config.json").read_bytes())
-    shards: list[Any] = [safe_open(path, framework="numpy") for path in sorted(source.glob("*.safetensors"))]
-    shard_of = {key: shard for shard in shards for key in shard.keys()}  # noqa: SIM118 (not a dict)
+    shards = sorted(source.glob("*.safetensors"))
+    shard_of = {key: shard for shard in shards for key in safe_open(shard, framework="numpy").keys()}  # noqa: SIM118
 
     def weights(name: str) -> NDArray[np.float32]:
-        return np.asarray(shard_of[f"{name}.weight"].get_tensor(f"{name}.weight"), dtype=np.float32)
+        # Opened for each tensor, since a file that stays mapped counts as memory.
+        with safe_open(shard_of[f"{name}.weight"], framework="numpy") as shard:
+            return np.asarray(shard.get_tensor(f"{name}.weight"), dtype=np.float32)
 
     spec = TransformerSpec.from_config(
         (config["num_layers"], config["num_decoder_layers"]),
@@ -30,8 +32,9 @@ def convert(source: Path, target: Path) -> None:
         relative_attention_bias=True,
         rms_norm=True,
     )
-    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = weights("shared")
-    spec.decoder.projection.weight = weights("lm_head")
+    _fill(spec.encoder.embeddings[0], weights("shared"))
+    _fill(spec.decoder.embeddings, weights("shared"))
+    _fill(spec.decoder.projection, weights("lm_head"))
     for side in ("encoder", "decoder"):
         _fill_stack(getattr(spec, side), side, weights, config.get("relative_attention_max_distance", 128))
 
@@ -42,7 +45,7 @@ def convert(source: Path, target: Path) -> None:
     spec.config.bos_token = spec.config.decoder_start_token = "<pad>"
     spec.register_file(str(source / "spiece.model"))
     spec.validate()
-    spec.optimize(quantization="int8")
+    spec.optimize()
     target.mkdir()
     spec.save(str(target))
 
@@ -60,9 +63,9 @@ def _fill_stack(stack: Any, side: str, weights: Weights, max_distance: int) -> N
             _fill_attention(layer.attention, f"{block}.1", "EncDecAttention", ("q", "kv", "o"), weights)
         dense = f"{block}.{2 if side == 'decoder' else 1}"
         layer.ffn.layer_norm.gamma = weights(f"{dense}.layer_norm")
-        layer.ffn.linear_0.weight = weights(f"{dense}.DenseReluDense.wi_0")
-        layer.ffn.linear_0_noact.weight = weights(f"{dense}.DenseReluDense.wi_1")
-        layer.ffn.linear_1.weight = weights(f"{dense}.DenseReluDense.wo")
+        _fill(layer.ffn.linear_0, weights(f"{dense}.DenseReluDense.wi_0"))
+        _fill(layer.ffn.linear_0_noact, weights(f"{dense}.DenseReluDense.wi_1"))
+        _fill(layer.ffn.linear_1, weights(f"{dense}.DenseReluDense.wo"))
 
 
 def _fill_attention(attention: Any, layer: str, kind: str, groups: tuple[str, ...], weights: Weights) -> None:
@@ -70,4 +73,11 @@ def _fill_attention(attention: Any, layer: str, kind: str, groups: tuple[str, ..
     attention.queries_scale = 1.0
     attention.layer_norm.gamma = weights(f"{layer}.layer_norm")
     for linear, group in zip(attention.linear, groups, strict=True):
-        linear.weight = np.concatenate([weights(f"{layer}.{kind}.{part}") for part in group])
+        _fill(linear, np.concatenate([weights(f"{layer}.{kind}.{part}") for part in group]))
+
+
+def _fill(layer: Any, matrix: NDArray[np.float32]) -> None:
+    """Quantize as CTranslate2 does, but a matrix at a time, so that the 32-bit model is never in memory whole."""
+    largest = np.abs(matrix).max(axis=1)
+    layer.weight_scale = scale = np.float32(127) / np.where(largest > 0, largest, np.float32(127))
+    layer.weight = np.rint(matrix * scale[:, None]).astype(np.int8)
