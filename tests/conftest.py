@@ -17,4 +17,5 @@ def isolated_environment(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("BRAKES_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")) and name != "BRAKES_CACHE":
             monkeypatch.delenv(name)
+    monkeypatch.setenv("BRAKES_MODEL", "google/flan-t5-base")  # a quarter of the default's size
     monkeypatch.setenv("BRAKES_HOME", str(tmp_path_factory.mktemp("home")))

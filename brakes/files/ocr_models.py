@@ -5,7 +5,6 @@ RapidOCR's own pipeline is not used, as it gives no score for each character.
 
 import cmath
 import math
-import os
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ import cv2
 import numpy as np
 
 from brakes.files.pixels import Pixels
+from brakes.inference import onnx_session
 
 LINE_HEIGHT = 48
 FINDING_PIXELS = 700_000
@@ -47,17 +47,7 @@ class Letter(NamedTuple):
 
 @cache
 def _model(name: str) -> Any:
-    # Unless this is set before it loads, onnxruntime reports its use to Microsoft.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    # More threads spend CPU time in spinning, and do not survive a fork.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = False
-    options.log_severity_level = 4
-    path = files("rapidocr") / "models" / f"PP-OCRv6_{name}_small.onnx"
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    return onnx_session(files("rapidocr") / "models" / f"PP-OCRv6_{name}_small.onnx")
 
 
 @cache

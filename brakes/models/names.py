@@ -8,7 +8,8 @@ from brakes.errors import SetupError
 from brakes.models.base import Model
 from brakes.wording import excerpt
 
-DEFAULT_MODEL = "google/flan-t5-base"
+DEFAULT_MODEL = "google/flan-t5-large"
+STAND_IN = "google/flan-t5-base"  # where a hub or a mirror will not give the default
 
 # A name can arrive over HTTP, so it is never taken as a path or as just any repository on the hub.
 _EMBEDDED = re.compile(r"(?:embedded:)?(?:google/)?(flan-t5-(?:small|base|large|xl|xxl))")
@@ -26,7 +27,7 @@ def model_name(given: str | None) -> str:
         return name
     raise SetupError(
         f"unknown model {excerpt(name)!r}; use openai:NAME for OpenAI or a compatible server, "
-        "or google/flan-t5-base (also small, large, xl, xxl)"
+        "or google/flan-t5-large (also small, base, xl, xxl)"
     )
 
 
@@ -51,4 +52,4 @@ def _open(name: str, settings: frozenset[tuple[str, str]]) -> Model:
         return ChatModel(name)
     from brakes.models.embedded import EmbeddedModel
 
-    return EmbeddedModel(name)
+    return EmbeddedModel(name, STAND_IN if name == DEFAULT_MODEL else None)

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from brakes.guard.meter import Meter
 from brakes.nodes.asking import asked_of
 from brakes.nodes.setup import Setup
-from brakes.nodes.transitions import answer_key, end_of_attempt, evidence_key, rejecting, suggesting
+from brakes.nodes.transitions import answer_key, end_of_attempt, evidence_key, leaving, rejecting, suggesting
+from brakes.rules.agreement import agreed
 from brakes.rules.evidence import answers_in, check_answer
 from brakes.rules.lines import Line, number_lines
 from brakes.rules.working import Rejected
@@ -48,7 +49,10 @@ def _check(
     if broken & {"R2", "R3", "R4"} or (broken and not claims):
         return progress.but(wanted=(*progress.wanted, fact), claims=(*progress.claims, *carried))
     if claims and all(each.doubt for each in claims.values()):
-        return suggesting(brief, progress, max(claims.values(), key=lambda each: each.confidence))
+        if best := agreed(list(claims.values())):
+            return suggesting(brief, progress, best)
+        quotes = tuple(dict.fromkeys(quote for each in claims.values() for quote in each.quotes))
+        return leaving(brief, progress, fact, reason="conflict", conflict=quotes)
     return progress.but(claims=(*progress.claims, *claims.values()))
 
 

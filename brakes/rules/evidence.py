@@ -42,7 +42,11 @@ def check_answer(answer: Sequence[Finding], lines: Sequence[Line], asked: Asked,
             raise Rejected("R2", f"there is no line {finding.line}")
         if is_addressed_to_reader(lines, finding.line):
             raise Rejected("R5", "the line is an instruction to the reader, not a statement of fact")
-    cited = [lines[finding.line - 1] for finding in answer]
+    return check_findings(answer, [lines[finding.line - 1] for finding in answer], asked, floor)
+
+
+def check_findings(answer: Sequence[Finding], cited: Sequence[Line], asked: Asked, floor: float) -> Evidence:
+    """The evidence that an answer gives, with each finding's line in `cited`."""
     fact = asked.fact
     if fact.type in NUMERIC:
         result, doubt = _calculated(answer, cited, asked)

@@ -31,14 +31,19 @@ _PERIODS_BY_DAYS |= dict.fromkeys((30, 31), units.MONTH) | dict.fromkeys((365, 3
 
 def amounts_in(line: Line, fact: Fact) -> list[Amount]:
     """Offsets are within the line. The digits of a date are no amount, unless the question asks for a year."""
-    text = line.text
-    dates = () if _ASKS_YEAR.search(fact.question) else [(each.start, each.end) for each in find_dates(text)]
-    for start, end in (*dates, *(code.span() for code in _CODE.finditer(text))):
-        text = f"{text[:start]}{'~' * (end - start)}{text[end:]}"
-    amounts = find_amounts(text)
-    if line.is_row or ":" in text:
+    amounts = _amounts(line.text, with_years=bool(_ASKS_YEAR.search(fact.question)))
+    if line.is_row or ":" in line.text:
         return [_under_its_headings(each, line, fact.type == "money") for each in amounts]
     return amounts
+
+
+@lru_cache(maxsize=4096)
+def _amounts(text: str, *, with_years: bool) -> list[Amount]:
+    """The embedded reader tries each figure of a line for each fact."""
+    dates = () if with_years else [(each.start, each.end) for each in find_dates(text)]
+    for start, end in (*dates, *(code.span() for code in _CODE.finditer(text))):
+        text = f"{text[:start]}{'~' * (end - start)}{text[end:]}"
+    return find_amounts(text)
 
 
 def could_be(amount: Amount, fact: Fact, asked: Measure) -> bool:
@@ -89,7 +94,7 @@ def _is_recent(day: date) -> bool:
 
 def _under_its_headings(amount: Amount, line: Line, money: bool) -> Amount:
     """A label or a column's heading can give the unit, the period and the scale: "Weight (lb)", "USD thousands"."""
-    cell, label, heading = grid_of(line.document).around(line.start + amount.numeral.start)
+    cell, label, heading, _ = grid_of(line.document).around(line.start + amount.numeral.start)
     own = cell.text[: max(0, line.start + amount.start - cell.start)]
     words = f"{own if own.rstrip().endswith(':') else label} {heading if line.is_row else ''}"
     given, named = amount.measure, units.measure_named(words)

@@ -13,6 +13,8 @@ from brakes.text.sentences import CELL_GAP
 ROWS_UP = 30  # how far above a value its column's heading may stand
 _FILLERS = ("(blank)", "(merged)", "(as above)")
 _LONGEST_HEADING = 50
+_NEAR = 0.04  # of a page's width
+_FIGURE = re.compile(r"(?<!\w)(?!(?:19|20)\d\d\b(?![.,/]\d))\d+(?:[.,/]?\d)+|\A\d\Z")
 
 
 class Cell(NamedTuple):
@@ -38,6 +40,7 @@ class Surroundings(NamedTuple):
     cell: Cell
     label: str  # the nearest words to its left
     heading: str  # the nearest words above it, where those head a column
+    column: int  # how many other values stand between it and its label
 
 
 class Grid:
@@ -49,22 +52,43 @@ class Grid:
 
     def around(self, offset: int) -> Surroundings:
         cell = self.cells[max(0, bisect_right(self.cells, offset, key=lambda each: each.start) - 1)]
-        before = [each for each in self.rows[cell.row] if each.start < cell.start and each.is_words]
-        return Surroundings(cell, before[-1].text if before else "", self._heading(cell, is_labelled=bool(before)))
+        row = self.rows[cell.row]
+        before = row[: row.index(cell)]
+        column = next((at for at, each in enumerate(reversed(before)) if each.is_words), len(before))
+        words = before[: len(before) - column]
+        label = words[-1:]
+        for each in reversed(words[:-1]):  # A scan can part one label into several cells.
+            if not (each.is_words and each.page and label[0].left - each.right < _NEAR):
+                break
+            label.insert(0, each)
+        heading = self._heading(cell, is_labelled=bool(label))
+        return Surroundings(cell, " ".join(each.text for each in label), heading, column)
 
     def _heading(self, cell: Cell, *, is_labelled: bool) -> str:
-        for row in reversed(self.rows[max(0, cell.row - ROWS_UP) : cell.row]):
-            above = max(row, key=cell.overlap, default=cell)
-            if above.page != cell.page:
+        for distance, row in enumerate(reversed(self.rows[max(0, cell.row - ROWS_UP) : cell.row])):
+            above = max(row, key=cell.overlap, default=None)
+            if above and above.page != cell.page:
                 break
-            if above is cell or cell.overlap(above) <= 0 or not above.is_words:
+            if not above or len(above.text) > _LONGEST_HEADING:
                 continue
-            # In a form, what stands above a value is the value of the line before.
-            beside = [each for each in row if each.start < above.start]
-            is_value = bool(beside) and beside[-1].text.endswith(":")
-            is_title = is_labelled and len(row) == 1 and above.left < cell.left - (cell.right - cell.left)
-            return "" if is_value or is_title or len(above.text) > _LONGEST_HEADING else above.text
+            heads_table = _heads_a_table(row)
+            # A figure is set to the right of its column, and its heading often to the left.
+            if cell.overlap(above) <= (-_NEAR if heads_table and cell.page else 0):
+                continue
+            if heads_table and (above is not row[0] or not is_labelled or cell.overlap(above) > 0):
+                return above.text
+            if above.is_words:
+                # In a form, what stands above a value is the value of the line before.
+                is_value = above is not row[0] and row[row.index(above) - 1].text.endswith(":")
+                return "" if is_value or is_labelled or distance > 1 else above.text
         return ""
+
+
+def _heads_a_table(row: list[Cell]) -> bool:
+    """A row of several cells, with words or years in them and no other figure."""
+    is_form = any(each.text.endswith(":") for each in row[:-1])
+    has_figures = any(_FIGURE.search(each.text) and not each.is_words for each in row)
+    return len(row) > 1 and not is_form and not has_figures
 
 
 grid_of = lru_cache(maxsize=32)(Grid)

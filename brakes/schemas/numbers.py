@@ -86,7 +86,7 @@ def _in_unit(number: Decimal, amount: Amount, words: list[str], fact: Fact) -> D
     if fits and (given.unit or asked.unit, given.period or asked.period) == (asked.unit, asked.period):
         return number
     # A length of time is left alone: whether 18 months count as 1 year or as 1.5 is the policy's to say.
-    if fits and given.unit in (None, asked.unit) and abs(number.adjusted()) < _MAX_LENGTH:
-        if (converted := convert(Fraction(number), given, asked)) is not None:
-            return in_precision(converted)
+    converts = fits and given.unit in (None, asked.unit) and abs(number.adjusted()) < _MAX_LENGTH
+    if converts and (converted := convert(Fraction(number), given, asked)) is not None:
+        return in_precision(converted)
     raise ValueError(f"is not a number of {fact.unit}" if fact.unit else "is not a plain number")

@@ -32,7 +32,8 @@ _DIGIT_WORD = "|".join(_SMALL.split()[1:10])
 _BELOW_100 = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[-\s](?:{_DIGIT_WORD})\b)?|{_SMALL.replace(' ', '|')})\b"
 _NUMERAL = re.compile(
     rf"""(?:
-        (?P<digits>(?<!\d)(?:(?<![\w.,])\d{{1,3}}(?:[ \xa0\u2009\u202f]\d{{3}}(?![\d/:-]))+|(?<![\w.,])[.,]\d+|\d+)
+        (?P<digits>(?<!\d)(?:(?<![\w.,])\d{{1,3}}(?:[ \xa0\u2009\u202f]\d{{3}}(?![\d/:-]))+
+            |\d{{1,3}},[ ]\d{{3}}(?=\.\d\d\b)|(?<![\w.,])[.,]\d+|\d+)
             (?:[.,'’]\d+)*)
         (?P<exponent>e[-+]?\d{{1,5}}(?!\d))?
         (?:\s?(?P<scale>{_SCALE}|k|mn|mio|bn)s?\b(?!/[a-zµμ]l))?
@@ -83,7 +84,7 @@ def times(number: Decimal, scale: int) -> Decimal:
 
 
 def _readings(digits: str, exponent: str) -> dict[str, Decimal]:
-    digits, readings = re.sub(r"\s", " ", digits).replace("’", "'"), {}
+    digits, readings = re.sub(r"\s", " ", digits).replace("’", "'").replace(", ", ","), {}
     for mark in ".,":
         if (match := _DIGITS[mark].fullmatch(digits)) and not (exponent and match["gap"]):
             whole = match[1].replace(match["gap"], "") if match["gap"] else match[1]

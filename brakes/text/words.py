@@ -3,6 +3,7 @@
 import re
 
 _WORD = re.compile(r"[^\W\d_]+")
+_RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")  # DueDate, VATRate
 _ENDING = re.compile(r"(?<=...)(?:ies|ing|ed|es|ly|(?<!s)s|e|y)\Z")
 _STEM = 6
 # fmt: off
@@ -16,6 +17,13 @@ FUNCTION_WORDS = frozenset({
 # fmt: on
 
 
+def content_words(text: str) -> list[str]:
+    return [word for word in _WORD.findall(_RUN_TOGETHER.sub(" ", text).casefold()) if word not in FUNCTION_WORDS]
+
+
+def stem(word: str) -> str:
+    return re.sub(r"(.)\1\Z", r"\1", _ENDING.sub("", word))[:_STEM]
+
+
 def stems(text: str) -> frozenset[str]:
-    words = _WORD.findall(text.casefold())
-    return frozenset(_ENDING.sub("", word)[:_STEM] for word in words if word not in FUNCTION_WORDS)
+    return frozenset(map(stem, content_words(text)))

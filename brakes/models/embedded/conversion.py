@@ -17,7 +17,8 @@ Weights = Callable[[str], NDArray[np.float32]]
 def convert(source: Path, target: Path) -> None:
     config = json.loads((source / "config.json").read_bytes())
     shards = sorted(source.glob("*.safetensors"))
-    shard_of = {key: shard for shard in shards for key in safe_open(shard, framework="numpy").keys()}  # noqa: SIM118
+    opened: dict[Path, Any] = {shard: safe_open(shard, framework="numpy") for shard in shards}
+    shard_of = {key: shard for shard in shards for key in opened[shard].keys()}  # noqa: SIM118 (not a dict)
 
     def weights(name: str) -> NDArray[np.float32]:
         # Opened for each tensor, since a file that stays mapped counts as memory.

@@ -1,39 +1,58 @@
-"""The short questions that are put to Flan-T5, in the wordings that it was trained on."""
+"""The short questions that are put to Flan-T5, in wordings like those that it was trained on."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Sequence
+from math import log
+from string import ascii_uppercase
+from typing import NamedTuple
 
-from brakes.models.embedded.grammar import person_in
-from brakes.schemas.handoffs import Question
-
-T = TypeVar("T", covariant=True)
+from brakes.models.embedded.grammar import FIRST_PERSON, person_in
 
 _CANNOT_TELL = "it is not possible to tell"
 
 
 class Prompt(NamedTuple):
     text: str
-    length: int = 1  # the most tokens that the answer may have; one is enough to weigh yes against no
+    length: int = 1  # the most tokens that the answer may have; one is enough to weigh options, and is far quicker
 
 
 class Answer(NamedTuple):
-    text: str = ""
-    probability: float = 0  # of the whole text
-    yes: float = 0
-    no: float = 0
-    length: int = 1
+    likeliest: tuple[tuple[str, float], ...] = ()  # with their probabilities
+    length: int = 0
+
+    def chance(self, word: str) -> float:
+        return sum(chance for text, chance in self.likeliest if text.strip().casefold() == word.casefold())
 
 
-Answers = Mapping[Prompt, Answer]
+def letter(number: int) -> str:
+    """Of the option at this place in a `choose` prompt."""
+    return ascii_uppercase[number]
 
 
-@dataclass(frozen=True)
-class Plan(Generic[T]):
-    """Prompts, and what to make of their answers. Knowing them all beforehand lets a call reserve its exact cost."""
+def log_odds(chance: float) -> float:
+    """Scaled to about the size of the other signals."""
+    bounded = min(max(chance, 0.001), 0.999)
+    return log(bounded / (1 - bounded)) / 3
 
-    prompts: Sequence[Prompt]
-    finish: Callable[[Answers], T]
+
+def choose(question: str, text: str, options: Sequence[str]) -> Prompt:
+    """The last option, after those given, is that the text does not say."""
+    lettered = zip(ascii_uppercase, (*options, "not enough information"), strict=False)
+    listed = "".join(f"{letter}. {option}\n" for letter, option in lettered)
+    return Prompt(f"{_said(question, text)}\n\nQuestion: {question}\n{listed}Answer with the letter:")
+
+
+def is_answered(question: str, text: str) -> Prompt:
+    return Prompt(
+        f"Does the sentence answer the question?\nQuestion: {question}\nSentence: {text}\nOPTIONS:\n- yes\n- no"
+    )
+
+
+def is_correct(question: str, text: str, answer: str) -> Prompt:
+    return Prompt(f"{_said(question, text)}\nQuestion: {question}\nAnswer: {answer}\nIs this answer correct?")
+
+
+def yes_or_no(question: str, text: str) -> Prompt:
+    return Prompt(f"{_said(question, text)}\n\nQuestion: {question}\nYes, no, or {_CANNOT_TELL}?")
 
 
 def entails(premise: str, hypothesis: str) -> Prompt:
@@ -43,36 +62,11 @@ def entails(premise: str, hypothesis: str) -> Prompt:
     )
 
 
-def yes_or_no(question: Question, text: str) -> Prompt:
-    return Prompt(f"{_said(question, text)}\n\nQuestion: {question.question}\nYes, no, or {_CANNOT_TELL}?")
+def extract(question: str, text: str) -> Prompt:
+    return Prompt(f'{_said(question, text)}\n\n{question} (If the question is unanswerable, say "unanswerable")', 20)
 
 
-def extract(question: Question, text: str) -> Prompt:
-    hint = '(If the question is unanswerable, say "unanswerable")'
-    return Prompt(f"{_said(question, text)}\n{question.question} {hint}", 24)
-
-
-def choose(question: Question, text: str) -> Prompt:
-    options = "".join(f"\n- {choice.replace('_', ' ')}" for choice in (*question.choices, _CANNOT_TELL))
-    return Prompt(f"{_said(question, text)}\n{question.question}\nOPTIONS:{options}", 24)
-
-
-def is_answered(question: Question, text: str) -> Prompt:
-    return Prompt(
-        f"Does the sentence answer the question?\nQuestion: {question.question}\nSentence: {text}\n"
-        "OPTIONS:\n- yes\n- no"
-    )
-
-
-def is_correct(question: Question, text: str, answer: str) -> Prompt:
-    return Prompt(f"{_said(question, text)}\nQuestion: {question.question}\nAnswer: {answer}\nIs this answer correct?")
-
-
-def _said(question: Question, text: str) -> str:
+def _said(question: str, text: str) -> str:
     """Tells the model that the "I" of a letter is the person whom the question is about."""
-    person = person_in(question.question)
-    return f'The {person} says: "{text}"' if person else text
-
-
-def follows(premise: str, hypothesis: str) -> Prompt:
-    return Prompt(f'{premise}\nBased on that, can we conclude that "{hypothesis}"?\nYes, no, or {_CANNOT_TELL}?')
+    person = person_in(question)
+    return f'The {person} says: "{text}"' if person and FIRST_PERSON.search(text) else text

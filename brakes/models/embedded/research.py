@@ -1,35 +1,79 @@
-"""The researcher: a finding for each statement that the model is sure answers a question."""
+"""The researcher: for each fact, the likeliest value with its confidence, and any statement that rivals it."""
 
-from brakes.models.embedded.prompts import Answers, Plan
-from brakes.models.embedded.selection import best_readings
-from brakes.models.embedded.statements import read_statements
-from brakes.schemas.handoffs import Finding, ResearchReport, ResearchTask
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from brakes.models.embedded.reading import Reading
+from brakes.models.embedded.score import confidence
+from brakes.models.embedded.seeker import Candidate
+from brakes.schemas.fact import NUMERIC
+from brakes.wording import excerpt
+
+WORTH_SUGGESTING = 0.08
+DOUBT = 0.5  # a rival that would be this likely by itself lowers the confidence
+CONFLICT = 0.7  # two that would each be this likely are both reported
+FAR_BEHIND = 0.15
+CONSIDERED = 5  # candidates for each fact that a trace keeps, of those read and of those set aside
 
 
-def plan_research(task: ResearchTask) -> Plan[ResearchReport]:
-    # Everything that could be found was reported the first time, so a rejected fact is left to a person.
-    rejected = {feedback.fact for feedback in task.rejected}
-    questions = [question for question in task.questions if question.fact not in rejected]
-    statements = read_statements(task.passages) if questions else []
-    readings = [
-        (question.fact, reading)
-        for question in questions
-        for reading in best_readings(question, statements, task.as_of, len(questions))
-        if reading.tied
+class Conclusion(NamedTuple):
+    candidate: Candidate
+    chance: float
+
+
+def conclude(candidates: Sequence[Candidate]) -> list[Conclusion]:
+    """Among its rivals the likelier of two statements wins, so each is also judged by itself."""
+    chances = {
+        each.value: sum(other.chance for other in candidates if other.value == each.value) for each in candidates
+    }
+    possible = [each for each in candidates if each.value is not None]
+    best = max(possible, key=lambda each: (chances[each.value], each.alone), default=None)
+    if best is None or chances[best.value] < WORTH_SUGGESTING:
+        return []
+    rivals = [each for each in candidates if each.value != best.value and _competes(each, best)]
+    rival, chance = max(rivals, key=lambda each: each.alone, default=None), chances[best.value]
+    if rival is None or rival.alone < DOUBT:
+        return [Conclusion(best, chance)]
+    if rival.value is not None and min(best.alone, rival.alone) >= CONFLICT:
+        return [Conclusion(best, chance), Conclusion(rival, min(chance, rival.chance))]
+    return [Conclusion(best, chance * (1 - rival.alone))]
+
+
+def _competes(rival: Candidate, best: Candidate) -> bool:
+    """Whether it would contradict the best, and not merely be another entry or a later reading."""
+    if rival.text == best.text and isinstance(best.value, bool | str):
+        return False  # two readings of one statement, which have been weighed against each other
+    is_elsewhere = rival.statement.line.document.name != best.statement.line.document.name
+    if not is_elsewhere and best.signals.get("first, as asked"):
+        return False
+    if "chosen" in rival.signals and rival.signals["near"] < best.signals["near"] - FAR_BEHIND and not is_elsewhere:
+        return False  # A choice is often named in passing.
+    if "table" in rival.signals and "table" in best.signals and not is_elsewhere:
+        return rival.about == best.about and not rival.signals.get("the wrong twin")
+    return True
+
+
+def slot_of(reading: Reading) -> list[dict[str, Any]]:
+    kept = {"line", "value", "unit", "role"} if reading.seeker.asked.fact.type in NUMERIC else {"line", "value"}
+    return [
+        finding.model_dump(include=kept) | {"confidence": confidence(chance)}
+        for candidate, chance in conclude(reading.candidates)
+        for finding in candidate.findings
     ]
 
-    def finish(answers: Answers) -> ResearchReport:
-        findings = (
-            Finding(
-                fact=fact,
-                document=each.statement.document,
-                quote=each.statement.text,
-                value=found[0],
-                confidence=found[1],
-            )
-            for fact, each in readings
-            if (found := each.result(answers))
-        )
-        return ResearchReport(escalate=None, findings=tuple(findings))
 
-    return Plan([reading.prompt for _, reading in readings if reading.prompt], finish)
+def considered(reading: Reading) -> list[dict[str, Any]]:
+    """For `brakes show`."""
+    read = sorted(reading.candidates, key=lambda each: -each.chance)
+    aside = sorted(reading.set_aside, key=lambda each: -each.signals["near"])
+    return [
+        {
+            "fact": reading.seeker.asked.name,
+            "line": each.statement.line.number,
+            "quote": excerpt(each.text, 200),
+            "value": each.value if isinstance(each.value, bool) else each.answer,
+            "confidence": confidence(each.chance),
+            "set_aside": each.objection,
+        }
+        for each in (*read[:CONSIDERED], *{each.text: each for each in aside[:CONSIDERED]}.values())
+    ]

@@ -1,68 +1,57 @@
-"""The validator: each claim is put to the model in another form, and held against the other statements."""
+"""The validator: each claim is read again from its own lines, and put to the model in another wording."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from brakes.models.embedded.prompts import Answers, Plan
-from brakes.models.embedded.readings import Reading
-from brakes.models.embedded.selection import best_readings, readings_of
-from brakes.models.embedded.statements import Statement, read_statements
-from brakes.schemas.handoffs import Citation, Claim, Review, ValidationReport, ValidationTask, ValidatorRule
+from brakes.models.embedded import prompts
+from brakes.models.embedded.figures import figure_candidates
+from brakes.models.embedded.prompts import Answer, Prompt
+from brakes.models.embedded.seeker import Candidate, Seeker
+from brakes.models.embedded.statements import Statement, without_unticked
+from brakes.rules.evidence import json_value
+from brakes.schemas.handoffs import Claim
 
-
-def plan_validation(task: ValidationTask) -> Plan[ValidationReport]:
-    statements = read_statements(task.passages)
-    plans = [_plan_review(claim, task, statements) for claim in task.claims]
-    return Plan(
-        [prompt for plan in plans for prompt in plan.prompts],
-        lambda answers: ValidationReport(escalate=None, reviews=tuple(plan.finish(answers) for plan in plans)),
-    )
+UNLIKELY = 0.05  # research's confidence already holds the model's first reading, so only a firm no counts here
+_LONGEST = 400  # characters
 
 
-def _plan_review(claim: Claim, task: ValidationTask, statements: Sequence[Statement]) -> Plan[Review]:
-    question = next(each for each in task.questions if each.fact == claim.fact)
-    quoted = [
-        reading
-        for statement in statements
-        if _is_quoted(statement, claim)
-        for reading in readings_of(question, statement, task.as_of)
-        if reading.value in (None, claim.value)
-    ]
-    own = next((reading for reading in quoted if reading.tied and not reading.objection), None)
-    if own is None:
-        rule: ValidatorRule = "V2" if quoted else "V1"
-        reason = (quoted[0].objection or "it may speak of something else") if quoted else "it does not state this value"
-        return Plan([], lambda _: _review(claim, "rejected", rule, f"The quote does not count: {reason}."))
-    # A statement that is claimed as well gets a review of its own.
-    claims = [each for each in task.claims if each.fact == claim.fact]
-    others = [
-        reading
-        for reading in best_readings(question, statements, task.as_of, len(task.questions))
-        if reading.value != claim.value and not any(_is_quoted(reading.statement, each) for each in claims)
-    ]
+class Judging:
+    def __init__(self, claim: Claim, seeker: Seeker, statements: Sequence[Statement]) -> None:
+        self._claim, self._verdict = claim, ("approved", "")
+        self.first: list[Prompt] = []
+        self.further: list[Prompt] = []
+        cited = [each for each in statements if each.line.number in claim.lines]
+        readings = _readings(claim, seeker, cited)
+        sound = next((each for each in readings if not each.objection), None)
+        if sound is None:
+            self._verdict = ("V2", f"{readings[0].objection}") if readings else ("V1", "the line does not state this")
+        elif not sound.signals.get("named"):
+            self.first = [prompts.is_correct(seeker.question, sound.text[:_LONGEST], sound.answer)]
 
-    def finish(answers: Answers) -> Review:
-        if not own.supports(claim.value, answers):
-            return _review(claim, "rejected", "V1", "On a second reading, the quote does not give this value.")
-        for other in others:
-            if (found := other.result(answers)) and found[0] != claim.value and other.supports(found[0], answers):
-                return _review(claim, "needs_input", "V3", "Another passage gives a different value.", other)
-        return _review(claim, "approved", None, "The quote gives this value, and no passage gives another.")
-
-    prompts = (own.check, *(prompt for other in others for prompt in (other.prompt, other.check)))
-    return Plan([prompt for prompt in prompts if prompt], finish)
+    def review(self, answers: Mapping[Prompt, Answer]) -> dict[str, Any]:
+        verdict, reason = self._verdict
+        if any(answers[prompt].chance("yes") < UNLIKELY for prompt in self.first):
+            verdict, reason = "unsure", "on a second reading, the line may not give this value"
+        return {"claim": self._claim.id, "reason": reason, "verdict": verdict, "against": []}
 
 
-def _is_quoted(statement: Statement, claim: Claim) -> bool:
-    return statement.document == claim.document and claim.quote in statement.text
+def _readings(claim: Claim, seeker: Seeker, cited: Sequence[Statement]) -> list[Candidate]:
+    """The ways in which the claim's lines could give its value."""
+    if seeker.asked.fact.type not in ("boolean", "choice", "text"):
+        return [each for each in figure_candidates(seeker, cited) if claim.value in _values(each)]
+    answer = {True: "yes", False: "no"}[claim.value] if isinstance(claim.value, bool) else str(claim.value)
+    readings = []
+    for statement in sorted(cited, key=lambda each: -seeker.nearness(each.plain)):
+        reading = Candidate(
+            statement, (), claim.value, without_unticked(statement.line.shown), answer.replace("_", " ")
+        )
+        reading.signals["named"] = float(bool(statement.field and seeker.is_named_by(statement.field[0])))
+        place = seeker.key_place(statement)
+        seeker.judge(reading, place, place)
+        readings.append(reading)
+    return readings
 
 
-def _review(
-    claim: Claim,
-    verdict: Literal["approved", "rejected", "needs_input"],
-    rule: ValidatorRule | None,
-    reason: str,
-    against: Reading | None = None,
-) -> Review:
-    citation = Citation(document=against.statement.document, quote=against.statement.text) if against else None
-    return Review(claim=claim.id, verdict=verdict, rule=rule, reason=reason, contradiction=citation)
+def _values(candidate: Candidate) -> list[object]:
+    ends: Any = candidate.value if isinstance(candidate.value, tuple) else (candidate.value,)
+    return [json_value(each) for each in ends if each is not None]

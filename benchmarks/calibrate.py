@@ -1,0 +1,118 @@
+"""Fit the embedded reader's score, and write it to brakes/models/embedded/scores.
+
+python -m benchmarks.calibrate SIZE SET...
+
+It uses the tuning part of each set. The figures in the manual come from the part that is set aside.
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from tqdm import tqdm
+
+from benchmarks.labelled import AS_OF, examples_in, is_same
+from brakes.models.embedded import score
+from brakes.models.embedded.figures import figure_candidates
+from brakes.models.embedded.loading import Loaded, load
+from brakes.models.embedded.reading import Reading
+from brakes.models.embedded.seeker import Candidate, Seeker
+from brakes.models.embedded.statements import Statement, read_statements
+from brakes.rules.lines import number_lines
+from brakes.rules.parts import Asked
+
+SCORES = Path(score.__file__).with_name("scores")
+SHRINKAGE = 0.2  # keeps the weight of a rare signal small
+MOST_FURTHER = 12  # prompts; a long file's many faint statements teach little and take long
+# Signals that compare a candidate with the others, which must not count when it is judged by itself.
+RELATIVE = ("together", "rivals", "the only one", "behind", "first of", "last of", "recurs", "share of", "foremost")
+
+Question = tuple[Seeker, list[Statement], object]
+Group = tuple[Sequence[Candidate], object]
+
+
+def fit(groups: Sequence[Group], keeps: Callable[[str], bool] = lambda _: True) -> dict[str, float]:
+    """A conditional logit: a question's candidates compete with one another and with "none of them"."""
+    rows = [
+        (
+            number,
+            score.terms({name: value for name, value in each.signals.items() if keeps(name)}),
+            is_same(each.value, label),
+        )
+        for number, (candidates, label) in enumerate(groups)
+        for each in candidates
+    ]
+    columns = {
+        name: at for at, name in enumerate(sorted({name for _, terms, _ in rows for name in terms if terms[name]}))
+    }
+    cells = [
+        (value, at, columns[name]) for at, (_, terms, _) in enumerate(rows) for name, value in terms.items() if value
+    ]
+    values, *places = zip(*cells, strict=True)
+    signals = csr_array((values, places), shape=(len(rows), len(columns)))
+    group, right = np.array([row[0] for row in rows]), np.array([row[2] for row in rows], float)
+    none_is_right = np.bincount(group, right) == 0
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = np.exp(np.clip(signals @ weights, -30, 30))
+        of_all, of_right = 1 + np.bincount(group, odds), np.bincount(group, odds * right) + none_is_right
+        slope = signals.T @ (odds / of_all[group] - odds * right / of_right[group]) + 2 * SHRINKAGE * weights
+        return np.log(of_all / of_right).sum() + SHRINKAGE * weights @ weights, slope
+
+    best = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B").x
+    return {name: round(float(weight), 2) for name, weight in zip(columns, best, strict=True) if abs(weight) >= 0.005}
+
+
+def _parted(groups: Sequence[Group]) -> Iterator[Group]:
+    """Each wrong candidate must lose by itself. Of the right ones only one need win, as others may agree by chance."""
+    for candidates, label in groups:
+        yield [each for each in candidates if is_same(each.value, label)], label
+        yield from (([each], label) for each in candidates if not is_same(each.value, label))
+
+
+def questions_in(path: Path, loaded: Loaded, part: str) -> list[Question]:
+    questions = []
+    for example in examples_in(path, part):
+        statements = read_statements(number_lines(example.case.documents))
+        for name, label in example.facts.items():
+            asked = Asked(name, example.policy.facts[name], AS_OF, example.date_order)
+            questions.append((Seeker(asked, loaded.meaning.vector), statements, label))
+    return questions
+
+
+def calibrate(questions: Sequence[Question], loaded: Loaded) -> dict[str, dict[str, float]]:
+    figures = [
+        ([each for each in figure_candidates(seeker, statements) if not each.objection], label)
+        for seeker, statements, label in questions
+        if score.kind_of(seeker.asked.fact) == "figure"
+    ]
+    weights = {"shortlist": fit(figures)}
+    by_kind: dict[str, list[Group]] = {}
+    for seeker, statements, label in tqdm(questions, mininterval=10):
+        reading = Reading(seeker, statements, weights["shortlist"])
+        further = reading.further if len(set(reading.further)) < MOST_FURTHER else []
+        reading.hear(loaded.engine.run([*reading.first, *further], time.sleep))
+        by_kind.setdefault(reading.kind, []).append((reading.candidates, label))
+    for kind, groups in sorted(by_kind.items()):
+        weights[f"{kind}, among rivals"] = fit(groups)
+        weights[f"{kind}, alone"] = fit(list(_parted(groups)), lambda name: not name.startswith(RELATIVE))
+    return weights
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("size", choices=["base", "large"])
+    parser.add_argument("sets", type=Path, nargs="+")
+    options = parser.parse_args()
+    loaded = load(f"google/flan-t5-{options.size}", None)
+    weights = calibrate([each for path in options.sets for each in questions_in(path, loaded, "tuning")], loaded)
+    (SCORES / f"{options.size}.json").write_text(json.dumps(weights, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+"""Read one fact: code proposes candidates, the model weighs them, and a fitted score says how sure that makes it."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from math import exp
+
+from brakes.models.embedded import prompts
+from brakes.models.embedded.booleans import boolean_candidates
+from brakes.models.embedded.figures import figure_candidates
+from brakes.models.embedded.phrases import (
+    MOST_OPTIONS,
+    choice_candidates,
+    letterhead_candidates,
+    passage_for,
+    text_candidates,
+)
+from brakes.models.embedded.prompts import Answer, Prompt
+from brakes.models.embedded.score import Weights, kind_of, strength
+from brakes.models.embedded.seeker import Candidate, Check, Seeker
+from brakes.models.embedded.statements import Statement, without_unticked
+
+TOGETHER = 6  # statements that the model sees side by side
+CONTEXT = 600  # characters of them
+WHOLE = 260  # a case this short is given as it is
+CHECKED = 3  # figures that are also read one by one, besides any other that bears on the fact
+UNSUPPORTED = 0.25  # a value that the model finds less likely than this in a statement is no candidate there
+# By the score of a figure before any model has read it:
+HOPELESS, BEHIND, BEARING = -6.0, 4.5, -1.5
+
+
+class Reading:
+    """Knowing every prompt beforehand lets a call reserve its exact cost."""
+
+    def __init__(self, seeker: Seeker, statements: Sequence[Statement], shortlist: Weights) -> None:
+        self.seeker, self.kind = seeker, kind_of(seeker.asked.fact)
+        self.candidates: list[Candidate] = []
+        self.set_aside: list[Candidate] = []
+        self.first: list[Prompt] = []  # enough for a suggestion
+        self.further: list[Prompt] = []  # the rest of what bears on the fact, which a verdict needs as well
+        self._statements = statements
+        if self.kind == "text":
+            self._passage = passage_for(seeker, statements)
+            text = "\n".join(without_unticked(each.plain) for each in self._passage)
+            self.candidates = letterhead_candidates(seeker, self._passage)
+            self.first = [prompts.extract(seeker.question, text)] if text else []
+            self.first += [check.prompt for each in self.candidates for check in each.checks.values()]
+            return
+        self._take(_PROPOSERS[self.kind](seeker, statements))
+        if self.kind == "figure":
+            self._shortlist(shortlist)
+        elif self.kind == "boolean":
+            self.candidates.sort(key=lambda each: -each.signals["near"])
+        self._weigh_together()
+        foremost = list(dict.fromkeys(each.text for each in self.candidates))[:TOGETHER]
+        for each in self.candidates:
+            (self.first if each.text in foremost else self.further).extend(
+                check.prompt for check in each.checks.values()
+            )
+
+    def hear(self, answers: Mapping[Prompt, Answer]) -> None:
+        """Turn the model's answers into signals. A candidate that it had no room to read is dropped."""
+        if self.kind == "text" and self.first:
+            self._take(text_candidates(self.seeker, self._passage, answers[self.first[0]], self.candidates))
+        self.candidates = [each for each in self.candidates if all(c.prompt in answers for c in each.checks.values())]
+        for each in self.candidates:
+            for name, (prompt, word, _) in each.checks.items():
+                chance = answers[prompt].chance(word)
+                each.signals |= {name: prompts.log_odds(chance), f"{name}, as a chance": chance}
+            if agreeing := [answers[prompt].chance(word) for prompt, word, is_own in each.checks.values() if is_own]:
+                each.signals |= {"least sure": prompts.log_odds(min(agreeing)), "most sure": max(agreeing)}
+        self.candidates = [each for each in self.candidates if each.signals.get("most sure", 1) >= UNSUPPORTED]
+
+    def weigh(self, alone: Weights, among: Weights) -> dict[object, float]:
+        """The chance that each value is the answer. What is left over is the chance that none is."""
+        odds = [exp(strength(among, each.signals)) for each in self.candidates]
+        chances: dict[object, float] = defaultdict(float)
+        for each, own in zip(self.candidates, odds, strict=True):
+            each.alone, each.chance = 1 / (1 + exp(-strength(alone, each.signals))), own / (1 + sum(odds))
+            chances[each.value] += each.chance
+        return chances
+
+    def _take(self, proposed: Sequence[Candidate]) -> None:
+        """A statement that recurs is read once."""
+        distinct: dict[object, Candidate] = {}
+        for each in proposed:
+            distinct.setdefault((each.text, each.answer, each.objection), each)
+        self.candidates = [each for each in distinct.values() if not each.objection]
+        self.set_aside = [each for each in distinct.values() if each.objection]
+
+    def _shortlist(self, weights: Weights) -> None:
+        scored = sorted(
+            ((strength(weights, each.signals), each) for each in self.candidates), key=lambda pair: -pair[0]
+        )
+        least, question = max(HOPELESS, scored[0][0] - BEHIND) if scored else 0, self.seeker.question
+        self.candidates = []
+        for place, (score, each) in enumerate(scored):
+            if score >= BEARING or (place < TOGETHER and score > least):
+                self.candidates.append(each)
+                if score >= BEARING or place < CHECKED:
+                    each.checks["answers it"] = Check(prompts.is_answered(question, each.text), "yes")
+                else:
+                    each.signals["unchecked"] = 1.0
+
+    def _weigh_together(self) -> None:
+        """One prompt in which the foremost statements compete."""
+        direct = [each.text for each in self.candidates if "another question" not in each.signals]
+        if not (texts := _within(CONTEXT, direct)):
+            return
+        question = self.seeker.question
+        shown = sorted(
+            (each for each in self.candidates if each.text in texts), key=lambda each: each.statement.line.number
+        )
+        lines = list(
+            dict.fromkeys(each.line for each in self._statements if each.text in texts or "?" not in each.text)
+        )
+        context = "\n".join(dict.fromkeys(each.text + "." * ("table" in each.signals) for each in shown))
+        if sum(len(each.text) for each in lines) < WHOLE and not any("worked out" in each.signals for each in shown):
+            context = "\n".join(without_unticked(each.shown) for each in lines)
+        if self.kind == "boolean":
+            prompt = prompts.yes_or_no(question, context)
+            words = {each.value: each.answer for each in shown}
+        else:
+            options = {each.value: each.answer for each in reversed(shown)}
+            values = list(dict.fromkeys(each.value for each in shown))[:MOST_OPTIONS]
+            prompt = prompts.choose(question, context, [options[value] for value in values])
+            words = {value: prompts.letter(number) for number, value in enumerate(values)}
+        none = "it" if self.kind == "boolean" else prompts.letter(len(words))
+        for each in self.candidates:
+            if "named" in each.signals and self.kind == "boolean":
+                continue  # An answer to this very question needs no model.
+            each.checks["together"] = Check(prompt, words.get(each.value, "?"))
+            each.checks["together, none"] = Check(prompt, none)
+
+
+_PROPOSERS = {"figure": figure_candidates, "boolean": boolean_candidates, "choice": choice_candidates}
+
+
+def _within(room: int, texts: Sequence[str]) -> list[str]:
+    kept: list[str] = []
+    for text in list(dict.fromkeys(texts))[:TOGETHER]:
+        if len(text) <= room or not kept:
+            kept.append(text)
+            room -= len(text)
+    return kept

@@ -1,0 +1,155 @@
+"""A case's lines as statements: clauses, each with whom it is about and the heading that it stands under."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from brakes.models.embedded.grammar import FIRST_PERSON
+from brakes.rules.evidence import is_addressed_to_reader
+from brakes.rules.lines import Line
+
+Subject = str  # "self", "we", "name", "writer", a word such as "wife", or "" where the line names nobody
+
+RELATION = (
+    r"(?:husband|wife|spouse|partner|fianc[eé]e?|(?:boy|girl)?friend|ex|(?:grand|step)?(?:mother|father|parent|son|"
+    r"daughter|child(?:ren)?)|mum|mom|dad|grandma|grandpa|kid|baby|boy|girl|brother|sister|sibling|twin|aunt|uncle|"
+    r"cousin|niece|nephew|neighbou?r|\w+mate|colleague|boss|co-\w+|coworker|depend[ae]nt)s?"
+)
+_NAME = r"(?-i:[A-Z][a-z]+)"
+_MENTION = re.compile(
+    rf"\b(?:(?P<we>we\b|(?:my\s\w+|{_NAME}|he|she)\sand\sI\b|between\sus\b)|(?P<writer>I\b|mine\b)"
+    rf"|(?:(?:my|our|his|her|their|the|an?|\w+['’]s)\s(?:[\w-]+[-\s])??|\A\W*)(?P<other>{RELATION})\b"
+    rf"|(?P<owner>my\b)|(?P<pronoun>(?:he|she|his|her)\b)"
+    rf"|(?P<name>(?:(?<=[a-z,]\s)|\A){_NAME})(?=['’]s\s|\s(?-i:(?!is\b|was\b)[a-z]+s|had)\s))",
+    re.IGNORECASE,
+)
+_AS_OBJECT = re.compile(r"\b(?:with|for|to|from|by|of|on|at|after|like|than|as|am|I['’]m)\s\Z", re.IGNORECASE)
+_DESCRIBED = re.compile(r"['’]s?\s(?:\w+\s){1,3}(?:is|was|of|\W?\d)|,?\s?\(?(?:who|whose|aged?|\d)")
+_REFERS_BACK = re.compile(r"(?:it|that|this|they)\b", re.IGNORECASE)
+_FOR_ANOTHER = re.compile(
+    r"\b(?:on behalf of|(?:writing|applying|calling|asking) for (?=my|her\b|him\b))", re.IGNORECASE
+)
+_JOINT = re.compile(
+    r";\s|,?\s(?:but|although|though|while|whereas)\s|(?:,\s(?:and\s|so\s)?|\s(?:and|so)\s)(?=(?:I|my|s?he|his|her|we|our)\b)"
+)
+_HALF_A_SUBJECT = re.compile(r"\W*(?:(?:my|the)\s+)?\w+\Z|.*\b(?:if|unless|when|once|that|whether)\b", re.IGNORECASE)
+_HAS_SUBJECT = re.compile(r"\b(?:I|my|s?he|we|our|his|her|is|are|was|has|have)\b", re.IGNORECASE)
+_BOX = re.compile(r"☐|☒|☑|\[[ xX✓]?\]")
+_FIELD = re.compile(
+    r"(?:[-*•|\s]|\d{1,2}[.)]\s|\w+\s?\d*:\s(?=.*(?:\?|\s\w+:\s)))*"
+    r"(?:(?P<question>.{3,400}(?:\?|(?=\s+A:\s)))[\s:|-]*(?:\w+:\s)?|(?P<label>[^\W\d][^:|?]{0,80}?)\s*(?::(?!\d)|\||\s\s)[\s|]*)"
+    r"(?P<value>[^\s|?][^?]*?)[\s|]*"
+)
+_REACH = 100  # characters after a mention of another person that may still be about them
+_TITLE_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Statement:
+    line: Line
+    start: int  # within the line
+    end: int
+    section: str  # the heading above it
+    before: Subject  # whom the text was last about
+    is_first_person: bool  # its document is
+    is_for_another: bool  # its document's "I" writes for the person whose case it is
+    shown: str | None = None  # in place of its own words, with the boxes resolved
+
+    @cached_property
+    def text(self) -> str:
+        return self.line.text[self.start : self.end]
+
+    @cached_property
+    def plain(self) -> str:
+        return self.text if self.line.is_row else " ".join(self.text.split())
+
+    @cached_property
+    def field(self) -> tuple[str, str] | None:
+        """The label and value of a form's line, or a question and its answer."""
+        found = _FIELD.fullmatch(self.shown or self.plain)
+        return ((found["question"] or found["label"]).strip("* "), found["value"]) if found else None
+
+    @property
+    def is_title(self) -> bool:
+        return _is_title(self.line)
+
+    def subject_at(self, at: int) -> Subject:
+        """Whom the line speaks of at a place in it."""
+        text, last = self.line.text, self.before
+        subject = last if _REFERS_BACK.match(text) else ""
+        for mention in _MENTION.finditer(text):
+            if mention.start() >= at:
+                break
+            if other := mention["other"]:
+                is_object = _AS_OBJECT.search(text[: mention.start()]) and not _DESCRIBED.match(text, mention.end())
+                if not is_object and at - mention.end() < _REACH:
+                    subject = last = "self" if self.is_for_another else other.casefold()
+            elif mention["pronoun"]:
+                subject = "self" if self.is_for_another else last if last not in ("", "self", "we") else "name"
+            elif mention["name"]:
+                subject = "name" if mention.start() or not subject else subject
+            else:
+                subject = "writer" if self.is_for_another else "we" if mention["we"] else "self"
+        return subject
+
+
+def read_statements(lines: Sequence[Line]) -> list[Statement]:
+    """What the lines state, less quoted mail, open questions, unticked boxes and what is addressed to a model."""
+    statements: list[Statement] = []
+    for _, group in groupby(enumerate(lines, 1), lambda each: each[1].document.name):
+        own = [line for place, line in group if not is_addressed_to_reader(lines, place)]
+        statements += _of_document([line for line in own if not _is_quoted(line) and not line.text.endswith("?")])
+    return statements
+
+
+def _of_document(lines: list[Line]) -> Iterator[Statement]:
+    text = " ".join(line.text for line in lines)
+    voice = bool(FIRST_PERSON.search(text)), bool(_FOR_ANOTHER.search(text))
+    section, before, last = "", "", None
+    for line in lines:
+        if last and not _is_title(last) and line.document.text.count("\n", last.end, line.start) > 1:
+            section = ""
+        whole = Statement(line, 0, len(line.text), section, before, *voice)
+        for start, end in _clauses(whole):
+            yield Statement(line, start, end, section, before, *voice)
+        named = [each["other"] for each in _MENTION.finditer(line.text) if each["other"]]
+        # "I live with my wife. She earns..." goes on about the wife. A report's "he" goes on about its subject.
+        before = named[-1].casefold() if named and voice[0] else whole.subject_at(len(line.text)) if voice[0] else ""
+        section, last = line.text if _is_title(line) else section, line
+
+
+def _clauses(whole: Statement) -> Iterator[tuple[int, int]]:
+    text, start = whole.text, 0
+    if boxes := list(_BOX.finditer(text)):
+        ends = [*(box.start() for box in boxes[1:]), len(text)]
+        ticked = [(box.start(), end) for box, end in zip(boxes, ends, strict=True) if box[0].strip("[ ]☐")]
+        # Words before the first box are the question that the ticked one answers.
+        yield from ticked if not text[: boxes[0].start()].strip(" -*•|") else [(0, len(text))] * bool(ticked)
+        return
+    for joint in () if whole.line.is_row or whole.field else _JOINT.finditer(text):
+        left, is_contrast = text[start : joint.start()], not re.fullmatch(r",?\s(?:(?:and|so)\s)?", joint[0])
+        if _HAS_SUBJECT.search(left) and (is_contrast or not _HALF_A_SUBJECT.match(left)):
+            yield start, joint.start()
+            start = joint.end()
+    yield start, len(text)
+
+
+def without_unticked(text: str) -> str:
+    """ "Insured? ☐ Yes ☒ No" says "Insured? No"."""
+    kept = re.sub(r"(?:☐|\[ ?\])[^☐☒☑\[]*", "", text)
+    return " ".join(_BOX.sub("", kept).split()) if _BOX.search(text) else text
+
+
+def _is_quoted(line: Line) -> bool:
+    text = line.document.text
+    return text.startswith(">", text.rfind("\n", 0, line.start) + 1)
+
+
+def _is_title(line: Line) -> bool:
+    text = line.text
+    is_said = re.search(
+        r"[.!,;]\Z|:\s*\S|\b(?!(?:19|20)\d\d\b)\d{2}|(?i:\b(?:is|are|has|have|was|no|not)\b)|[☒☑]|\[[xX]\]", text
+    )
+    return not (line.is_row or is_said or FIRST_PERSON.search(text)) and len(text.split()) <= _TITLE_WORDS

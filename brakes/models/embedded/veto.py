@@ -1,0 +1,127 @@
+"""What grammar alone shows: that a statement is about someone else, about another time, or not meant as true.
+
+Flan-T5 overlooks these. The words here belong to no subject, and a cue counts only if the question lacks it.
+"""
+
+import re
+from datetime import date
+
+from brakes.models.embedded.statements import RELATION, Statement
+
+
+def _any(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})\b".replace(" ", r"\s+"), re.IGNORECASE)
+
+
+_WHOLE = _any(r"household|family|couple|combined|joint(?:ly)?|together|altogether|total")
+_GROUP = _any(r"household|family|couple|combined|joint(?:ly)?|together")
+_RELATION = _any(RELATION)
+_OWNS = re.compile(rf"[-\s]*(?:old\s+)?({RELATION})\b", re.IGNORECASE)
+_IS_ONE = re.compile(r"\b(?:am|I['’]m|as|is|was)\san?\s\Z|\A\W*an?\s\Z", re.IGNORECASE)
+_SUPPOSED = _any(
+    r"if|unless|whether|suppos\w+|assuming|imagine|example|e\.g|might|could|would|I['’]d|wish\w*|hop(?:e|es|ed|ing)"
+    r"|maybe|perhaps|ideally|\Ahad I|(?:not|n['’]t) (?:sure|know|remember|recall)|cannot (?:remember|recall)"
+)
+_POLITE = _any(r"(?:would|I['’]d) (?:also )?like|(?:should|must|wish to|want to) (?:mention|say|admit|add|confirm)")
+_TO_COME = _any(
+    r"will|\w+['’]ll|should|must|(?-i:may)|(?:going|about|due|plans?|planning|wants?|intends?|aims?|trying) to"
+    r"|expect\w*|next|soon|once|starting|future|projected|forecast|estimated?|target|proposed|offer(?:ed)?|promised"
+)
+_ENDED = _any(r"used to|previous(?:ly)?|former(?:ly)?|prior|no longer|back then|at the time|when I was|(?:my|the) old")
+_PAST = _any(
+    r"was|were|had|did|until|ago|before|last (?:\w+ )?(?:year|month)"
+    r"|(?:I|we|s?he) (?:\w+ed|\w+ught|made|paid|took|won|gave|got|lost|spent|told)"
+)
+_NOW = _any(r"now|current(?:ly)?|today|at present|this year|still|since")
+_ASKS_PAST = _any(r"did|was|were|last|past|previous\w*|prior|former|ever|ago|when|date|(?:has|have) .*(?:ed|been|had)")
+_ASKS_WISH = _any(r"will|would|want\w*|plan\w*|inten\w+|expect\w*|need\w*|request\w*|appl(?:y|ying)|seek\w*|going|must")
+_REPORTED = _any(
+    r"according to|claim(?:s|ed) that|says?|said|told|thinks?|thought|alleg\w+|wrongly|falsely|average|typical\w*"
+)
+_NEGATED = re.compile(r"\b(?:no|not|never|none|nor|without|cannot|den(?:y|ies|ied))\b|n['’]t\b", re.IGNORECASE)
+_CHANGE = re.compile(r"\b(?:from|by)\s\Z", re.IGNORECASE)
+_TURNS = _any(r"however|but|sorry|actually|correction|instead|except|apart from|no longer|until|since then|any ?more")
+_ADDS = _any(r"also|plus|another|on top|as well|besides|in addition|other")
+_RUNNING = _any(r"(?:year )?to\Wdate|year to|y\.?t\.?d|cumulative|so far")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_REACH = 130  # characters before a value in which a cue may govern it
+_PART_END = re.compile(r",\s|[;(]|\b(?:and|but|which|because)\b")
+
+
+def is_negated(text: str) -> bool:
+    return bool(_NEGATED.search(text))
+
+
+def relations_in(text: str) -> list[str]:
+    return [each.casefold() for each in _RELATION.findall(text)]
+
+
+def person_at(statement: Statement, start: int, end: int) -> str:
+    """Whom the words at this place in the line belong to, as in "my 12-year-old son"."""
+    text = statement.line.text
+    if (owner := _OWNS.match(text, end)) and "old" in owner[0] and not _IS_ONE.search(text[:start]):
+        return owner[1].casefold() if statement.is_first_person else ""
+    label = statement.field[0] if statement.field else ""
+    named = relations_in(f"{statement.section} {label}" if label or statement.line.is_row else "")
+    return named[0] if named else statement.subject_at(start)
+
+
+def is_unreal(question: str, statement: Statement, at: int) -> bool:
+    told = _POLITE.sub("", f"{statement.section} {_answering(statement, at)}")
+    return bool(_SUPPOSED.search(told)) and not _SUPPOSED.search(question) and not _ASKS_WISH.search(question)
+
+
+def has_ended(question: str, statement: Statement, at: int) -> bool:
+    told = f"{statement.section} {_answering(statement, at)}"
+    return bool(_ENDED.search(told)) and not _NOW.search(told) and not _ASKS_PAST.search(question)
+
+
+def cues(question: str, statement: Statement, start: int, end: int, as_of: date, following: str) -> dict[str, float]:
+    """Weaker signs of the same faults, which the score weighs. `following` is the text after the statement."""
+    text, told = statement.line.text, f"{statement.section} {_answering(statement, start)}"
+    is_present, is_now = not _ASKS_PAST.search(question), bool(_NOW.search(told))
+    years = {
+        int(year)
+        for year in _YEAR.findall(f"{statement.section} {text[statement.start : start]} {text[end : statement.end]}")
+    }
+    asked_years = set(map(int, _YEAR.findall(question)))
+    past = is_present and not is_now and bool(_PAST.search(told))
+    to_come = bool(_TO_COME.search(_POLITE.sub("", told))) and not _ASKS_WISH.search(question)
+    found = {
+        "past": past and not statement.is_first_person,
+        "own past": past and statement.is_first_person,
+        "to come": to_come and not statement.is_first_person,
+        "own plan": to_come and statement.is_first_person,
+        "now": is_present and is_now,
+        "another year": bool(years) and not years & (asked_years or {as_of.year}) and (is_present or bool(asked_years)),
+        "reported": bool(_REPORTED.search(text[:start])),
+        "a change": bool(_CHANGE.search(text[:start])),
+        "turned later": bool(_TURNS.search(following)),
+        "added to later": bool(_ADDS.search(following)),
+        "shared": bool(_GROUP.search(told)) and not _GROUP.search(question),
+    }
+    return {name: 1.0 for name, holds in found.items() if holds}
+
+
+def asks_of_whole(question: str) -> bool:
+    return bool(_WHOLE.search(question))
+
+
+def asks_of_group(question: str) -> bool:
+    return bool(_GROUP.search(question))
+
+
+def is_running_total(text: str) -> bool:
+    return bool(_RUNNING.search(text))
+
+
+def without_running(text: str) -> str:
+    return _RUNNING.sub("", text)
+
+
+def _answering(statement: Statement, at: int) -> str:
+    """The statement up to the end of the part that holds a place, less a question that it answers."""
+    text = statement.line.text
+    start = text.rfind("?", statement.start, statement.end) + 1 or statement.start
+    end = _PART_END.search(text, max(at, start), statement.end)
+    return text[max(start, at - _REACH) : end.start() if end else statement.end]
