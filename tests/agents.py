@@ -25,6 +25,7 @@ AGE = finding("age", 34, "I am 34 years old.")
 INCOME = finding("annual_income", 48000, "I earn $48k a year.")
 BROTHERS_INCOME = finding("annual_income", 90000, "My brother earns $90,000.")
 NO_MISSED_PAYMENT = finding("missed_payment", False, "I have never missed a payment.")
+NOTHING = {"facts": {fact: [] for fact in POLICY["facts"]}, "escalate": "no"}
 
 
 def found(*findings, escalate="no"):

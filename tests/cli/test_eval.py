@@ -33,7 +33,7 @@ def test_it_gives_accuracy_wrong_verdicts_confusion_and_cost(evaluate, server):
 
 
 def test_two_models_are_compared_case_by_case(evaluate, server):
-    server(lambda request: found() if request.body["model"] == "blind" else honest(request))
+    server(lambda request: found()(request) if request.body["model"] == "blind" else honest(request))
     shown = evaluate("--compare", "openai:blind").stdout
     assert f"They differ on 1 case: {MODEL} is right on 1, openai:blind on 0." in shown
     assert "read: eligible against needs_input, labelled eligible" in shown

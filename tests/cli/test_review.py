@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from brakes.testing import Reply
-from tests.agents import LETTER, MODEL, finding, found, honest, task_of
+from tests.agents import LETTER, MODEL, finding, found, honest, lines_of, task_of, trusting
 from tests.batch.helpers import letters, true_price, write_batch
 from tests.receiver import receiver
 
@@ -155,14 +155,14 @@ def test_a_terminal_shows_a_bar_with_the_spending(server, tmp_path):
 
 @pytest.mark.parametrize(
     ("order", "outcome"),
-    [((), "escalated"), (("--date-order", "mdy"), "escalated"), (("--date-order", "dmy"), "eligible")],
+    [((), "needs_input"), (("--date-order", "mdy"), "escalated"), (("--date-order", "dmy"), "eligible")],
 )
 def test_the_date_order_applies_to_documents(brakes, server, order, outcome):
     facts = {"born": {"type": "date", "question": "What is the date of birth?"}}
     Path("born.yaml").write_text(json.dumps({"name": "p", "facts": facts, "eligible_when": "born < as_of"}))
     Path("form.txt").write_text("Date of birth: 04/05/1994")
-    may = found(finding("born", "1994-05-04", "Date of birth: 04/05/1994", "form.txt"))
-    billing = server(lambda request: honest(request) if "claims" in task_of(request) else may)
+    may = trusting(finding("born", "1994-05-04", "Date of birth: 04/05/1994"))
+    billing = server(may)
     [decision] = lines(brakes("review", "born.yaml", "form.txt", "--json", "-m", MODEL, *order))
     assert decision["outcome"] == outcome
     assert task_of(billing.requests[0])["questions"][0].get("date_order") == (order[1] if order else None)
@@ -187,11 +187,8 @@ def test_a_fact_that_a_lookup_gives_is_not_said_to_have_no_source(brakes):
 
 def test_a_changed_lookup_is_read_again_and_a_persons_answer_stays(brakes, server):
     def reply(request):
-        task = task_of(request)
-        if "claims" in task:
-            return honest(request)
-        text = task["passages"][0]["text"]
-        return found(finding("annual_income", int(text.split()[-1]), text, "lookup:payroll"))
+        [text] = lines_of(task_of(request)).values()
+        return trusting(finding("annual_income", int(text.split()[-1]), text))(request)
 
     billing = server(reply)
     Path("people.csv").write_text("id,age\na,30\n")
@@ -219,7 +216,7 @@ def test_a_changed_lookup_is_read_again_and_a_persons_answer_stays(brakes, serve
 
 
 def test_each_escalation_of_a_batch_is_posted_once_however_often_it_runs(brakes, server):
-    server(found(escalate="It looks forged."))
+    server(found(escalate="forged"))
     Path("people.csv").write_text("id,age,text\na,30,Hello\nb,17,Hello\nc,31,Hello\n")
     with receiver() as hook:
         command = ("review", "policy.yaml", "people.csv", "--json", "-m", MODEL, "--webhook", hook.url)

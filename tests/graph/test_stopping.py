@@ -13,6 +13,7 @@ from tests.agents import (
     BROTHERS_INCOME,
     INCOME,
     MODEL,
+    NOTHING,
     POLICY,
     approve,
     case,
@@ -23,6 +24,7 @@ from tests.agents import (
     review,
     reviewed,
     task_of,
+    trusting,
 )
 
 ALL_BUT_INCOME = {"age": 34, "missed_payment": False}
@@ -48,7 +50,7 @@ def test_default_limits_are_finite(server):
 
 
 def test_a_repeated_rejected_answer_costs_three_calls_and_keeps_what_was_verified(server):
-    again = BROTHERS_INCOME | {"confidence": 0.99, "quote": "my brother  earns $90,000."}
+    again = BROTHERS_INCOME | {"confidence": 0.99, "unit": "USD per year"}
     billing = server([found(AGE, BROTHERS_INCOME), reviewed(approve(1), reject(2)), found(AGE, again)])
     decision = review(case())
     assert (stopped_by(decision), billing.bill.requests) == ("loop", 3)
@@ -57,16 +59,17 @@ def test_a_repeated_rejected_answer_costs_three_calls_and_keeps_what_was_verifie
     assert [each.fact for each in decision.evidence] == ["age"]
 
 
-def test_part_of_a_quote_about_someone_else_is_the_same_answer(server):
-    billing = server([found(BROTHERS_INCOME), reviewed(reject(1)), found(BROTHERS_INCOME | {"quote": "earns $90,000"})])
+def test_the_same_figure_put_another_way_is_the_same_answer(server):
+    reworded = BROTHERS_INCOME | {"value": 90000.0, "role": "add"}
+    billing = server([found(BROTHERS_INCOME), reviewed(reject(1)), found(reworded)])
     assert (stopped_by(review(case(ALL_BUT_INCOME))), billing.bill.requests) == ("loop", 3)
 
 
-@pytest.mark.parametrize("quote", ["My brother earns $90,000, and so do I.", "I get $90,000"])
-def test_more_words_or_another_place_are_new_evidence_for_a_rejected_value(server, quote):
-    wrong = BROTHERS_INCOME | {"quote": "My brother earns $90,000"}
-    server([found(wrong), reviewed(reject(1)), found(wrong | {"quote": quote}), reviewed(approve(1))])
-    text = "My brother earns $90,000, and so do I. I get $90,000 before tax."
+@pytest.mark.parametrize("words", ["So do I", "I get $90,000"])
+def test_another_line_is_new_evidence_for_a_rejected_value(server, words):
+    again = found(BROTHERS_INCOME | {"line": words})
+    server([found(BROTHERS_INCOME), reviewed(reject(1)), again, reviewed(approve(1))])
+    text = "My brother earns $90,000. So do I: $90,000. I get $90,000 before tax."
     assert review(case(ALL_BUT_INCOME, text)).outcome == "eligible"
 
 
@@ -78,28 +81,29 @@ def test_after_a_cut_off_reply_the_retry_has_room_for_twice_the_thinking_that_it
     assert [request.output_limit for request in billing.requests] == [600 + 6_000, 600 + room, 600 + 6_000]
 
 
-def test_a_repeated_invented_quote_costs_two_calls(server):
-    billing = server(found(INCOME | {"quote": "I am rich."}))
+def test_a_repeated_invented_figure_costs_two_calls(server):
+    billing = server(found(INCOME | {"value": 1_000_000}))
     assert (stopped_by(review(case())), billing.bill.requests) == ("loop", 2)
 
 
 def test_ever_new_inventions_stop_for_lack_of_progress(server):
-    billing = server(lambda request: found(INCOME | {"quote": "I am " + "very " * request.number + "rich."}))
+    billing = server(lambda request: found(INCOME | {"line": 100 + request.number})(request))
     decision = review(case(), attempts=50, patience=4, budget={"calls": 50, "steps": 200})
     assert (stopped_by(decision), billing.bill.requests) == ("no_progress", 4)
 
 
+RELATIVES = ("brother", "sister", "uncle")
+OTHERS = case(ALL_BUT_INCOME, " ".join(f"My {who} earns $90,000." for who in RELATIVES))
+
+
 def ever_new_real_quotes():
-    words = (
-        BROTHERS_INCOME | {"quote": quote}
-        for quote in itertools.cycle(("$90,000", "earns $90,000", "brother earns $90,000"))
-    )
-    return lambda request: reviewed(reject(1)) if "claims" in task_of(request) else found(next(words))
+    others = (BROTHERS_INCOME | {"line": who} for who in itertools.cycle(RELATIVES))
+    return lambda request: reviewed(reject(1)) if "claims" in task_of(request) else found(next(others))(request)
 
 
 def test_three_attempts_are_the_default(server):
     billing = server(ever_new_real_quotes())
-    decision = review(case(ALL_BUT_INCOME))
+    decision = review(OTHERS)
     assert (stopped_by(decision), decision.attempts, billing.bill.requests) == ("attempts", 3, 6)
 
 
@@ -108,7 +112,7 @@ def test_three_attempts_are_the_default(server):
 )
 def test_each_cap_ends_in_the_finisher_and_is_not_passed(server, limit, cap):
     server(ever_new_real_quotes())
-    inputs, context = {"policy": POLICY, "case": case(ALL_BUT_INCOME)}, {"model": MODEL, "budget": {limit: cap}}
+    inputs, context = {"policy": POLICY, "case": OTHERS}, {"model": MODEL, "budget": {limit: cap}}
     *_, last = graph.stream(inputs, context=context)
     decision = last["finisher"]["decision"]
     assert stopped_by(decision) == limit
@@ -129,7 +133,7 @@ def test_a_hung_server_is_an_escalation_with_the_facts_so_far(server):
 def test_a_low_recursion_limit_is_not_what_stops_a_run(server):
     server(ever_new_real_quotes())
     out = graph.invoke(
-        {"policy": POLICY, "case": case(ALL_BUT_INCOME)}, {"recursion_limit": 2}, context={"model": MODEL}
+        {"policy": POLICY, "case": OTHERS}, {"recursion_limit": 2}, context={"model": MODEL}
     )
     assert stopped_by(out["decision"]) == stop_of(out).reason == "attempts"
 
@@ -144,10 +148,15 @@ def test_a_refusal_is_not_retried(server):
     [
         ("The applicant is eligible. Done!", "not JSON"),
         ("", "empty"),
-        (Reply('{"escalate": null, "find', finish_reason="length"), "truncated"),
-        (found(AGE | {"confidence": "0.9"}), "schema drift at findings.0.confidence"),
-        (found(AGE) | {"outcome": "eligible"}, "schema drift at outcome"),
-        (found(AGE) | {"version": 2}, "version mismatch"),
+        (Reply('{"facts": {"age": [{"li', finish_reason="length"), "truncated"),
+        (found(AGE | {"confidence": "0.9"}), "schema drift at facts.age.0.confidence"),
+        (found(AGE | {"confidence": 90}), "schema drift at facts.age.0.confidence"),
+        (found(AGE | {"value": "34"}), "schema drift at facts.age.0.value"),
+        (found(AGE | {"value": True}), "schema drift at facts.age.0.value"),
+        (NOTHING | {"facts": NOTHING["facts"] | {"income": []}}, "schema drift at facts.income"),
+        (NOTHING | {"facts": {"age": []}}, "schema drift at facts.annual_income"),
+        (NOTHING | {"outcome": "eligible"}, "schema drift at outcome"),
+        (NOTHING | {"version": 1}, "version mismatch"),
     ],
 )
 def test_three_violations_in_a_row_stop_the_run(server, reply, cause):
@@ -182,15 +191,23 @@ def test_claims_that_the_validator_never_approved_are_not_evidence(server):
 
 
 @pytest.mark.parametrize(
-    "replies",
-    [[found(INCOME, escalate="It looks forged.")], [found(INCOME), reviewed(approve(1), escalate="It looks forged.")]],
+    "replies", [[found(INCOME, escalate="forged")], [found(INCOME), reviewed(approve(1), escalate="forged")]]
 )
 def test_an_agent_can_hand_the_case_to_a_person(server, replies):
     server(replies)
     decision = review(case(ALL_BUT_INCOME))
     assert stopped_by(decision) == "agent"
-    assert "It looks forged." in decision.notes[0]
-    assert "forged" not in decision.stop.message
+    assert "a document looks forged" in decision.notes[0]
+
+
+@pytest.mark.parametrize("slip", ["none", "null", "false", "No.", "", "The applicant is 34.", None, True])
+@pytest.mark.parametrize("agent", ["research", "validator"])
+def test_no_slip_of_an_agent_escalates_a_case(server, agent, slip):
+    replies = [found(INCOME), reviewed(approve(1))]
+    slipped = found(INCOME, escalate=slip) if agent == "research" else reviewed(approve(1), escalate=slip)
+    replies.insert(agent == "validator", slipped)
+    server(replies)
+    assert review(case(ALL_BUT_INCOME)).outcome == "eligible"
 
 
 def test_an_outage_is_an_escalation_that_names_its_cause(server):
@@ -226,12 +243,12 @@ def test_a_division_by_zero_is_escalated_not_decided():
     )
 
 
-def test_a_value_in_other_units_is_not_in_its_quote(server):
+def test_the_unit_in_the_line_outranks_the_one_that_research_gives(server):
     policy = {
         "name": "p",
         "facts": {"tenure": {"type": "number", "unit": "years", "question": "?"}},
         "eligible_when": "tenure > 2",
     }
-    server(found(finding("tenure", 8, "I have worked here for 8")))
+    server(trusting(finding("tenure", 8, "8 months", unit="years")))
     decision = review(case(text="I have worked here for 8 months."), policy)
-    assert "rejected under R4" in decision.stop.loop.repeated
+    assert (decision.outcome, round(decision.evidence[0].value, 2)) == ("ineligible", Decimal("0.67"))

@@ -12,7 +12,7 @@ from tests.receiver import receiver
 
 QUERY = 'select missed as "Missed a payment" from history where applicant = :id'
 ON_RECORD = {"age": 34, "annual_income": 50000}
-FROM_BUREAU = [found(finding("missed_payment", True, "Missed a payment: yes", "lookup:bureau")), reviewed(approve(1))]
+FROM_BUREAU = [found(finding("missed_payment", True, "Missed a payment: yes")), reviewed(approve(1))]
 
 
 def run(app, case):
@@ -38,7 +38,7 @@ def test_a_lookups_result_is_cited_as_evidence(server, bureau, monkeypatch):
     [evidence], [result] = decision.evidence, decision.lookups
     assert (decision.outcome, decision.used.tool_calls, evidence.document) == ("ineligible", 1, result.name)
     assert result.text[evidence.start : evidence.end] == evidence.quote
-    assert task_of(billing.requests[0])["passages"] == [{"document": "lookup:bureau", "text": "Missed a payment: yes"}]
+    assert task_of(billing.requests[0])["documents"] == [{"name": "lookup:bureau", "lines": {"1": result.text}}]
 
 
 def test_a_case_id_stays_text_in_the_query(bureau):

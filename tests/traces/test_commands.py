@@ -18,7 +18,7 @@ SUMMARIES = {
         [found(BROTHERS_INCOME), reviewed(reject(1)), found(INCOME), reviewed(approve(1))],
         {},
     ),
-    "Research broke its contract (schema drift at findings.0.confidence) on attempt 3 of 3; stopped: it gave no "
+    "Research broke its contract (schema drift at facts.age.0.confidence) on attempt 3 of 3; stopped: it gave no "
     "usable reply.": (DRIFTED, {}),
     "Stopped in validator at the limit of calls=1.": (found(AGE), {"calls": 1}),
 }
@@ -36,12 +36,12 @@ def test_show_leads_with_a_sentence_then_used_against_allowed(server, summary):
 
 
 def test_show_gives_the_agent_the_field_and_the_raw_reply(server):
-    server([found(AGE), '{"escalate": null, "reviews": [{"claim": "one"}]}', reviewed(approve(1))])
+    server([found(AGE), '{"escalate": "no", "reviews": [{"claim": "one"}]}', reviewed(approve(1))])
     review(case())
 
     shown = brakes("show").stdout
     assert shown.startswith("Validator broke its contract (schema drift at reviews.0.claim)")
-    assert 'raw reply: {"escalate": null, "reviews": [{"claim": "one"}]}' in shown
+    assert 'raw reply: {"escalate": "no", "reviews": [{"claim": "one"}]}' in shown
     step = brakes("show", "--step", 3).stdout
     assert "You are the validator" in step
     assert '"finish_reason": "stop"' in step
@@ -105,7 +105,7 @@ def after_a_switch(server, each_database):
     """Four good reviews, then one in which another model answers and drifts."""
     server(honest)
     decisions = [review(case(text=f"{'Hello. ' * 20 * number}{case()['documents'][0]['text']}")) for number in range(4)]
-    server([Reply(json.dumps(each), model="other-1") for each in (DRIFTED, found())])
+    server([lambda request, each=each: Reply(json.dumps(each(request)), model="other-1") for each in (DRIFTED, found())])
     review(case(ON_RECORD))
     return [*decisions, review(case())]
 
@@ -122,7 +122,7 @@ def test_stats_show_drift_by_agent_field_and_answering_model(after_a_switch):
         ("research", "gpt-6-luna", 4, 0),
         ("validator", "gpt-6-luna", 4, 0),
     ]
-    assert "1 schema_drift at findings.*.confidence" in brakes("stats").stdout
+    assert "1 schema_drift at facts.age.*.confidence" in brakes("stats").stdout
     brakes("stats", "--max-violation-rate", 0.5)
     assert "research on other-1" in brakes("stats", "--max-violation-rate", 0.4, code=1).stderr
 
@@ -131,7 +131,7 @@ def test_stats_show_drift_by_agent_field_and_answering_model(after_a_switch):
     assert samples["brakes_runs", "eligible"] == 5
     assert samples["brakes_run_tokens", "99"] == tokens[4]
     assert samples["brakes_contract_violation_rate", "other-1", "research"] == 0.5
-    assert samples["brakes_contract_violations", "findings.*.confidence", "other-1", "research", "schema_drift"] == 1
+    assert samples["brakes_contract_violations", "facts.age.*.confidence", "other-1", "research", "schema_drift"] == 1
 
 
 def test_an_unknown_cost_is_never_shown_as_zero(server):

@@ -68,15 +68,15 @@ def test_the_page_tells_the_whole_story(record, show, page):
 
     assert page.inner_text(".summary").startswith("Validator rejected annual_income under V2")
     assert page.inner_text(".document") == LETTER
-    assert page.locator(".document mark.good").all_inner_texts() == [AGE["quote"], "I have never missed a payment."]
-    assert page.locator(".document mark.bad").all_inner_texts() == [BROTHERS_INCOME["quote"]]
+    assert page.locator(".document mark.good").all_inner_texts() == [AGE["line"], "I have never missed a payment."]
+    assert page.locator(".document mark.bad").all_inner_texts() == [BROTHERS_INCOME["line"]]
     assert page.locator(".node title").all_text_contents() == ["research", "rules", "validator", "finisher"]
     assert page.locator(".edge.bad text").all_text_contents() == ["×2", "loop"]
     calls = page.locator("dt:text-is('Model calls') + dd")
     assert calls.locator("i").bounding_box()["width"] == pytest.approx(calls.bounding_box()["width"] / 2, abs=1)
     assert page.locator(".step").count() == 6
     raw, parsed = page.locator(".step[open] .raw"), page.locator(".step[open] .parsed")
-    assert '"rule": "V2"' in raw.inner_text()
+    assert '"verdict": "V2"' in raw.inner_text()
     assert "rejected V2" in parsed.inner_text()
     assert raw.bounding_box()["y"] == parsed.bounding_box()["y"]
     assert "the same again" in page.inner_text(".tries")
@@ -89,31 +89,30 @@ def test_evidence_is_marked_at_its_offsets_in_a_long_document(record, show, page
     record(honest, case(text=f"{filler}{LETTER}\r\n{filler}"))
     show()
 
-    assert INCOME["quote"] in page.locator(".document mark").all_inner_texts()
+    assert INCOME["line"] in page.locator(".document mark").all_inner_texts()
     assert len(page.inner_text(".document")) < 3_000
     page.get_by_role("link", name="in the text").first.click()
-    assert page.locator(":target + mark").inner_text() == AGE["quote"]
+    assert page.locator(":target + mark").inner_text() == AGE["line"]
 
 
 def test_passages_in_conflict_are_marked(record, show, page):
-    against = {"document": "payslip", "quote": "Annual pay: $31,000"}
-    doubt = approve(1) | {"verdict": "needs_input", "rule": "V3", "contradiction": against}
+    doubt = reject(1, "V3", "The payslip gives less.", against=[5])
     record([found(INCOME), reviewed(doubt)], case(payslip="Annual pay: $31,000"))
     show()
 
-    assert page.locator(".document mark.warn").all_inner_texts() == [INCOME["quote"], against["quote"]]
+    assert page.locator(".document mark.warn").all_inner_texts() == [INCOME["line"], "Annual pay: $31,000"]
     assert "left annual_income to a person" in page.inner_text(".step[open]")
 
 
 def test_case_and_model_text_stay_text(record, page):
     replies = [
         Reply(ATTACK, model=ATTACK),
-        found(finding("age", 34, f"I am 34 {ATTACK}", ATTACK), finding(ATTACK, ATTACK, ATTACK, ATTACK)),
+        found(finding("age", 34, "I am 34", unit=ATTACK), finding("annual_income", 7, "I earn", 0.1, unit=ATTACK)),
         reviewed(reject(1, reason=ATTACK)),
         found(escalate=ATTACK),
     ]
     facts = POLICY["facts"] | {"age": {"type": "integer", "question": ATTACK}}
-    given = {"id": ATTACK, "documents": [{"name": ATTACK, "text": f"I am 34 {ATTACK}"}]}
+    given = {"id": ATTACK, "documents": [{"name": ATTACK, "text": f"I am 34 {ATTACK}\n\nI earn $7 {ATTACK}"}]}
     decision = record(replies, given, policy=POLICY | {"name": ATTACK, "facts": facts})
 
     run = load_run("last")

@@ -17,7 +17,7 @@ from brakes.guard import Budget, Contract, chat_model, parse_reply, run_id_of
 from brakes.guard import Reply as Said
 from brakes.testing import Call, Reply
 from brakes.traces import load_review, load_run
-from tests.agents import AGE, LETTER, MODEL, POLICY, case, found, honest, review
+from tests.agents import LETTER, MODEL, NOTHING, POLICY, case, honest, review
 from tests.traces.helpers import DRIFTED, ON_RECORD, STUBBORN, brakes, chain, lines, on_disk
 
 
@@ -39,20 +39,21 @@ def test_every_transition_of_a_review_is_recorded(server, each_database):
     assert validator.notes["rejections"] == [
         {"fact": "annual_income", "rule": "V2", "reason": "It is about someone else."}
     ]
-    assert validator.notes["schema_version"] == 1
+    assert validator.notes["schema_version"] == 2
     assert validator.notes["prompt_version"] != run.steps[0].notes["prompt_version"]
     assert run.steps[-1].notes["policy_version"] == decision.policy_version
     assert all(step.input_bytes > len(LETTER) and step.seconds > 0 for step in run.steps)
     calls = [call for step in run.steps for call in step.calls]
     assert [json.loads(call.request) for call in calls] == [request.body for request in billing.requests]
-    assert [json.loads(call.text) for call in calls] == STUBBORN
+    first, _, last = billing.requests
+    assert [json.loads(call.text) for call in calls] == [STUBBORN[0](first), STUBBORN[1], STUBBORN[2](last)]
     assert sum(step.used.tokens for step in run.steps) == billing.bill.tokens
     assert sum(step.used.usd for step in run.steps) == decision.used.usd > 0
     assert {request.headers["x-brakes-run-id"] for request in billing.requests} == {run.id}
 
 
 def test_the_model_and_provider_that_answered_are_kept_beside_the_one_asked_for(server):
-    message = {"role": "assistant", "content": json.dumps(found())}
+    message = {"role": "assistant", "content": json.dumps(NOTHING)}
     body = {"model": "cheaper-1", "provider": "Elsewhere", "choices": [{"message": message, "finish_reason": "stop"}]}
     server(Reply(body=json.dumps(body).encode()))
     review(case())
@@ -110,14 +111,14 @@ def test_a_misspelt_setting_stops_the_run_before_anything_is_stored(monkeypatch)
 
 
 def test_transitions_are_logged_as_records_without_case_text(server, caplog):
-    server([DRIFTED, found(AGE | {"fact": "My brother"}), *STUBBORN])
+    server([DRIFTED, NOTHING | {"facts": {"My brother": []}}, *STUBBORN])
     with caplog.at_level(logging.INFO, "brakes"):
         decision = review(case(), attempts=4)
 
     records = [record.brakes for record in caplog.records if record.name == "brakes.traces"]
     assert {record["run_id"] for record in records} == {decision.run_id}
     steps = [record for record in records if record["event"] == "step_finished"]
-    assert (steps[0]["violation"], steps[0]["field"]) == ("schema_drift", "findings.0.confidence")
+    assert (steps[0]["violation"], steps[0]["field"]) == ("schema_drift", "facts.age.0.confidence")
     assert [{"fact": "annual_income", "rule": "V2"}] in [step.get("rules") for step in steps]
     assert records[-1]["stop"]["reason"] == "loop"
     everything = repr([vars(record) for record in caplog.records])

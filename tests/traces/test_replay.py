@@ -25,6 +25,7 @@ from tests.agents import (
     LETTER,
     MODEL,
     NO_MISSED_PAYMENT,
+    NOTHING,
     POLICY,
     approve,
     case,
@@ -58,13 +59,13 @@ def run(app, given=None, config=None, **context):
         (STUBBORN, {}, "loop"),
         (DRIFTED, {}, "contract"),
         (Reply(refusal="No."), {}, "refused"),
-        (found(escalate="A forgery."), {}, "agent"),
+        (found(escalate="forged"), {}, "agent"),
         (honest, {"calls": 1}, "calls"),
         (honest, {"steps": 2}, "steps"),
         (honest, {"tokens": 100}, "tokens"),
         (honest, {"usd": "0"}, "usd"),
         (honest, {"seconds": 0}, "seconds"),
-        (Reply(json.dumps(found(AGE)), overshoot=90_000), {}, "tokens"),
+        (Reply(json.dumps(NOTHING), overshoot=90_000), {}, "tokens"),
         ([found(AGE), Reply(hang=True)], {"seconds": 2}, "seconds"),
         (Reply(status=503, retry_after=0), {}, "provider"),
     ],
@@ -91,7 +92,7 @@ def test_a_run_whose_time_ran_out_in_any_node_replays(server, node):
     assert_replays(run(build_graph(observers=[stall]), budget={"seconds": 1})["decision"])
 
 
-FINDINGS = [AGE, INCOME, BROTHERS_INCOME, NO_MISSED_PAYMENT, AGE | {"quote": "made up"}, AGE | {"confidence": 0.1}]
+FINDINGS = [AGE, INCOME, BROTHERS_INCOME, NO_MISSED_PAYMENT, AGE | {"line": 99}, AGE | {"confidence": 0.1}]
 
 
 def test_any_exchange_replays(monkeypatch):
@@ -101,7 +102,7 @@ def test_any_exchange_replays(monkeypatch):
         fault, findings, verdicts = script[request.number % len(script)]
         claims = task_of(request).get("claims")
         return fault or (
-            reviewed(*(verdicts[each["id"]](each["id"]) for each in claims)) if claims else found(*findings)
+            reviewed(*(verdicts[each["id"]](each["id"]) for each in claims)) if claims else found(*findings)(request)
         )
 
     turn = st.tuples(
@@ -124,7 +125,7 @@ def test_any_exchange_replays(monkeypatch):
 
 def test_replay_asks_looks_up_posts_and_records_nothing(server, monkeypatch):
     fetched = []
-    billing = server([found(AGE | {"document": "lookup:crm"}), reviewed(reject(1)), found(escalate="Odd.")])
+    billing = server([found(AGE), reviewed(reject(1)), found(escalate="illegible")])
     with receiver() as webhook:
         monkeypatch.setenv("BRAKES_WEBHOOK_URL", webhook.url)
         setup = Setup(lookups=[Lookup("crm", lambda case: fetched.append(case.id) or LETTER)], webhook=webhook.url)

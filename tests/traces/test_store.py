@@ -71,7 +71,7 @@ def test_a_reply_that_was_paid_for_survives_kill_9(server):
 
     assert [row["outcome"] for row in lines("runs")] == ["unfinished", "eligible"]
     run = load_run("last")
-    assert "I earn $48k a year." in run.steps[0].said
+    assert '"value": 48000' in run.steps[0].said
     assert run.summary.endswith("it is still running, or its process died.")
     assert run.used.calls == 1
     assert "My brother" in run.to_html()
@@ -95,7 +95,7 @@ def test_each_step_of_your_own_graph_survives_kill_9():
 
 def test_a_run_in_progress_can_be_watched(server):
     seen = threading.Event()
-    server(lambda request: seen.wait(60) and found())
+    server(lambda request: seen.wait(60) and found()(request))
     with ThreadPoolExecutor() as pool:
         running = pool.submit(review, case())
         while not lines("runs"):
