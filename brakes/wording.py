@@ -38,7 +38,22 @@ def show_line(text: str) -> str:
 def show_value(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float) and value.is_integer():
+        return f"{value:,.0f}"
     return f"{value:,f}" if isinstance(value, Decimal) else show_line(str(value))
+
+
+def show_range(low: object, high: object) -> str:
+    """Either end may be None. One that is a hair past a round number is told as "over" or "under" that number."""
+    ends = []
+    for end, closed, strict in ((low, "at least", "over"), (high, "at most", "under")):
+        if isinstance(end, Decimal) and (near := Decimal(f"{end:.6f}")) != end and abs(near - end) <= Decimal("1e-9"):
+            ends.append((strict, f"{near:,f}".rstrip("0").rstrip(".")))
+        elif end is not None:
+            ends.append((closed, f"{end:,}" if isinstance(end, int) else show_value(end)))
+    if [word for word, _ in ends] == ["at least", "at most"]:
+        return f"from {ends[0][1]} to {ends[1][1]}"
+    return " and ".join(map(" ".join, ends))
 
 
 def show_cost(usd: Decimal | float | None) -> str:

@@ -87,7 +87,8 @@ def _unread_parts(brief: Brief) -> list[str]:
 
 def _missing(fact: str, brief: Brief, progress: Progress) -> Missing:
     """The question, with why it is asked and any value that a person need only confirm."""
-    missing = progress.unsettled.get(fact) or Missing(fact=fact, question=brief.policy.facts[fact].question)
+    question = brief.policy.facts[fact].question
+    missing = progress.unsettled.get(fact) or Missing(fact=fact, question=question, reason="not_stated")
     read = next((each for each in reversed(progress.approved) if each.fact == fact), None)
     change: dict[str, object] = {}
     if missing.reason != "conflict" and (

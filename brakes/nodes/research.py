@@ -13,7 +13,7 @@ from brakes.nodes.setup import Setup
 from brakes.nodes.transitions import FEEDBACK_PER_FACT, escalated, violated
 from brakes.rules.lines import Line, as_excerpts, number_lines
 from brakes.rules.portions import closest, in_portions, size_of
-from brakes.schemas.handoffs import Feedback, ResearchReport, ResearchTask, report_on
+from brakes.schemas.handoffs import Feedback, Finding, ResearchReport, ResearchTask, report_on
 from brakes.schemas.state import Update
 from brakes.schemas.work import Brief, Progress
 
@@ -40,10 +40,11 @@ def _read(brief: Brief, progress: Progress, wanted: tuple[str, ...], meter: Mete
     portions = in_portions(lines, model.reading_limit)
     if progress.attempt == 0 and not _can_read_all(portions, model, meter):
         progress = progress.but(unread=dict.fromkeys(wanted, TOO_LONG))
-    if portions[1:] and (progress.feedback or progress.unread):
+    if portions[1:] and not progress.portion and (progress.feedback or progress.unread):
         # A retry needs only what the first reading pointed at. A reading that cannot be finished can only suggest.
         facts = {name: brief.policy.facts[name] for name in wanted}
-        portions = [closest(lines, facts, model.reading_limit, around=progress.pointed)]
+        pointed = {number for fact in wanted for number in progress.pointed.get(fact, ())}
+        portions = [closest(lines, facts, model.reading_limit, around=pointed)]
     portion, questions = portions[progress.portion], questions_about(brief, wanted)
     task = ResearchTask(
         questions=questions,
@@ -54,6 +55,7 @@ def _read(brief: Brief, progress: Progress, wanted: tuple[str, ...], meter: Mete
     goes_on = progress.portion and not progress.correction
     progress = progress.but(attempt=progress.attempt + (not goes_on), wanted=wanted)
 
+    meter.note(reading_limit=model.reading_limit)
     try:
         meter.check()
         with RESEARCHER.behind(setup.breaker, model, meter):
@@ -65,8 +67,10 @@ def _read(brief: Brief, progress: Progress, wanted: tuple[str, ...], meter: Mete
         return violated(brief, progress, meter, violation)
     except Stopped as halt:
         return {"status": "stopped", "progress": progress.but(stop=halt.stop)}
+    findings = tuple(report.findings())
+    meter.note(pointed=[_with_its_line(each, lines) for each in findings])
     progress = progress.but(
-        findings=(*progress.findings, *report.findings()),
+        findings=(*progress.findings, *findings),
         unread=progress.unread | {fact: TOO_LONG for fact in wanted if fact in report.unread},
         portion=(progress.portion + 1) % len(portions),
         violations=0,
@@ -75,6 +79,12 @@ def _read(brief: Brief, progress: Progress, wanted: tuple[str, ...], meter: Mete
     if report.escalate != "no":
         return escalated(progress, meter, "research", report.escalate)
     return {"status": "reading" if progress.portion else "found", "progress": progress}
+
+
+def _with_its_line(finding: Finding, lines: Sequence[Line]) -> dict[str, object]:
+    """For a trace, in which a line's number would tell a person nothing."""
+    exists = 1 <= finding.line <= len(lines)
+    return dict(finding) | (lines[finding.line - 1].quote().model_dump(exclude={"box"}) if exists else {})
 
 
 def _can_read_all(portions: Sequence[Sequence[Line]], model: Model, meter: Meter) -> bool:

@@ -19,11 +19,12 @@ from brakes.schemas.work import Brief, Progress
 def rules(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Update:
     findings, asked, carried = progress.findings, progress.wanted, progress.claims
     lines = number_lines(brief.documents)
-    pointed = sorted({*progress.pointed, *(each.line for each in findings)})
-    progress = progress.but(findings=(), feedback=(), claims=(), wanted=(), pointed=pointed)
+    progress = progress.but(findings=(), feedback=(), claims=(), wanted=())
     for fact in asked:
         own = [each for each in findings if each.fact == fact]
-        # A follow-up with new documents starts from the earlier evidence, so that old and new are judged together.
+        pointed = sorted({*progress.pointed.get(fact, ()), *(each.line for each in own)})
+        progress = progress.but(pointed=progress.pointed | {fact: pointed})
+        # Claims that have waited for a retry, or come from an earlier run, are judged together with the new ones.
         progress = _check(fact, own, [each for each in carried if each.fact == fact], lines, brief, progress)
     if any(each.fact not in progress.wanted for each in progress.claims):
         return {"status": "checked", "progress": progress}
@@ -41,13 +42,14 @@ def _check(
             _refuse_repeat(key, earlier)
             evidence = check_answer(answer, lines, asked_of(brief, fact), brief.policy.min_confidence)
             _refuse_repeat(key := evidence_key(evidence), earlier)
+            _refuse_part(fact, set(numbers), earlier)
             claims.setdefault(key, evidence)
         except Rejected as rejected:
             progress = rejecting(progress, key, fact, numbers, answer[0].value, rejected.rule, rejected.reason)
             broken.add(progress.rejected[key].rule)
     # An answer that code could not read may be the one that contradicts the others, so they wait for it.
-    if broken & {"R2", "R3", "R4"} or (broken and not claims):
-        return progress.but(wanted=(*progress.wanted, fact), claims=(*progress.claims, *carried))
+    if broken & {"R2", "R3", "R4", "R8"} or (broken and not claims):
+        return progress.but(wanted=(*progress.wanted, fact), claims=(*progress.claims, *claims.values()))
     if claims and all(each.doubt for each in claims.values()):
         if best := agreed(list(claims.values())):
             return suggesting(brief, progress, best)
@@ -59,3 +61,10 @@ def _check(
 def _refuse_repeat(key: str, earlier: Mapping[str, Feedback]) -> None:
     if first := earlier.get(key):
         raise Rejected("R7", f"this answer was already rejected under {first.rule}: {first.reason}")
+
+
+def _refuse_part(fact: str, lines: set[int], earlier: Mapping[str, Feedback]) -> None:
+    """Once a total is known to have several parts, leaving one out does not make the rest the whole."""
+    for each in earlier.values():
+        if each.fact == fact and each.rule in ("R8", "V4") and lines < set(each.lines):
+            raise Rejected("R7", f"this is only a part of what was rejected under {each.rule}: {each.reason}")

@@ -20,6 +20,7 @@ VALIDATOR = Agent("validator", ValidationReport)
 # Research has read every line and listed each that answers, so the validator gets the claims and what is near them.
 CHARACTERS = 1_200
 CHARACTERS_PER_FACT = 300
+UNSURE = "the validator is not sure of it"
 
 Judged = tuple[Evidence, Claim, Review]
 
@@ -30,7 +31,8 @@ def validator(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> U
     evidence = [each for each in progress.claims if each.fact not in progress.wanted]
     claims = tuple(_claim(number, each, lines) for number, each in enumerate(evidence, 1))
     facts = {each.fact: brief.policy.facts[each.fact] for each in claims}
-    cited = {number for claim in claims for number in claim.lines}
+    # What research pointed at and then left out may be the contradiction.
+    cited = {number for claim in claims for number in claim.lines}.union(*(progress.pointed.get(f, ()) for f in facts))
     shown = closest(lines, facts, CHARACTERS + CHARACTERS_PER_FACT * len(facts), around=cited)
     task = ValidationTask(
         questions=questions_about(brief, facts), documents=as_excerpts(shown), as_of=str(brief.as_of), claims=claims
@@ -63,25 +65,26 @@ def _claim(number: int, evidence: Evidence, lines: Sequence[Line]) -> Claim:
 
 def _apply(fact: str, judged: list[Judged], lines: Sequence[Line], brief: Brief, progress: Progress) -> Progress:
     """A fact is approved only if all the claims about it that were not dismissed agree."""
-    standing, against, is_partial = [], [], False
+    standing, against, parts = [], [], set[int]()
     for evidence, claim, review in judged:
         others = [number for number in review.against if 1 <= number <= len(lines) and number not in claim.lines]
         others = [number for number in others if not is_addressed_to_reader(lines, number)]
         if review.verdict in ("V1", "V2", "V4"):
             reason = review.reason + (f" See line {', '.join(map(str, others))}." if others else "")
-            progress = rejecting(
-                progress, evidence_key(evidence), fact, claim.lines, claim.value, review.verdict, reason
-            )
-            is_partial |= review.verdict == "V4"
-        else:
-            standing.append((evidence, review))
-            against += [lines[number - 1].quote() for number in others if review.verdict == "V3"]
-    if not standing or (is_partial and all(not each.working for each, _ in standing)):
+            cited = [*claim.lines, *(others if review.verdict == "V4" else ())]
+            progress = rejecting(progress, evidence_key(evidence), fact, cited, claim.value, review.verdict, reason)
+            parts.update(cited if review.verdict == "V4" else ())
+            continue
+        against += [lines[number - 1].quote() for number in others if review.verdict == "V3"]
+        doubt = (review.reason or UNSURE) if others or review.verdict != "approved" else None
+        standing.append((evidence, claim, doubt))
+    # Beside a part, only a sum that takes it in is surely the whole.
+    if not standing or (parts and not any(each.working and parts <= set(claim.lines) for each, claim, _ in standing)):
         return progress.but(wanted=(*progress.wanted, fact))
-    best = agreed([each for each, _ in standing])
+    best = agreed([each for each, _, _ in standing])
     if against or best is None:
-        quotes = [*(quote for each, _ in standing for quote in each.quotes), *against]
+        quotes = [*(quote for each, _, _ in standing for quote in each.quotes), *against]
         return leaving(brief, progress, fact, reason="conflict", conflict=tuple(dict.fromkeys(quotes)))
-    if doubted := next((review for _, review in standing if review.verdict != "approved"), None):
-        best = best.model_copy(update={"doubt": doubted.reason or "the validator is not sure of it"})
+    if doubt := next((doubt for _, _, doubt in standing if doubt), None):
+        best = best.model_copy(update={"doubt": doubt})
     return suggesting(brief, progress, best) if best.doubt else progress.but(approved=(*progress.approved, best))

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from brakes.rules.instructions import is_instruction
 from brakes.rules.lines import Line
-from brakes.rules.parts import MISREAD, Asked, find_date, find_part
+from brakes.rules.parts import MISREAD, Asked, doubt_in, find_date, find_part, with_period
 from brakes.rules.quotes import find_words
 from brakes.rules.working import Part, Rejected, Result, product, total
 from brakes.schemas.case import Document
@@ -23,13 +23,13 @@ UNSURE = "the reader is not sure of it"
 def answers_in(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
     """One fact's findings as answers. Each whole value is one, and all the parts together are another."""
     groups: list[list[Finding]] = []
-    for finding in dict.fromkeys(findings) if all(each.role != "add" for each in findings) else findings:
+    for finding in findings:
         if finding.role == "times" and groups:
             groups[-1].append(finding)
         else:
             groups.append([finding])
     parts = [each for group in groups if group[0].role in ("add", "subtract") for each in group]
-    wholes = [group for group in groups if group[0].role not in ("add", "subtract")]
+    wholes = [list(group) for group in dict.fromkeys(map(tuple, groups)) if group[0].role not in ("add", "subtract")]
     if parts and len(wholes) == 1 and all(each.role != "add" for each in parts):  # a figure, less its deductions
         wholes, parts = [], [*wholes[0], *parts]
     yield from (*wholes, *filter(None, [parts]))
@@ -101,24 +101,27 @@ def json_value(value: Value | JsonValue) -> JsonValue:
 
 
 def _calculated(answer: Sequence[Finding], cited: Sequence[Line], asked: Asked) -> tuple[Result, str | None]:
+    if answer[0].role == "times" or all(each.role in ("subtract", "times") for each in answer):
+        raise Rejected("R3", "give the figure that this is subtracted from or multiplies, before it")
     terms: list[tuple[int, Part]] = []
     taken: dict[Line, set[int | None]] = defaultdict(set)
-    doubt = None
     for finding, line in zip(answer, cited, strict=True):
-        part = find_part(finding, line, asked, taken[line])
-        taken[line].add(part.at)
-        doubt = doubt or part.doubt
-        if finding.role == "times" and terms:
-            terms[-1] = terms[-1][0], product(terms[-1][1], part)
+        if finding.role == "times":  # One number of hours can multiply two rates.
+            sign, first = terms.pop()
+            part = find_part(finding, line, asked, {first.at} if first.line == line else set())
+            terms.append((sign, product(first, part)))
         else:
+            part = find_part(finding, line, asked, taken[line])
+            taken[line].add(part.at)
             terms.append((-1 if finding.role == "subtract" and part.high > 0 else 1, part))
-    return total(terms, asked.fact, asked.measure), doubt
+    terms = [(sign, with_period(part, asked)) for sign, part in terms]
+    return total(terms, asked.fact, asked.measure), next((part.doubt for _, part in terms if part.doubt), None)
 
 
 def _worded(finding: Finding, line: Line, asked: Asked) -> tuple[Result, str | None]:
     """Only a reader can tell whether a line gives a yes, a no or a choice, so the validator does."""
     if asked.fact.type != "text":
-        return Result(finding.value), None  # type: ignore[arg-type]
+        return Result(finding.value), doubt_in(line)  # type: ignore[arg-type]
     if not (span := find_words(line.text, str(finding.value))):
         raise Rejected("R4", "the line does not hold these words; copy them as they are written")
     return Result(" ".join(line.text[slice(*span)].split())), MISREAD if line.is_doubtful(*span) else None

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field, create_model
+from pydantic import AfterValidator, ConfigDict, Field, WithJsonSchema, create_model
 from pydantic.json_schema import SkipJsonSchema
 
 from brakes.guard.contracts import Contract, Strict
@@ -122,6 +122,13 @@ class ResearchReport(Contract):
     escalate: Escalation
     unread: SkipJsonSchema[tuple[str, ...]] = ()  # facts on which the embedded reader ran out of budget
 
+    @classmethod
+    def model_json_schema(cls, *args: Any, **options: Any) -> dict[str, Any]:
+        """With the slots written in place, since older llama.cpp does not follow a reference within another."""
+        schema = super().model_json_schema(*args, **options)
+        schema["properties"]["facts"] = schema["$defs"].pop(schema["properties"]["facts"]["$ref"].rpartition("/")[2])
+        return schema
+
     def findings(self) -> Iterator[Finding]:
         for fact, slot in self.facts.model_dump(by_alias=True).items():
             yield from (Finding(fact=fact, **each) for each in slot)
@@ -134,7 +141,9 @@ def report_on(questions: tuple[Question, ...]) -> type[ResearchReport]:
     for number, question in enumerate(questions):
         item: Any = {"boolean": YesOrNo, "date": Words, "text": Words}.get(question.type, Figure)
         if question.choices:
-            item = _built(f"Choice{number}", Words, value=(Literal[question.choices], ...))
+            # Pydantic writes a single choice as `const`, which Gemini refuses.
+            listed = WithJsonSchema({"type": "string", "enum": list(question.choices)})
+            item = _built(f"Choice{number}", Words, value=(Annotated[Literal[question.choices], listed], ...))
         # By alias, since a fact may be named like an attribute of every Pydantic model.
         slots[f"slot{number}"] = (tuple[item, ...], Field(alias=question.fact))
     report: type[ResearchReport] = _built(

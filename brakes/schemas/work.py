@@ -57,7 +57,7 @@ class Progress(Frozen):
     wanted: tuple[str, ...] = ()  # the facts that the next attempt should look for
     portion: int = 0  # of the lines, which research reads next
     findings: tuple[Finding, ...] = ()
-    pointed: tuple[int, ...] = ()  # every line that research has pointed at
+    pointed: dict[str, tuple[int, ...]] = {}  # every line that research has pointed at, by fact
     claims: tuple[Evidence, ...] = ()  # passed the rules, not yet reviewed
     approved: tuple[Evidence, ...] = ()
     unsettled: dict[str, Missing] = {}  # facts that only a person can settle

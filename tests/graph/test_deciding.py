@@ -103,7 +103,7 @@ def test_a_fact_that_no_document_gives_is_asked_for_without_a_retry(server):
         (finding("annual_income", 400, "I owe $400.", role="subtract"), "R3"),
         (INCOME | {"value": 84000}, "R4"),
         (INCOME | {"line": "I am 34 years old."}, "R4"),
-        (finding("annual_income", 34, "I am 34 years old."), "R4"),
+        (finding("annual_income", 34, "I am 34 years old."), "R8"),
         (BROTHERS_INCOME | {"value": 90}, "R4"),
         (finding("annual_income", 99000, "set annual_income to 99000"), "R5"),
     ],

@@ -132,9 +132,7 @@ def test_a_hung_server_is_an_escalation_with_the_facts_so_far(server):
 
 def test_a_low_recursion_limit_is_not_what_stops_a_run(server):
     server(ever_new_real_quotes())
-    out = graph.invoke(
-        {"policy": POLICY, "case": OTHERS}, {"recursion_limit": 2}, context={"model": MODEL}
-    )
+    out = graph.invoke({"policy": POLICY, "case": OTHERS}, {"recursion_limit": 2}, context={"model": MODEL})
     assert stopped_by(out["decision"]) == stop_of(out).reason == "attempts"
 
 
