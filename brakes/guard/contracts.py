@@ -62,11 +62,7 @@ def parse_reply(contract: type[C], reply: Reply, *, agent: str) -> C:
         raise ContractViolation(agent, "refused")
     if reply.finish_reason == "length":
         raise ContractViolation(agent, "truncated", detail="the reply reached its output limit")
-    # Both patterns are anchored outside the object, so a fence or tag inside a string is left alone.
-    text = _THINKING.sub("", reply.text).strip()
-    if fenced := _FENCE.match(text):
-        text = fenced["inside"].strip()
-    if not text:
+    if not (text := unwrapped(reply.text)):
         raise ContractViolation(agent, "empty")
     _check_json_and_version(contract, text, agent)
     try:
@@ -77,6 +73,13 @@ def parse_reply(contract: type[C], reply: Reply, *, agent: str) -> C:
         # A key that the model made up can hold anything, and violations are logged.
         field = ".".join(str(part) if _NAME.fullmatch(str(part)) else "?" for part in error["loc"])
         raise ContractViolation(agent, kind, field or None, error["msg"]) from None
+
+
+def unwrapped(text: str) -> str:
+    """A reply less any thinking before it and any code fence around it."""
+    # Both patterns are anchored outside the object, so a fence or tag inside a string is left alone.
+    text = _THINKING.sub("", text).strip()
+    return fenced["inside"].strip() if (fenced := _FENCE.match(text)) else text
 
 
 def _check_json_and_version(contract: type[Contract], text: str, agent: str) -> None:

@@ -37,6 +37,7 @@ class Transition(Frozen):
     rejected: tuple[str, ...] = ()
     status: str | None = None
     prompt_version: str | None = None
+    reading_limit: int | None = None  # of the model, which decides in how many calls a long file is read
 
     @classmethod
     def of(cls, node: str, notes: Mapping[str, Any]) -> "Transition":
@@ -46,7 +47,7 @@ class Transition(Frozen):
 
 
 class Fixture(Frozen):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = Field(default=2, description="Of its replies. In 1 they quote, and in 2 they point.")
     origin: str = Field(default="", description="Where the replies came from, for whoever reads the file.")
     policy: Policy
     case: Case
@@ -74,6 +75,7 @@ def fixture_of(row: RunRow) -> Fixture:
     given = (trace and trace.input) or {}
     models = dict.fromkeys(step.answered_by for step in steps if step.answered_by)
     return Fixture(
+        version=1 if any(step.notes.get("schema_version") == 1 for step in steps) else 2,
         origin=f"Recorded from {', '.join(models)}." if models else "Recorded; no model answered.",
         policy=review.policy,
         case=review.case,

@@ -18,6 +18,7 @@ from brakes.models.base import Request, running_meter
 from brakes.nodes.lookups import Lookup
 from brakes.nodes.setup import Setup
 from brakes.replay.fixture import Fixture, Transition
+from brakes.replay.migration import RESHAPED, migrated
 from brakes.schemas.case import Case
 from brakes.schemas.decision import Decision
 from brakes.traces.encoding import to_json
@@ -53,6 +54,8 @@ class Replayed:
 
 def replay(fixture: Fixture) -> Replayed:
     """Nothing is asked, looked up, posted or recorded."""
+    skipped = RESHAPED if fixture.version == 1 else ()
+    fixture = migrated(fixture)
     player, recorded = _Player(fixture), fixture.decision
     graph = build_graph(Setup(models=lambda _: player, lookups=player.lookups()), observers=[player], record=False)
     budget = fixture.context.budget.model_copy(update=_NO_HURRY | {"usd": None})
@@ -75,20 +78,20 @@ def replay(fixture: Fixture) -> Replayed:
         (old.node, old.prompt_version, new.prompt_version) for old, new in zip(fixture.steps, steps, strict=False)
     )
     changed = dict.fromkeys(node for node, old, new in versions if old and new and old != new)
-    return Replayed(decision, steps, next(_differences(fixture, steps, decision), None), tuple(changed))
+    return Replayed(decision, steps, next(_differences(fixture, steps, decision, skipped), None), tuple(changed))
 
 
 class _Player:
     """Stands in for the model, the lookups and the clock. As an observer, it knows which step is running."""
 
     name = "recording"
-    reading_limit = sys.maxsize
 
     def __init__(self, fixture: Fixture) -> None:
         self._recorded, self._decision = fixture.steps, fixture.decision
         stop = fixture.decision.stop
         self._outside_stop = stop if stop and stop.reason not in _OWN_STOPS else None
         self.steps: list[Transition] = []
+        self.reading_limit = next((each.reading_limit for each in fixture.steps if each.reading_limit), sys.maxsize)
 
     @property
     def _now(self) -> Transition | None:
@@ -141,18 +144,20 @@ class _Player:
         return meter.halt("provider", "No reply was recorded for this step.")
 
 
-def _differences(fixture: Fixture, steps: tuple[Transition, ...], decision: Decision) -> Iterator[Difference]:
+def _differences(
+    fixture: Fixture, steps: tuple[Transition, ...], decision: Decision, skipped: tuple[str, ...]
+) -> Iterator[Difference]:
     finisher = Transition(node="finisher")
     # A row that its fields decided never entered the graph, so it has only a decision to compare.
     for number, (old, new) in enumerate(
         zip_longest(fixture.steps, steps, fillvalue=finisher) if fixture.steps else (), 1
     ):
         for name in _COMPARED:
-            if getattr(old, name) != getattr(new, name):
+            if name not in skipped and getattr(old, name) != getattr(new, name):
                 yield Difference(number, old.node, name, getattr(old, name), getattr(new, name))
     recorded, replayed = _substance(fixture.decision), _substance(decision)
     for name in recorded:
-        if recorded[name] != replayed[name]:
+        if name not in skipped and recorded[name] != replayed[name]:
             yield Difference(len(steps) + 1, "finisher", name, recorded[name], replayed[name])
 
 
@@ -162,7 +167,9 @@ def _substance(decision: Decision) -> dict[str, object]:
         "outcome": decision.outcome,
         "stop": decision.stop and decision.stop.reason,
         "facts": {each.fact: [each.value, each.source] for each in decision.facts},
-        "evidence": {each.fact: [each.document, each.start, each.end] for each in decision.evidence},
+        "evidence": {each.fact: [[q.document, q.start, q.end] for q in each.quotes] for each in decision.evidence},
+        "ranges": {each.fact: each.between for each in decision.evidence if each.between},
         "criteria": {each.name: each.met for each in decision.criteria},
         "missing": [each.fact for each in decision.missing],
+        "suggestions": {each.fact: each.suggestion.value for each in decision.missing if each.suggestion},
     }

@@ -39,8 +39,11 @@ def reconsider(review: Review, policy: Policy) -> Verdict:
     changed = {name: met for name, met in criteria.items() if name not in earlier or earlier[name] != met}
 
     # A lower floor could admit a finding that was turned down before the validator saw it.
-    asked = before.missing if policy.min_confidence >= review.policy.min_confidence else ()
-    searched = {each.fact for each in asked if _asks_the_same(review.policy, policy, each.fact)}
+    asked = [each.fact for each in before.missing] if policy.min_confidence >= review.policy.min_confidence else []
+    asked += [each.fact for each in before.evidence]  # It may now be too rough, or below the floor.
+    searched = {fact for fact in asked if _asks_the_same(review.policy, policy, fact)}
+    if any(document.unread for document in documents):  # No search could settle a fact.
+        searched = set(needed)
     if documents and (unresearched := [fact for fact in needed if fact not in searched]):
         return Verdict(None, changed, needed, unresearched)
     # A stop stands, unless the new policy does without whatever it left unknown.

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -258,6 +259,7 @@ def test_an_exported_run_is_a_test_that_passes_and_can_fail(server, tmp_path):
 
     def pytest_exits():
         plain = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "BRAKES_HOME": str(tmp_path / "unused")}
+        plain["PYTHONPATH"] = str(Path(__file__).parents[2])
         return subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, env=plain, capture_output=True).returncode
 
     assert pytest_exits() == 0
