@@ -4,15 +4,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from brakes.cli.display import explain
+from brakes.cli.keyboard import read_line
 from brakes.schemas.case import Case
 from brakes.schemas.decision import Decision, Missing
 from brakes.schemas.fact import Fact, Value
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import UNSTATED, Conventions, parse_value
-from brakes.wording import excerpt, printable
+from brakes.wording import printable
 
 if TYPE_CHECKING:
     from brakes.graph.wiring import ReviewGraph
+
+# Enter skips, and "y" would be a trap where the suggestion is "no". No value starts with this key.
+CONFIRM = "="
 
 
 def ask_in_terminal(
@@ -39,19 +44,24 @@ def ask_in_terminal(
 
 
 def _prompt(case_id: str, missing: Missing, fact: Fact, conventions: Conventions) -> Value | None:
-    for quote in missing.conflict:
-        click.echo(printable(f'  {excerpt(quote.document)} says: "{excerpt(quote.quote, 300)}"'), err=True)
+    if missing.reason != "not_stated":
+        click.echo("\n".join(f"  {line}" for line in explain(missing)), err=True)
     form = (
         ", ".join(fact.choices)
         or {"boolean": "yes or no", "date": "YYYY-MM-DD"}.get(fact.type)
         or fact.unit
         or fact.type
     )
+    suggestion = missing.suggestion
+    keys = f"{CONFIRM} confirms {suggestion.shown}, Enter skips" if suggestion else "Enter skips"
     while True:
-        typed = click.prompt(
-            printable(f"{case_id}: {missing.question} ({form}; Enter skips)"), "", show_default=False, err=True
-        )
+        prompt = printable(f"{case_id}: {missing.question} ({form}; {keys})")
+        typed = read_line(prompt, ends_at=CONFIRM if suggestion else None).strip()
+        if suggestion and typed == CONFIRM:
+            return suggestion.value
         try:
             return parse_value(fact, typed, conventions)
         except ValueError as error:
+            if suggestion and typed.casefold() in ("y", "yes"):
+                return suggestion.value
             click.echo(printable(f"  {error}"), err=True)

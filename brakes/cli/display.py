@@ -6,7 +6,7 @@ from functools import lru_cache
 import click
 
 from brakes.guard.budget import Budget, Usage
-from brakes.schemas.decision import Decision, Quote
+from brakes.schemas.decision import Decision, Evidence, Missing, Quote
 from brakes.schemas.fact import Value
 from brakes.wording import counted, show_cost, show_line, show_value
 
@@ -37,7 +37,23 @@ def show_limits(used: Usage, allowed: Budget) -> str:
 
 
 def _quoted(quote: Quote) -> str:
-    return f'"{show_line(quote.quote)}" ({show_line(quote.document)})'
+    return f'"{show_line(quote.quote)}" ({show_line(quote.place)})'
+
+
+def _grounds(evidence: Evidence) -> Iterator[str]:
+    """A value with all of its quotes, and how code got the one from the others."""
+    yield f"{evidence.shown}: {_quoted(evidence)}"
+    yield from (f"  and {_quoted(quote)}" for quote in evidence.also)
+    if evidence.working:
+        yield f"  working: {show_line(evidence.working)}"
+
+
+def explain(missing: Missing) -> Iterator[str]:
+    """Why a question is asked, and any value that a person need only confirm."""
+    yield from [f"in conflict: {_quoted(quote)}" for quote in missing.conflict] or filter(None, [show_line(missing.why)])
+    if missing.suggestion:
+        first, *rest = _grounds(missing.suggestion)
+        yield from (f"suggested {first}", *rest)
 
 
 @lru_cache(maxsize=1024)
@@ -68,10 +84,10 @@ def _lines(decision: Decision, colour: bool) -> Iterator[str]:
         if given := [_fact(f.fact, f.value, repr(f.value)) for f in decision.facts if f.source == source]:
             yield f"  facts    {', '.join(given)} ({origin})"
     for evidence in decision.evidence:
-        yield f"  quote    {evidence.fact} = {show_value(evidence.value)}: {_quoted(evidence)}"
+        yield f"  quote    {evidence.fact} = " + "\n         ".join(_grounds(evidence))
     for missing in decision.missing:
         yield f"  {style('ask', fg='yellow')}      {missing.fact}: {show_line(missing.question)}"
-        yield from (f"           in conflict: {_quoted(quote)}" for quote in missing.conflict)
+        yield from (f"           {line}" for line in explain(missing))
     for note in decision.notes:
         yield f"  note     {show_line(note)}"
     used = (

@@ -9,13 +9,14 @@ import click
 
 from brakes.cli.filters import table
 from brakes.errors import InputError
-from brakes.wording import excerpt, printable
+from brakes.wording import excerpt, printable, show_value
 
 if TYPE_CHECKING:
     from brakes.traces.run import Run
     from brakes.traces.trace import Step
 
 _INDENT = " " * 6
+_LISTED = 5  # lines for each fact in a step
 
 
 @click.command("show")
@@ -73,6 +74,7 @@ def _lines(run: "Run") -> Iterator[str]:
         for step, row in zip(run.steps, rows, strict=True):
             yield row
             yield from (_INDENT + click.style(_line(each), fg="yellow") for each in remarks(step))
+            yield from (_INDENT + _line(each) for each in (_considered(step) if run.policy else ()))
             yield from (_INDENT + _line(f"tool {each.tool}, {each.seconds:.2f} s") for each in step.tools)
             if step.notes.get("violation") and step.said is not None:
                 yield f"{_INDENT}raw reply: {_line(step.said, 400)}"
@@ -82,6 +84,22 @@ def _lines(run: "Run") -> Iterator[str]:
         if run.decision
         else _line(f"Run {run.id} of {run.trace.row.case_id or run.trace.row.graph}")
     )
+
+
+def _considered(step: "Step") -> Iterator[str]:
+    from brakes.traces.answers import considered_in, pointed_at
+
+    for verb, readings in (("pointed at", pointed_at(step)), ("considered", considered_in(step))):
+        for fact in dict.fromkeys(each.fact for each in readings):
+            own = [each for each in readings if each.fact == fact]
+            for each in own[:_LISTED]:
+                quote = "no such line" if each.quote is None else f'"{excerpt(each.quote, 200)}"'
+                value = "" if each.value is None else f" = {show_value(each.value)}{each.how}"
+                sure = "" if each.confidence is None else f", confidence {each.confidence:.2f}"
+                aside = f"; set aside: {each.set_aside}" if each.set_aside else ""
+                yield f"{verb} {fact}{value}: {quote} ({each.place}{sure}){aside}"
+            if own[_LISTED:]:
+                yield f"and {len(own) - _LISTED:,} more for {fact}; see --step {step.number}"
 
 
 def _row(step: "Step") -> tuple[object, ...]:

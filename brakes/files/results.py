@@ -16,14 +16,14 @@ import orjson
 
 from brakes.errors import InputError
 from brakes.files.items import BadRow
-from brakes.schemas.decision import Decision
+from brakes.schemas.decision import Decision, Evidence, Missing, Quote
 from brakes.schemas.policy import Policy
 
 Result = Decision | BadRow
 Write = Callable[[Result], object]
 
 _BEFORE = ("id", "outcome")
-_AFTER = ("questions", "evidence", "stop", "notes", "error", "cost_usd", "run_id")
+_AFTER = ("questions", "evidence", "stop", "notes", "error", "cost_usd", "run_id", "why_asked")
 _MET = {True: "met", False: "not met", None: "unknown"}
 # Where the list separator is a semicolon, Excel starts a new cell at each one, and a new row at each line break.
 _FORMULA_START = re.compile(r'(^|[;\t\r\n])(?=[ "]*[-=+@\uff1d\uff0b\uff0d\uff20])')
@@ -105,7 +105,7 @@ def _header(policy: Policy) -> list[str]:
 
 def _cells(result: Result, policy: Policy) -> list[str]:
     if isinstance(result, BadRow):
-        return [result.id or "", "error", *[""] * len(policy.criteria), "", "", "", "", str(result), "", ""]
+        return [result.id or "", "error", *[""] * len(policy.criteria), "", "", "", "", str(result), "", "", ""]
     met = {criterion.name: criterion.met for criterion in result.criteria}
     usd = result.used.usd
     return [
@@ -113,17 +113,29 @@ def _cells(result: Result, policy: Policy) -> list[str]:
         result.outcome,
         *[_MET[met.get(name)] for name in policy.criteria],
         "\n".join([missing.question for missing in result.missing]),
-        "\n".join([f'{each.fact}: {_shown(each.value)}, "{each.quote}" ({each.document})' for each in result.evidence]),
+        "\n".join([f"{each.fact}: {_grounds(each)}" for each in result.evidence]),
         f"{result.stop.reason}: {result.stop.message}" if result.stop else "",
         "\n".join(result.notes),
         "",
         "unknown" if usd is None else f"{usd:f}",
         result.run_id,
+        "\n".join([_why_asked(each) for each in result.missing if each.why]),
     ]
 
 
-def _shown(value: object) -> object:
-    return ("yes" if value else "no") if isinstance(value, bool) else value
+def _why_asked(missing: Missing) -> str:
+    conflict = f": {_quoted(missing.conflict)}" if missing.conflict else ""
+    suggested = f"; suggested {_grounds(missing.suggestion)}" if missing.suggestion else ""
+    return f"{missing.fact}: {missing.why}{conflict}{suggested}"
+
+
+def _grounds(evidence: Evidence) -> str:
+    value = evidence.shown if evidence.between or evidence.type == "boolean" else evidence.value
+    return f"{value}, {_quoted(evidence.quotes)}" + (f", working: {evidence.working}" if evidence.working else "")
+
+
+def _quoted(quotes: Iterable[Quote]) -> str:
+    return " and ".join(f'"{each.quote}" ({each.place})' for each in quotes)
 
 
 @contextmanager

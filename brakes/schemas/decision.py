@@ -11,6 +11,7 @@ from brakes.guard.stop import Stop
 from brakes.schemas.base import Frozen
 from brakes.schemas.case import Document
 from brakes.schemas.fact import FactType, Value
+from brakes.wording import show_range, show_value
 
 Outcome = Literal["eligible", "ineligible", "needs_input", "escalated"]
 Reason = Literal["not_stated", "unsure", "conflict", "unreadable"]
@@ -53,6 +54,10 @@ class Quote(Frozen):
         default=None, description="Left, top, right and bottom, as fractions of the page."
     )
 
+    @property
+    def place(self) -> str:
+        return self.document + (f", page {self.page}" if self.page else "")
+
 
 class Evidence(Quote, FactValue):
     """A value and the quote that gives it."""
@@ -74,6 +79,11 @@ class Evidence(Quote, FactValue):
     def quotes(self) -> tuple[Quote, ...]:
         return Quote(**{name: getattr(self, name) for name in Quote.model_fields}), *self.also
 
+    @property
+    def shown(self) -> str:
+        """The value in words, or the range where there is only that."""
+        return show_range(*self.between) if self.between else show_value(self.value)
+
 
 class Missing(Frozen):
     """A fact that could still change the outcome."""
@@ -84,6 +94,14 @@ class Missing(Frozen):
     reason: Reason = Field(default_factory=lambda given: "conflict" if given.get("conflict") else "not_stated")
     detail: str | None = Field(default=None, description="The reason in plain words, where there is more to say.")
     suggestion: Evidence | None = Field(default=None, description="A likely value to confirm. It decides nothing.")
+
+    @property
+    def why(self) -> str:
+        """The reason and its detail, in words. Empty in a stored decision that gave no reason."""
+        if not (self.conflict or "reason" in self.model_fields_set):
+            return ""
+        reason = "in conflict" if self.reason == "conflict" else self.reason.replace("_", " ")
+        return f"{reason}: {self.detail}" if self.detail else reason
 
 
 class CriterionResult(Frozen):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from brakes.guard.stop import Stop
 from brakes.schemas.decision import Decision
+from brakes.traces.answers import judgements_in, listed
 from brakes.traces.tables import UNFINISHED
 from brakes.traces.trace import Step, Trace
 from brakes.wording import counted, excerpt
@@ -39,7 +40,7 @@ def remarks(step: Step) -> Iterator[str]:
         yield step.error
     if notes.get("violation"):
         yield str(notes.get("reason") or _violation(step))
-    for each in _listed(notes.get("rejections") or notes.get("rules")):
+    for each in listed(notes.get("rejections") or notes.get("rules")):
         reason = f": {each['reason']}" if each.get("reason") else ""
         yield f"rejected {each.get('fact') or 'an unknown fact'} under {each.get('rule')}{reason}"
     yield from _doubts(step)
@@ -56,19 +57,15 @@ def remarks(step: Step) -> Iterator[str]:
 
 def _doubts(step: Step) -> Iterator[str]:
     """The claims that the validator would neither approve nor send back."""
-    facts, parsed = (
-        {each.get("id"): each.get("fact") for each in _listed(step.notes.get("claims"))},
-        step.notes.get("parsed"),
-    )
-    for each in _listed(parsed.get("reviews")) if isinstance(parsed, dict) else ():
-        if each.get("verdict") == "needs_input" or each.get("rule") == "V3":
-            yield f"left {facts.get(each.get('claim'))} to a person: {each.get('reason')}"
+    for each in judgements_in(step) if "claims" in step.notes else ():
+        if each.verdict == "needs_input":
+            yield f"left {each.fact} to a person: {each.reason}"
 
 
 def _trouble(step: Step) -> str | None:
     if step.notes.get("violation"):
         return _violation(step)
-    rejected = [each for each in _listed(step.notes.get("rules")) if each.get("rule") != _REPEAT]
+    rejected = [each for each in listed(step.notes.get("rules")) if each.get("rule") != _REPEAT]
     named = list(
         dict.fromkeys(f"{each.get('fact') or 'an unknown fact'} under {each.get('rule')}" for each in rejected)
     )
@@ -116,11 +113,6 @@ def _stopped(stop: Stop, is_review: bool) -> str:
     if message.startswith("stopped "):
         return message.replace("stopped", f"stopped in {stop.node}", 1) if stop.node else message
     return f"stopped: {message}"
-
-
-def _listed(note: object) -> list[dict[str, object]]:
-    """A graph of the user's own may note anything under these names."""
-    return [each for each in note if isinstance(each, dict)] if isinstance(note, list) else []
 
 
 def _some(names: list[str]) -> str:

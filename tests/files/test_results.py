@@ -14,7 +14,7 @@ from brakes import Decision, InputError
 from brakes.files import BadRow, json_line, open_results, workbook_out
 
 BAD = BadRow("a2", "people.csv:3", "age: 'old' is not a number")
-HEADER = "id outcome adult earns_enough questions evidence stop notes error cost_usd run_id".split()  # noqa: SIM905
+HEADER = "id outcome adult earns_enough questions evidence stop notes error cost_usd run_id why_asked".split()  # noqa: SIM905
 
 
 def decision(case_id="José", quote="I am 34", usd="0.00000025"):
@@ -29,7 +29,7 @@ def decision(case_id="José", quote="I am 34", usd="0.00000025"):
         criteria=[{"name": "earns_enough", "when": "", "met": None}, {"name": "adult", "when": "", "met": True}],
         facts=[],
         evidence=[evidence | {"quote": quote, "confidence": 1}],
-        missing=[{"fact": "annual_income", "question": "What is the income?"}],
+        missing=[{"fact": "annual_income", "question": "What is the income?", "reason": "not_stated"}],
         used={"usd": usd},
     )
 
@@ -51,9 +51,10 @@ def test_a_table_has_what_a_caseworker_needs(policy, name, cost):
     header, good, bad, unpriced = written(name, policy, decision(), BAD, decision(usd=None))
     assert header == HEADER
     asked, quoted = "What is the income?", 'age: 34, "I am 34" (letter)'
-    assert good == ["José", "needs_input", "met", "unknown", asked, quoted, "", "", "", cost, "r1"]
-    assert bad == ["a2", "error", *[""] * 6, "people.csv:3: age: 'old' is not a number", "", ""]
-    assert unpriced[-2] == "unknown"
+    why = "annual_income: not stated"
+    assert good == ["José", "needs_input", "met", "unknown", asked, quoted, "", "", "", cost, "r1", why]
+    assert bad == ["a2", "error", *[""] * 6, "people.csv:3: age: 'old' is not a number", "", "", ""]
+    assert unpriced[-3] == "unknown"
     assert os.listdir() == [name]  # noqa: PTH208
 
 

@@ -105,7 +105,9 @@ def after_a_switch(server, each_database):
     """Four good reviews, then one in which another model answers and drifts."""
     server(honest)
     decisions = [review(case(text=f"{'Hello. ' * 20 * number}{case()['documents'][0]['text']}")) for number in range(4)]
-    server([lambda request, each=each: Reply(json.dumps(each(request)), model="other-1") for each in (DRIFTED, found())])
+    server(
+        [lambda request, each=each: Reply(json.dumps(each(request)), model="other-1") for each in (DRIFTED, found())]
+    )
     review(case(ON_RECORD))
     return [*decisions, review(case())]
 

@@ -12,7 +12,6 @@ from tests.agents import (
     INCOME,
     LETTER,
     POLICY,
-    approve,
     case,
     finding,
     found,

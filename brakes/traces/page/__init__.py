@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brakes.guard.budget import Budget
 from brakes.pages import render
+from brakes.traces import answers
 from brakes.traces.page.attempts import changes, tries_by_fact
 from brakes.traces.page.highlights import highlight
 from brakes.traces.page.path import draw_path
@@ -60,6 +61,7 @@ def render_run(run: "Run", template: str) -> str:
         changes=list(islice(changes(run.steps), MAX_CHANGES)),
         tone_of=lambda step: _TONES.get(step.status, "plain"),
         remarks=remarks,
+        answers=answers,
         pretty=pretty,
     )
 

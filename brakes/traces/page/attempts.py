@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brakes.pages import MAX_CHARACTERS
+from brakes.traces.answers import Reading, pointed_at
 from brakes.traces.replies import pretty
 from brakes.traces.trace import Step
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 class Try(NamedTuple):
     """What one attempt of research said about one fact."""
 
-    findings: list[dict[str, Any]] | None  # None where the reply was unusable
+    findings: list[Reading] | None  # None where the reply was unusable
     rejections: list[dict[str, Any]]
     repeats: bool
 
@@ -41,19 +42,17 @@ def tries_by_fact(run: "Run") -> dict[str, dict[int, Try]]:
             for each in later.notes.get("rejections", ())
         ]
         for fact in step.notes.get("asked", ()):
-            findings = parsed and _about(fact, parsed["findings"])
             earlier = tries.setdefault(fact, {})
+            # A long file is read in several steps of one attempt.
+            begun = earlier.pop(attempt).findings or [] if attempt in earlier else []
+            findings = [*begun, *(each for each in pointed_at(step) if each.fact == fact)] if parsed else None
             repeats = bool(findings) and any(_answers(each.findings) == _answers(findings) for each in earlier.values())
-            earlier[attempt] = Try(findings, _about(fact, rejections), repeats)
+            earlier[attempt] = Try(findings, [each for each in rejections if each["fact"] == fact], repeats)
     return {fact: found for fact, found in tries.items() if len(found) > 1}
 
 
-def _about(fact: str, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [each for each in records if each["fact"] == fact]
-
-
-def _answers(findings: list[dict[str, Any]] | None) -> list[tuple[object, object]]:
-    return [(each["value"], each["quote"]) for each in findings or ()]
+def _answers(findings: list[Reading] | None) -> list[tuple[object, ...]]:
+    return [(each.value, each.quote, each.line, each.role) for each in findings or ()]
 
 
 def changes(steps: list[Step]) -> Iterator[Change]:
@@ -61,6 +60,8 @@ def changes(steps: list[Step]) -> Iterator[Change]:
     latest: dict[str, tuple[int, list[str]]] = {}
     asks_models = any(step.calls for step in steps)
     for step in steps:
+        if asks_models and step.status == "reading":  # The next answer is about other lines, and no second attempt.
+            continue
         answer = step.said if asks_models else step.update
         if answer is not None:
             lines = pretty(answer)[:MAX_CHARACTERS].splitlines()

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from brakes.schemas.case import Document
+from brakes.traces.answers import pointed_at
 
 if TYPE_CHECKING:
     from brakes.traces.run import Run
@@ -18,6 +19,7 @@ class Mark(NamedTuple):
     end: int
     tone: str
     label: str
+    leads: bool = False  # it is the first quote of its value, to which a link leads
 
 
 class Stretch(NamedTuple):
@@ -36,19 +38,32 @@ def highlight(run: "Run") -> list[tuple[str, list[Stretch]]]:
 def _marks(run: "Run", document: Document) -> Iterator[Mark]:
     """Where marks overlap, the one that comes first here gives the colour."""
     if decision := run.decision:
-        for each in decision.evidence:
-            if each.document == document.name:
-                yield Mark(each.start, each.end, "good", each.fact)
+        marked = [(each.quotes, "good", each.fact) for each in decision.evidence]
         for missing in decision.missing:
-            quotes = (each for each in missing.conflict if each.document == document.name)
-            yield from (Mark(each.start, each.end, "warn", f"{missing.fact} in conflict") for each in quotes)
-    rules: dict[tuple[str, str], str] = {}
+            marked.append((missing.conflict, "warn", f"{missing.fact} in conflict"))
+            marked.append(
+                (missing.suggestion.quotes if missing.suggestion else (), "info", f"{missing.fact} suggested")
+            )
+        for quotes, tone, label in marked:
+            own = (each for each in quotes if each.document == document.name)
+            yield from (Mark(each.start, each.end, tone, label, each is quotes[0]) for each in own)
+    yield from _rejected(run, document)
+
+
+def _rejected(run: "Run", document: Document) -> Iterator[Mark]:
+    readings = [each for step in run.steps for each in pointed_at(step) if each.document == document.name]
+    rules: dict[tuple[str, int, int], str] = {}
     for step in run.steps:
-        for each in step.update.get("feedback", ()) if isinstance(step.update, dict) else ():
-            rules.setdefault((each["fact"], each["quote"]), each["rule"])
-    for (fact, quote), rule in rules.items():
-        if quote.strip() and (start := document.text.find(quote)) >= 0:
-            yield Mark(start, start + len(quote), "bad", f"{fact} rejected, {rule}")
+        for feedback in step.update.get("feedback", ()) if isinstance(step.update, dict) else ():
+            for each in readings:
+                # Version 1 of the hand-offs gave words in place of line numbers.
+                meant = each.line in feedback["lines"] if "lines" in feedback else each.quote == feedback["quote"]
+                if meant and each.fact == feedback["fact"] and each.quote and each.quote.strip():
+                    start = document.text.find(each.quote) if each.start is None else each.start
+                    rules.setdefault((each.fact, start, start + len(each.quote)), feedback["rule"])
+    for (fact, start, end), rule in rules.items():
+        if start >= 0:
+            yield Mark(start, end, "bad", f"{fact} rejected, {rule}")
 
 
 def _stretches(text: str, marks: list[Mark]) -> Iterator[Stretch]:
