@@ -92,3 +92,9 @@ def review(case, policy=POLICY, **context):
     from brakes.graph import graph
 
     return graph.invoke({"policy": policy, "case": case}, context={"model": MODEL} | context)["decision"]
+
+
+def long_letter(characters, first, last):
+    """Between two sentences, many different ones that sound relevant and state nothing."""
+    filler = "Clause {} of the guide covers the applicant's current annual income. "
+    return f"{first} {''.join(map(filler.format, range(characters // len(filler))))}{last} That is all."

@@ -107,7 +107,9 @@ def _one_known(fact: str, type: FactType, value: Value, source: Literal["field",
 
 def _allows_more(context: Context, previous: Decision) -> bool:
     before, now = previous.allowed, context.budget
-    return before is not None and (now.calls > before.calls or (now.tokens or inf) > (before.tokens or inf))
+    return before is not None and (
+        now.calls > before.calls or now.steps > before.steps or (now.tokens or inf) > (before.tokens or inf)
+    )
 
 
 def follow(previous: Decision, brief: Brief, read_on: bool = False) -> tuple[Brief, Progress]:

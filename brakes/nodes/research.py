@@ -19,7 +19,7 @@ from brakes.schemas.work import Brief, Progress
 
 RESEARCHER = Agent("research", ResearchReport)
 CHARACTERS_A_TOKEN = 3  # on the low side, so that a reading which is begun can be finished
-TOO_LONG = "the documents are too long to read whole within the budget; raise its calls and tokens"
+TOO_LONG = "the documents are too long to read whole within the budget; raise its calls, tokens and steps"
 
 
 def research(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Update:

@@ -109,7 +109,8 @@ def total(terms: Sequence[tuple[int, Part]], fact: Fact, asked: Measure) -> Resu
     for sign, part in terms:
         converted = [_converted(end, part, fact, wanted) * sign for end in (part.low, part.high)]
         low, high = low + min(converted), high + max(converted)
-    (_, only), *others = terms
+    (_, first), *others = terms
+    only = replace(first, measure=wanted)
     if not others and only.exact is not None and low == high == only.exact:
         return Result(_typed(low, fact, only) if fact.type == "integer" else only.exact)
     sums = " ".join(f"{'+' if sign > 0 else '-'} {part.written}" for sign, part in terms).removeprefix("+ ")
