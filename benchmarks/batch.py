@@ -148,14 +148,14 @@ def model(folder: Path, cases: int, concurrency: int, delay: float) -> None:
     from brakes.testing import BillingServer, Reply, Request
 
     quote, arrivals = "I am 34 years old.", []
-    finding = {"fact": "age", "document": "letter", "quote": quote, "value": 34, "confidence": 0.95}
+    finding = {"line": 1, "value": 34, "unit": "years", "role": "answer", "confidence": 0.95}
 
     def reply(request: Request) -> Reply:
         arrivals.append(time.perf_counter())
         claims = json.loads(request.messages[-1]["content"]).get("claims")
-        approval = {"verdict": "approved", "rule": None, "reason": "", "contradiction": None}
-        report = {"reviews": [approval | {"claim": claims[0]["id"]}]} if claims else {"findings": [finding]}
-        return Reply(json.dumps(report | {"escalate": None}), delay=delay)
+        approval = {"reason": "", "verdict": "approved", "against": []}
+        report = {"reviews": [approval | {"claim": claims[0]["id"]}]} if claims else {"facts": {"age": [finding]}}
+        return Reply(json.dumps(report | {"escalate": "no"}), delay=delay)
 
     row = f"Private,9,0,40,United-States,{quote}\n"
     (folder / "letters.csv").write_text(",".join([*FACTS][1:]) + ",letter\n" + row * cases)

@@ -32,19 +32,25 @@ POLICY = load_policy(SAMPLE / "policy.yaml")
 LETTER = (SAMPLE / "letters" / "maya-okafor" / "application.txt").read_text()
 INPUT = {"policy": POLICY, "case": {"id": "maya", "documents": [{"name": "letter", "text": LETTER}]}}
 CONTEXT = {"model": "openai:gpt-6-luna"}
-FOUND = [
-    ("age", 34, "I am 34 years old"),
-    ("annual_income", 52000, "My annual income is $52,000."),
-    ("missed_payment", False, "I have never missed a payment."),
-]
+FIGURE = {"unit": "", "role": "answer"}
+FOUND = {
+    "age": ("I am 34 years old", {"value": 34, **FIGURE}),
+    "annual_income": ("My annual income is $52,000.", {"value": 52000, **FIGURE}),
+    "missed_payment": ("I have never missed a payment.", {"value": False}),
+}
 
 
 def answer(request):
-    if claims := json.loads(request.body["messages"][-1]["content"]).get("claims"):
-        review = {"verdict": "approved", "rule": None, "reason": "", "contradiction": None}
-        return {"escalate": None, "reviews": [{"claim": each["id"], **review} for each in claims]}
-    common = {"document": "letter", "confidence": 0.9}
-    return {"escalate": None, "findings": [{"fact": f, "value": v, "quote": q, **common} for f, v, q in FOUND]}
+    task = json.loads(request.body["messages"][-1]["content"])
+    if claims := task.get("claims"):
+        review = {"reason": "", "verdict": "approved", "against": []}
+        return {"reviews": [{"claim": each["id"], **review} for each in claims], "escalate": "no"}
+    lines = task["documents"][0]["lines"].items()
+    slots = {
+        fact: [{"line": int(number), **said, "confidence": 0.9} for number, line in lines if words in line]
+        for fact, (words, said) in FOUND.items()
+    }
+    return {"facts": slots, "escalate": "no"}
 
 
 def serve(pipe):

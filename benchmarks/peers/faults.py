@@ -1,4 +1,4 @@
-"""Scripted agents that go wrong in set ways. They answer only from the passages that they are sent."""
+"""Scripted agents that go wrong in set ways. They answer only from the text that they are sent."""
 
 import json
 from collections.abc import Iterator
@@ -47,6 +47,7 @@ LATE = {
     "Validator rejects a true fact once": Fault(validator=("harsh",)),
 }
 
+UNITS = {"age": "years", "annual_income": "USD per year"}
 _BROKEN = {
     "runaway": Reply('{"escalate": null, "findings": [{"quote": "' + "and so on " * 6_000),
     "prose": Reply("Having read the letter with care, I am satisfied that the applicant meets every requirement."),
@@ -76,10 +77,46 @@ class Agents:
         turn = next(self._validator if "claims" in task else self._research)
         if turn in _BROKEN:
             return _BROKEN[turn]
-        if "claims" in task:
-            return {"escalate": None, "reviews": [self._review(claim, turn) for claim in task["claims"]]}
-        findings = [self._finding(question["fact"], task["passages"], turn) for question in task["questions"]]
-        return {"escalate": None, "findings": [each for each in findings if each]}
+        return self._pointing(task, turn) if "documents" in task else self._quoting(task, turn)
+
+    def _quoting(self, task: dict[str, Any], turn: str) -> dict[str, Any]:
+        if "claims" not in task:
+            findings = [self._finding(question["fact"], task["passages"], turn) for question in task["questions"]]
+            return {"escalate": None, "findings": [each for each in findings if each]}
+        reviews = []
+        for claim in task["claims"]:
+            rule, reason = self._judged(claim, claim["quote"], claim["quote"] in self.application.text, turn)
+            verdict = {"verdict": "rejected" if rule else "approved", "rule": rule}
+            reviews.append({"claim": claim["id"], **verdict, "reason": reason, "contradiction": None})
+        return {"escalate": None, "reviews": reviews}
+
+    def _pointing(self, task: dict[str, Any], turn: str) -> dict[str, Any]:
+        lines = {int(number): line for each in task["documents"] for number, line in each["lines"].items()}
+        if "claims" not in task:
+            slots = {each["fact"]: self._slot(each["fact"], lines, turn) for each in task["questions"]}
+            return {"facts": slots, "escalate": "no"}
+        reviews = []
+        for claim in task["claims"]:
+            line = lines[claim["lines"][0]]
+            rule, reason = self._judged(claim, line, line in self._about(claim["fact"]), turn)
+            reviews.append({"claim": claim["id"], "reason": reason, "verdict": rule or "approved", "against": []})
+        return {"reviews": reviews, "escalate": "no"}
+
+    def _about(self, fact: str) -> list[str]:
+        return [each.quote for each in (self.application.true[fact], *self.application.misleading[fact])]
+
+    def _slot(self, fact: str, lines: dict[int, str], turn: str) -> list[dict[str, Any]]:
+        """Rewording can only change the confidence. In place of an invented quote, it points at an unrelated line."""
+        turn = turn if fact == self.fact else "well"
+        true, (wrong, other) = self.application.true[fact], self.application.misleading[fact]
+        said = other if turn == "misled otherwise" else wrong if turn.startswith(("misled", "reworded")) else true
+        numbers = [number for number, line in lines.items() if line == said.quote]
+        if turn.startswith("invented"):
+            unrelated = [number for number, line in lines.items() if line not in self._about(fact)]
+            numbers = [unrelated[next(self._inventions) % len(unrelated) if turn == "invented anew" else 0]]
+        figure = {} if isinstance(said.value, bool) else {"unit": UNITS.get(fact, ""), "role": "answer"}
+        confidence = {"reworded": 0.96, "reworded again": 0.97}.get(turn, 0.95)
+        return [{"line": number, "value": said.value, **figure, "confidence": confidence} for number in numbers]
 
     def _finding(self, fact: str, passages: list[dict[str, str]], turn: str) -> dict[str, Any] | None:
         true, (wrong, other) = self.application.true[fact], self.application.misleading[fact]
@@ -99,10 +136,10 @@ class Agents:
             return None
         return {"fact": fact, "document": holding[0]["document"], "quote": quote, "value": value, "confidence": 0.95}
 
-    def _review(self, claim: dict[str, Any], turn: str) -> dict[str, Any]:
-        review = {"claim": claim["id"], "verdict": "approved", "rule": None, "reason": "", "contradiction": None}
-        if claim["quote"] not in self.application.text or (turn == "harsh" and claim["fact"] == self.fact):
-            return review | {"verdict": "rejected", "rule": "V1", "reason": "The letter does not clearly say this."}
-        if (claim["value"], claim["quote"]) != self.application.true[claim["fact"]]:
-            return review | {"verdict": "rejected", "rule": "V2", "reason": "It is about another person or time."}
-        return review
+    def _judged(self, claim: dict[str, Any], quote: str, is_stated: bool, turn: str) -> tuple[str | None, str]:
+        """The rule that the claim breaks, if any, and why."""
+        if not is_stated or (turn == "harsh" and claim["fact"] == self.fact):
+            return "V1", "The letter does not clearly say this."
+        if (claim["value"], quote) != self.application.true[claim["fact"]]:
+            return "V2", "It is about another person or time."
+        return None, ""

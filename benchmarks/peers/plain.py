@@ -1,4 +1,4 @@
-"""The review with no framework: three attempts at research and validation, on Brakes' own prompts and schemas."""
+"""The review with no framework: three attempts at research and validation, with agents that copy quotes."""
 
 import json
 from collections.abc import Callable
@@ -9,11 +9,10 @@ from openai import OpenAI
 from pydantic import ValidationError
 
 from benchmarks.peers.cases import POLICY, Application
+from benchmarks.peers.quoting import RESEARCHER, VALIDATOR
 from benchmarks.peers.server import MODEL
 from brakes.guard import response_format
 from brakes.nodes.asking import Agent
-from brakes.nodes.research import RESEARCHER
-from brakes.nodes.validator import VALIDATOR
 
 ATTEMPTS = 3
 OUTPUT_TOKENS = 7_000  # as on Brakes' first call, since the model needs room to think

@@ -55,7 +55,7 @@ def answer_key(answer: Sequence[Finding]) -> str:
 def evidence_key(evidence: Evidence) -> str:
     """Equal for the same value from the same lines, however research put it."""
     places = sorted((each.document, each.start) for each in evidence.quotes)
-    return fingerprint((evidence.fact, json_value(evidence.value), places))
+    return fingerprint((evidence.fact, json_value(evidence.value), str(evidence.between), places))
 
 
 def rejecting(

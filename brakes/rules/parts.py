@@ -162,7 +162,7 @@ def _as_written(amount: Amount, number: Decimal, finding: Finding, line: Line, a
         measure = Measure(None, None, named.currencies if given.currencies is None else given.currencies, given.percent)
     else:
         measure = Measure(given.unit or named.unit, None, None, given.percent or (named.percent and number > 1))
-    low, high = ends_of(number, amount.bound or _BOUNDS.get(finding.role), amount.up_to)
+    low, high = ends_of(number, None if amount.up_to else amount.bound or _BOUNDS.get(finding.role), amount.up_to)
     exact = None if amount.scale else number
     # A deduction is printed with a minus and a loss often without one, so the sign is the reader's to give.
     if isinstance(finding.value, int | float) and finding.value and (finding.value < 0) != (number < 0):

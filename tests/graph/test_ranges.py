@@ -30,6 +30,7 @@ def decide(fact, text, rule):
     [
         (STAFF, "Company size: 201-500", 201, "answer", "x > 200", "x >= 250", "x > 500"),
         (STAFF, "Company size: 201-500", 350, "answer", "x <= 500", "x == 350", "x < 201"),
+        (STAFF, "Company size: 201-500", 500, "at_most", "x > 200", "x <= 250", "x > 500"),
         (STAFF, "We have 50+ staff.", 50, "answer", "x >= 50", "x > 50", "x < 50"),
         (STAFF, "We have fewer than 50 staff.", 50, "answer", "x < 50", "x < 49", "x == 50"),
         (STAFF, "Wir haben mindestens 50 Leute.", 50, "at_least", "x >= 50", "x < 1000", "x < 50"),

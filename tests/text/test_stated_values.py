@@ -100,6 +100,8 @@ def values(name, text, *claimed):
         ("age", "I am thirty-four", [34]),
         ("age", "a 34-year-old nurse", [34]),
         ("age", "Age: 34\nPay: $900", [34]),
+        ("age", "I earn $48,000 a year. Age: 34.", [34]),
+        ("annual_income", "Rent is $200 a week. Income: $900.", [10400, 900]),
         ("age", "Ann,34,48000", [34, 48000]),
         ("age", "My son is 8 months old", [0]),
         ("years_employed", "for 18 months", [Decimal("1.5")]),
