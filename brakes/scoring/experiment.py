@@ -8,7 +8,10 @@ from langsmith import Client
 from langsmith.utils import LangSmithError
 
 from brakes.errors import SetupError
+from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
+from brakes.scoring.facts import mark, tally
+from brakes.scoring.labels import Labels
 from brakes.scoring.score import Score
 from brakes.wording import excerpt
 
@@ -20,37 +23,36 @@ def langsmith_client() -> Client:
 
 
 def upload(client: Client, dataset: str, policy: Policy, score: Score) -> str:
-    """Sends case ids, labels, outcomes and costs, but no field or document. Returns the experiment's name."""
+    """Sends case ids, outcomes, scores and costs, but no value or document. Returns the experiment's name."""
     end = datetime.now(UTC)
     name, summary = f"{score.model} {end:%Y-%m-%d %H:%M:%S}", score.summary()
     wrong = {decision.id for _, decision in score.wrong_verdicts}
+    rates = {key: summary[key] for key in ("accuracy", "wrong_verdict_rate")}
+    rates |= {f"facts_{key}": rate for key, rate in tally(score.marked).items() if key.endswith("_rate")}
     rows = [
         {
             # The same case keeps its row, so that LangSmith can compare experiments.
             "row_id": str(uuid.uuid5(uuid.NAMESPACE_URL, f"{dataset}/{decision.id}")),
             "inputs": {"id": decision.id},
-            "expected_outputs": {"outcome": label},
+            "expected_outputs": {"outcome": labels.outcome},
             "actual_outputs": {"outcome": decision.outcome},
-            "evaluation_scores": [
-                {"key": "right", "score": int(decision.outcome == label)},
-                {"key": "wrong_verdict", "score": int(decision.id in wrong)},
-            ],
+            "evaluation_scores": _scores(labels, decision, decision.id in wrong),
             "start_time": (end - timedelta(seconds=decision.used.seconds)).isoformat(),
             "end_time": end.isoformat(),
             "run_metadata": {"run_id": decision.run_id, "used": decision.used.model_dump(mode="json")},
         }
-        for label, decision in score.results
+        for labels, decision in score.cases
     ]
     experiment = {
         "experiment_name": name,
         "dataset_name": dataset,
         "experiment_start_time": (
-            end - timedelta(seconds=max(each.used.seconds for _, each in score.results))
+            end - timedelta(seconds=max(each.used.seconds for _, each in score.cases))
         ).isoformat(),
         "experiment_end_time": end.isoformat(),
         "experiment_metadata": {"model": score.model, "policy": policy.name, "policy_version": policy.version},
         "summary_experiment_scores": [
-            {"key": key, "score": round(summary[key], 4)} for key in ("accuracy", "wrong_verdict_rate")
+            {"key": key, "score": round(rate, 4)} for key, rate in rates.items() if rate is not None
         ],
         "results": rows,
     }
@@ -59,3 +61,10 @@ def upload(client: Client, dataset: str, policy: Policy, score: Score) -> str:
     except LangSmithError as error:
         raise SetupError(f"LangSmith did not take the experiment: {excerpt(str(error), 200)}") from None
     return name
+
+
+def _scores(labels: Labels, decision: Decision, is_wrong: bool) -> list[dict[str, object]]:
+    scores = {"right": decision.outcome == labels.outcome, "wrong_verdict": is_wrong} if labels.outcome else {}
+    counts = tally(mark(labels, decision))
+    scores |= {f"facts_{key}": counts[key] for key in ("found", "suggested", "wrong") if counts["labels"]}
+    return [{"key": key, "score": int(score)} for key, score in scores.items()]

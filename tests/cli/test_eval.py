@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents import LETTER, MODEL, found, honest
+from brakes.traces import load_run
+from tests.agents import AGE, BROTHERS_INCOME, LETTER, MODEL, NO_MISSED_PAYMENT, finding, found, honest, trusting
 from tests.receiver import receiver
 
 LABELLED = f"""\
@@ -72,3 +73,76 @@ def test_langsmith_gets_scores_and_no_case_text(evaluate, server, monkeypatch):
     )
     assert post.body["summary_experiment_scores"][0] == {"key": "accuracy", "score": 0.75}
     assert "brother" not in json.dumps(post.body)
+
+
+# It reads the age, takes a brother's income for the applicant's, and is unsure of the payments.
+CARELESS = trusting(AGE, BROTHERS_INCOME, NO_MISSED_PAYMENT | {"confidence": 0.5})
+FACT_LABELS = {
+    "labelled.csv": f"""\
+id,text,Expected age,expected_annual_income,expected missed payment
+whole,"{LETTER}",34,$48k,no
+brother,"My brother earns $90,000. Late? Never.",not stated,Not stated,no
+partly,I am 34 years old.,34,,
+""",
+    "labelled.jsonl": "\n".join(
+        json.dumps({"id": name, "text": text, "expected_facts": facts})
+        for name, text, facts in [
+            ("whole", LETTER, {"age": 34, "annual_income": 48000, "missed_payment": False}),
+            ("brother", "My brother earns $90,000.", {"age": None, "annual_income": None, "missed_payment": False}),
+            ("partly", "I am 34 years old.", {"age": 34}),
+        ]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FACT_LABELS)
+def test_facts_are_scored_with_no_outcome_label_and_a_wrong_value_shows_behind_a_question(brakes, server, name):
+    server(CARELESS)
+    Path(name).write_text(FACT_LABELS[name])
+    result = brakes("eval", "policy.yaml", name, "-m", MODEL, "--json")
+    score = json.loads(result.stdout)
+    facts = score["facts"]
+    assert (score["cases"], score["accuracy"], result.stderr) == (3, None, "")
+    assert [facts[key] for key in ("labels", "stated", "found", "suggested", "missed", "wrong")] == [7, 5, 2, 1, 1, 2]
+    assert (facts["found_rate"], facts["found_or_suggested_rate"], facts["wrong_rate"]) == (2 / 5, 3 / 5, 2 / 7)
+    assert {fact: each["wrong"] for fact, each in facts["by_fact"].items() if each["wrong"]} == {"annual_income": 2}
+    assert [(each["id"], each["expected"], each["value"]) for each in facts["wrong_values"]] == [
+        ("whole", "48000", "90000"),
+        ("brother", None, "90000"),
+    ]
+    assert load_run(facts["wrong_values"][0]["run_id"]).case.fields == {}
+
+    shown = brakes("eval", "policy.yaml", name, "-m", MODEL).stdout
+    assert "all facts 7 5 2 (40.0%) 1 (20.0%) 1 0 2 (28.6%)" in " ".join(shown.split())
+    assert "brother: annual_income = 90,000, labelled not stated" in shown
+    assert "wrong verdicts" not in shown
+
+
+def test_a_range_that_holds_its_label_is_found_and_facts_that_were_not_read_are_set_apart(brakes, server):
+    server(trusting(finding("age", 30, "30-40")))
+    Path("labelled.csv").write_text(
+        "id,age,text,expected,expected_age,expected_annual_income\n"
+        "inside,,I am 30-40 years old.,needs input,34,\n"
+        "outside,,I am 30-40 years old.,,41,\n"
+        "young,19,I earn $48k.,ineligible,19,48000\n"
+    )
+    score = json.loads(brakes("eval", "policy.yaml", "labelled.csv", "-m", MODEL, "--json").stdout)
+    assert [score["facts"][key] for key in ("labels", "found", "wrong", "not_needed")] == [3, 1, 1, 1]
+    assert (score["cases"], score["accuracy"]) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ({"expected_facts": {"agee": 3}}, "did you mean 'age'"),
+        ({"expected_facts": [34]}, "should map each fact"),
+        ({"expected_age": "old"}, "age: 'old' is not a number"),
+        ({"expected_age": "N/A"}, "write 'not stated', or leave it blank"),
+        ({"expected_facts": {}}, "has no 'expected' label"),
+    ],
+)
+def test_a_bad_fact_label_is_refused_before_any_spend(brakes, server, labels, message):
+    billing = server([])
+    Path("labelled.jsonl").write_text(json.dumps({"id": "a", "text": LETTER} | labels))
+    result = brakes("eval", "policy.yaml", "labelled.jsonl", "-m", MODEL)
+    assert (result.exit_code, billing.bill.requests, message in result.stderr) == (2, 0, True)
