@@ -28,6 +28,17 @@ import pytest
                 "sam-whitfield": "eligible",
             },
         ),
+        ("payslip", {"noor-haddad": "eligible"}),
+        (
+            "sales",
+            {
+                "ostrava-tools": "eligible",
+                "pinewick-bakery": "ineligible",
+                "bramley-labs": "needs_input",
+                "fernhill-logistics": "eligible",
+                "quillstone": "ineligible",
+            },
+        ),
     ],
 )
 def test_the_embedded_model_decides_each_example_by_the_command_that_init_prints(brakes, example, outcomes):
