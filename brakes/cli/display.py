@@ -50,7 +50,9 @@ def _grounds(evidence: Evidence) -> Iterator[str]:
 
 def explain(missing: Missing) -> Iterator[str]:
     """Why a question is asked, and any value that a person need only confirm."""
-    yield from [f"in conflict: {_quoted(quote)}" for quote in missing.conflict] or filter(None, [show_line(missing.why)])
+    yield from [f"in conflict: {_quoted(quote)}" for quote in missing.conflict] or filter(
+        None, [show_line(missing.why)]
+    )
     if missing.suggestion:
         first, *rest = _grounds(missing.suggestion)
         yield from (f"suggested {first}", *rest)

@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
+from brakes import Policy
 from brakes.graph import build_graph, graph
 from brakes.guard.events import StepStarted
 from brakes.nodes.lookups import Lookup
 from brakes.nodes.setup import Setup
 from brakes.replay import load_fixture, reconsider, replay
 from brakes.testing import BillingServer, Reply
-from brakes.traces import load_review
+from brakes.traces import load_review, load_run
 from tests.agents import (
     AGE,
     BROTHERS_INCOME,
@@ -30,12 +31,15 @@ from tests.agents import (
     POLICY,
     approve,
     case,
+    finding,
     found,
     honest,
+    long_letter,
     reject,
     review,
     reviewed,
     task_of,
+    trusting,
 )
 from tests.receiver import receiver
 from tests.traces.helpers import DRIFTED, ON_RECORD, STUBBORN, brakes, lines
@@ -153,6 +157,16 @@ def test_a_run_of_the_embedded_model_replays():
     assert_replays(decision)
 
 
+@pytest.mark.parametrize(("characters", "calls", "outcome"), [(50_000, 4, "eligible"), (220_000, 2, "needs_input")])
+def test_a_long_file_replays_in_the_calls_that_it_took(server, characters, calls, outcome):
+    server(honest)
+    decision = review(case(text=long_letter(characters, "Hello.", LETTER)))
+
+    assert (decision.outcome, decision.used.calls) == (outcome, calls)
+    assert_replays(decision)
+    assert load_run("last").to_html().count('class="step"') == calls + 2
+
+
 def test_a_follow_up_replays(server):
     server([found(AGE, NO_MISSED_PAYMENT), reviewed(approve(1), approve(2))])
     inputs = {
@@ -249,6 +263,27 @@ def test_a_case_that_the_new_policy_cannot_read_is_reported_among_the_rest(what_
 
     assert "19 is out of range" in results["young"]["summary"]
     assert outcomes(results)["row"] == ("same", "eligible")
+
+
+def under(decision, **changes):
+    return reconsider(load_review(decision.run_id), Policy(**POLICY | changes)).outcome
+
+
+def test_a_range_settles_a_changed_policy_only_where_all_of_it_agrees(server):
+    server(trusting(finding("annual_income", 45000, 1)))
+    decision = review(case({"age": 34, "missed_payment": False}, "I earn $45,000-$50,000 a year."))
+
+    assert_replays(decision)
+    outcomes = [under(decision, criteria={"earns": f"annual_income >= {least}"}) for least in (45000, 47000, 50001)]
+    assert outcomes == ["eligible", "needs_input", "ineligible"]
+
+
+def test_what_is_only_suggested_while_a_part_is_unread_decides_no_other_policy(server):
+    server(honest)
+    decision = review({"documents": [{"name": "scan", "text": LETTER, "unread": ["page 2 is too dark"]}]})
+
+    assert_replays(decision)
+    assert under(decision, criteria={"young": "age < 30"}) == under(decision, min_confidence=0.1) == "needs_input"
 
 
 def test_an_exported_run_is_a_test_that_passes_and_can_fail(server, tmp_path):
