@@ -9,7 +9,7 @@ import click
 
 from brakes.cli.filters import table
 from brakes.errors import InputError
-from brakes.wording import excerpt, printable, show_value
+from brakes.wording import excerpt, printable
 
 if TYPE_CHECKING:
     from brakes.traces.run import Run
@@ -94,7 +94,7 @@ def _considered(step: "Step") -> Iterator[str]:
             own = [each for each in readings if each.fact == fact]
             for each in own[:_LISTED]:
                 quote = "no such line" if each.quote is None else f'"{excerpt(each.quote, 200)}"'
-                value = "" if each.value is None else f" = {show_value(each.value)}{each.how}"
+                value = "" if each.value is None else f" = {each.said}"
                 sure = "" if each.confidence is None else f", confidence {each.confidence:.2f}"
                 aside = f"; set aside: {each.set_aside}" if each.set_aside else ""
                 yield f"{verb} {fact}{value}: {quote} ({each.place}{sure}){aside}"

@@ -37,7 +37,7 @@ class Model(Protocol):
 
     @property
     def reading_limit(self) -> int:
-        """How many characters of lines one task may carry."""
+        """How many bytes of lines one task may carry."""
 
     def answer(self, request: Request) -> Reply: ...
 

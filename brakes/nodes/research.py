@@ -18,7 +18,7 @@ from brakes.schemas.state import Update
 from brakes.schemas.work import Brief, Progress
 
 RESEARCHER = Agent("research", ResearchReport)
-CHARACTERS_A_TOKEN = 3  # on the low side, so that a reading which is begun can be finished
+BYTES_A_TOKEN = 3  # on the low side, so that a reading which is begun can be finished
 TOO_LONG = "the documents are too long to read whole within the budget; raise its calls, tokens and steps"
 
 
@@ -93,7 +93,7 @@ def _can_read_all(portions: Sequence[Sequence[Line]], model: Model, meter: Meter
         return True
     budget, used = meter.budget, meter.used()
     # Before it is sent, a call reserves a token for each byte.
-    tokens = sum(map(size_of, portions[:-1])) // CHARACTERS_A_TOKEN + model.reading_limit
+    tokens = sum(map(size_of, portions[:-1])) // BYTES_A_TOKEN + model.reading_limit
     return (
         len(portions) + 1 <= budget.calls - used.calls
         and len(portions) + 3 <= budget.steps

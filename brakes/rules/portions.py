@@ -15,11 +15,12 @@ _OPENING = 2  # lines that say what a document is and whose
 
 
 def size_of(lines: Iterable[Line]) -> int:
-    return sum(line.end - line.start + _NUMBERING for line in lines)
+    """In bytes, which say more than characters do about the tokens of other scripts."""
+    return sum(len(line.text.encode(errors="replace")) + _NUMBERING for line in lines)
 
 
 def in_portions(lines: Sequence[Line], limit: int) -> list[list[Line]]:
-    """All the lines, in order, in portions of up to `limit` characters. A sentence that recurs is given once."""
+    """All the lines, in order, in portions of up to `limit` bytes. A sentence that recurs is given once."""
     if size_of(lines) <= limit:
         return [list(lines)]
     portions: list[list[Line]] = [[]]
@@ -40,7 +41,7 @@ def in_portions(lines: Sequence[Line], limit: int) -> list[list[Line]]:
 
 
 def closest(lines: Sequence[Line], facts: Mapping[str, Fact], limit: int, around: Collection[int] = ()) -> list[Line]:
-    """The lines numbered in `around` with their context, then those nearest each fact, up to `limit` characters."""
+    """The lines numbered in `around` with their context, then those nearest each fact, up to `limit` bytes."""
     if size_of(lines) <= limit:
         return list(lines)
     chosen = {lines[number - 1] for number in around if 1 <= number <= len(lines)}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from brakes.traces.trace import Step
+from brakes.wording import show_value
 
 
 class Reading(NamedTuple):
@@ -27,9 +28,12 @@ class Reading(NamedTuple):
         return ", ".join(str(each) for each in parts if each)
 
     @property
-    def how(self) -> str:
-        """Its unit, and its role if it is only a part or a bound."""
-        return f" {self.unit}".rstrip() + ("" if self.role == "answer" else f" ({self.role.replace('_', ' ')})")
+    def said(self) -> str:
+        """Its value and unit, and its role if it is only a part or a bound."""
+        value = show_value(self.value)
+        if self.role == "since":
+            return f"since {value.replace(',', '')}"
+        return f"{value} {self.unit}".rstrip() + ("" if self.role == "answer" else f" ({self.role.replace('_', ' ')})")
 
 
 class Judgement(NamedTuple):

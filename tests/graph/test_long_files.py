@@ -28,6 +28,12 @@ def test_a_contradiction_deep_in_a_long_file_is_put_to_a_person(server, characte
     assert (read, decision.attempts) == (list(range(1, len(read) + 1)), 1)
 
 
+def test_a_script_with_several_bytes_a_character_is_read_within_the_default_budget(server):
+    server(trusting(INCOME))
+    text = "".join(f"第{number}条说明了申请时需要提交哪些材料以及办理的期限和地点。" for number in range(560))
+    assert review(case(ALL_BUT_INCOME, f"{text}\n\n{INCOME['line']}")).outcome == "eligible"
+
+
 def test_parts_in_different_calls_are_added(server):
     billing = server(trusting(INCOME | {"role": "add"}, finding("annual_income", 31000, DENIAL, role="add")))
     decision = review(case(ALL_BUT_INCOME, long(50_000, INCOME["line"], DENIAL)))
