@@ -31,12 +31,14 @@ from brakes.graph import build_graph, graph
 TOKENS = 200_000  # The worst case of reading 200 facts is over the default cap.
 CONTEXT = {"model": f"openai:{MODEL}", "budget": {"tokens": TOKENS}}
 REPEATS = 3
+READ_WHOLE = 80_000  # characters; in six calls, a longer file gives only suggestions
 
 
 class Job(NamedTuple):
     policy: dict[str, Any]
     case: dict[str, Any]
     truth: Application
+    outcome: str = "eligible"
 
     @property
     def input(self) -> dict[str, Any]:
@@ -58,7 +60,8 @@ def jobs() -> dict[str, Job]:
         texts = [prose(characters // documents) for _ in range(documents)]
         half = texts[-1].rfind(". ", 0, len(texts[-1]) // 2) + 2
         texts[-1] = f"{texts[-1][:half]}{truth.text} {texts[-1][half:]}"
-        return Job(POLICY, {"documents": [{"name": f"d{n}", "text": text} for n, text in enumerate(texts)]}, truth)
+        case = {"documents": [{"name": f"d{n}", "text": text} for n, text in enumerate(texts)]}
+        return Job(POLICY, case, truth, "eligible" if characters <= READ_WHOLE else "needs_input")
 
     said = {f"room_{n}": Statement(n + 300, f"Room {n} has {n + 300} tiles.") for n in range(200)}
     rooms = Application(
@@ -74,6 +77,7 @@ def jobs() -> dict[str, Job]:
         "1 page": among(3_000),
         "200 facts, as fields": Job(wide, {"fields": {fact: each.value for fact, each in said.items()}}, rooms),
         "200 facts, read": Job(wide, rooms.case, rooms),
+        "25 pages": among(75_000),
         "100 pages": among(300_000),
         "1 MB": among(1_000_000),
         "10 MB": among(9_990_000),
@@ -152,7 +156,7 @@ def worker(folder: Path, url: str) -> Iterator[Way]:
         yield command_line(folder, BRAKES_DATABASE_URL=url)
 
 
-def seconds(work: Callable[..., str], *arguments: Any, saying: str = "eligible") -> str:
+def seconds(work: Callable[..., str], *arguments: Any, saying: str) -> str:
     """The least of a few tries."""
     times = []
     for _ in range(REPEATS):
@@ -173,7 +177,7 @@ def main(postgres: str | None) -> None:
         def time_all(name: str, way: Way) -> None:
             for job in cases.values():
                 server.play(Agents(job.truth))
-                columns.setdefault(name, []).append(seconds(way, job))
+                columns.setdefault(name, []).append(seconds(way, job, saying=job.outcome))
                 if name == "`brakes review`":
                     time_readers()
 

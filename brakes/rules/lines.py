@@ -20,7 +20,7 @@ class Line:
     start: int
     end: int
 
-    @cached_property
+    @property
     def text(self) -> str:
         """On one line, with every character still at its offset."""
         return self.document.text[self.start : self.end].replace("\n", " ").replace("\r", " ")
@@ -55,7 +55,8 @@ class Line:
 
 
 def number_lines(documents: Sequence[Document]) -> list[Line]:
-    spans = ((document, span) for document in documents for span in _spans(document.text))
+    split = zip(documents, _spans(tuple(document.text for document in documents)), strict=True)
+    spans = ((document, span) for document, own in split for span in own)
     return [Line(number, document, *span) for number, (document, span) in enumerate(spans, 1)]
 
 
@@ -67,6 +68,6 @@ def as_excerpts(lines: Iterable[Line]) -> tuple[Excerpt, ...]:
 
 
 @lru_cache(maxsize=32)
-def _spans(text: str) -> list[Span]:
+def _spans(texts: tuple[str, ...]) -> list[list[Span]]:
     """Each node asks again, and a long file takes seconds."""
-    return list(split_sentences(text))
+    return [list(split_sentences(text)) for text in texts]

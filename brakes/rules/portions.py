@@ -55,8 +55,9 @@ def closest(lines: Sequence[Line], facts: Mapping[str, Fact], limit: int, around
     ]
     headings = [each for line in sorted(chosen, key=_number) if line.is_row for each in _table_top(line, lines)]
     chosen |= {*beside, *headings}
-    words = [stems(line.text) for line in lines]
-    rankings = (_ranked(lines, words, name, fact) for name, fact in facts.items())
+    distinct = list({line.text: line for line in reversed(lines)}.values())[::-1]
+    words = [stems(line.text) for line in distinct]
+    rankings = (_ranked(distinct, words, name, fact) for name, fact in facts.items())
     room = limit - size_of(chosen)
     for line in chain(openings, filter(None, chain.from_iterable(zip_longest(*rankings)))):
         if line not in chosen and size_of([line]) <= room:
