@@ -114,7 +114,7 @@ def _parts_meant(finding: Finding, line: Line, asked: Asked, amounts: list[Amoun
     """The amounts that are what the model said. Failing those, the ones that it may have scaled or converted."""
     said = Decimal(str(finding.value))
     pairs = [(amount, number) for amount in amounts for number in amount.numbers]
-    meant = [pair for pair in pairs if abs(pair[1]) == abs(said)] or [
+    meant = [pair for pair in pairs if abs(pair[1]) == abs(said) * (pair[0].scale or 1)] or [
         pair for pair in pairs if _could_give(*pair, said, asked)
     ]
     # 1.234 has two readings, the likelier first.

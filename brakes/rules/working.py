@@ -112,7 +112,9 @@ def total(terms: Sequence[tuple[int, Part]], fact: Fact, asked: Measure) -> Resu
     (_, first), *others = terms
     only = replace(first, measure=wanted)
     if not others and only.exact is not None and low == high == only.exact:
-        return Result(_typed(low, fact, only) if fact.type == "integer" else only.exact)
+        value = _typed(low, fact, only) if fact.type == "integer" else only.exact
+        if value == only.exact:
+            return Result(value)
     sums = " ".join(f"{'+' if sign > 0 else '-'} {part.written}" for sign, part in terms).removeprefix("+ ")
     unit = f" {fact.unit}" if fact.unit else f" a {wanted.period.name}" if wanted.period else ""
     if low == high:

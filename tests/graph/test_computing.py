@@ -83,6 +83,18 @@ WORKED = {
     "pounds": (WEIGHT, "She weighs 154 lb.", [at(1, 154)], Decimal("69.85")),
     "a small measure": (WEIGHT, "It weighs 4 g.", [at(1, 4)], Decimal("0.004")),
     "a table in thousands": (REVENUE, "In USD thousands\nRevenue | 4,200", [at(2, 4200)], 4_200_000),
+    "a table in thousands, with a dot for the comma": (
+        REVENUE,
+        "In USD thousands\nUmsatz | 4.200",
+        [at(2, 4200)],
+        4_200_000,
+    ),
+    "a table in thousands that the model scaled": (
+        REVENUE,
+        "In USD thousands\nSales | 4,200",
+        [at(2, 4200000)],
+        4200000,
+    ),
     "a scale that only the model can read": (
         REVENUE,
         "Umsatz in Tausend USD: 4200",
