@@ -12,8 +12,10 @@ def work_in_scratch_folder() -> None:
     """Keeps a notebook's files and traces away from yours."""
     folder = tempfile.mkdtemp(prefix="brakes-notebook-")
     os.environ["BRAKES_HOME"] = folder
-    for name in ("BRAKES_DATABASE_URL", "BRAKES_LOOKUPS", "BRAKES_MODEL", "BRAKES_TRACES", "BRAKES_WEBHOOK_URL"):
+    for name in ("BRAKES_DATABASE_URL", "BRAKES_LOOKUPS", "BRAKES_TRACES", "BRAKES_WEBHOOK_URL"):
         os.environ.pop(name, None)
+    if os.environ.get("BRAKES_MODEL", "").startswith("openai:"):  # The notebooks spend nothing.
+        del os.environ["BRAKES_MODEL"]
     os.chdir(folder)
 
 
