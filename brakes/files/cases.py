@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from brakes.errors import InputError
@@ -18,7 +18,7 @@ from brakes.files.json_cases import json_lines_source, json_source
 from brakes.files.layout import Names
 from brakes.files.text import codec, os_errors
 from brakes.schemas.policy import Policy
-from brakes.wording import counted, excerpt, suggest
+from brakes.wording import excerpt, suggest
 
 Opener = Callable[[Path, Names, str], Source]
 
@@ -105,29 +105,30 @@ def read_cases(
     # A pattern such as `letters/*` takes in lock files and thumbnails too.
     wanted = [path for path in given if not (is_junk(path) and path.is_file())] or given
     found = [each for path in wanted for each in _expand(path)]
+    _refuse_loose_papers(wanted, {path for path, opener in found if opener is _FOLDER})
     labels = [path.resolve().name if opener is _FOLDER else path.stem for path, opener in found]
     uses = Counter(labels)
     sources = [
         opener(path, names, encodable(label if uses[label] == 1 else path.as_posix()))
         for (path, opener), label in zip(found, labels, strict=True)
     ]
-    named = set(wanted)
-    notices = list(_merged_folders([path for path, opener in found if opener is _FOLDER and path in named]))
-    return Cases([Source(0, lambda: iter(notices)), *sources], names)
+    return Cases(sources, names)
 
 
-def _merged_folders(named: list[Path]) -> Iterator[Notice]:
-    """Nothing tells one person's papers from several people's letters, unless a case file does."""
-    merged = [path for path in named if len(inside := entries(path)) > 1 and not any(map(is_case_file, inside))]
-    if merged:
-        first, others = merged[0], len(merged) - 1
-        files = [path.name for path in entries(first)]
-        likewise = f", and likewise {counted(others, 'other folder')}" if others else ""
-        message = (
-            f"its {len(files):,} files ({excerpt(', '.join(files[:20]))}) are read as ONE case{likewise}; "
-            f"if they are about different people, pass {first / '*'} for a case per file"
-        )
-        yield Notice(encodable(first), encodable(message))
+def _refuse_loose_papers(named: list[Path], case_folders: set[Path]) -> None:
+    """Nothing tells one person's papers from several people's letters, unless a case file or a folder for each does."""
+    given = set(named)
+    # `all/*` says what `all` does.
+    is_whole = cache(lambda parent: len(inside := entries(parent)) > 1 and given.issuperset(inside))
+    for path in filter(case_folders.__contains__, named):
+        inside = entries(path)
+        if len(inside) > 1 and not any(map(is_case_file, inside)) and not is_whole(path.parent):
+            files = excerpt(", ".join(each.name for each in inside[:20]))
+            raise InputError(
+                f"{path}: its {len(inside):,} files ({files}) could be one person's or several people's; "
+                f"for one case, add a {CASE_FILE} holding {{}} or pass a folder that holds a folder for each case, "
+                f"and for a case per file, pass {path / '*'}"
+            )
 
 
 def _expand(path: Path) -> list[tuple[Path, Opener]]:

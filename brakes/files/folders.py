@@ -131,6 +131,12 @@ def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
             paths.remove(case_file)
             record = load_json(case_file, names.reading.encoding)
             items = list(Records(names).read(record, encodable(case_file), label))
+        elif len(inner := _side_by_side(paths)) > 1:
+            listed = excerpt(", ".join(each.name for each in inner[:20]))
+            raise InputError(
+                f"its folders ({listed}) could be one person's or several people's; "
+                f"for one case, add a {CASE_FILE} holding {{}}, and for a case per folder, pass {inner[0].parent}"
+            )
     except InputError as error:
         items = [BadRow(label, place, encodable(error).removeprefix(f"{place}: "))]
     for item in items:
@@ -138,6 +144,14 @@ def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
         if isinstance(joined, Row) and not case_file:
             yield from _tables_within(joined, folder, names)
         yield joined
+
+
+def _side_by_side(paths: list[Path]) -> list[Path]:
+    """The folders among these, or within a folder that stands alone."""
+    for _ in range(MAX_DEPTH):
+        if len(paths) == 1 and paths[0].is_dir():
+            paths = entries(paths[0])
+    return [path for path in paths if path.is_dir()]
 
 
 class DocumentFolder:

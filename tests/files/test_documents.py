@@ -223,19 +223,6 @@ def test_markdown_that_is_struck_out_or_commented_out_is_not_read(save):
     assert read_text(save("a.md", text)) == "I earn $30,000.\n\nCode"
 
 
-def test_a_named_folder_of_loose_files_is_said_to_be_one_case(read, save):
-    for name in ("all/letters/ann.txt", "all/letters/bob.txt", "all/more/a.txt", "all/more/b.txt", "all/cy/a.txt"):
-        save(name, "Text")
-    assert read("all/letters").notices == [
-        f"{Path('all/letters')}: its 2 files (ann.txt, bob.txt) are read as ONE case; "
-        f"if they are about different people, pass {Path('all/letters/*')} for a case per file"
-    ]
-    [notice] = read("all/cy", "all/letters", "all/more").notices
-    assert "ONE case, and likewise 1 other folder;" in notice
-    save("all/letters/case.json", "{}")
-    assert read("all").notices == read("all/letters").notices == read("all/cy").notices == []
-
-
 @pytest.mark.parametrize(
     ("text", "is_table"),
     [
