@@ -14,13 +14,13 @@ from brakes.nodes.intake import with_answers
 from brakes.nodes.lookups import Lookup
 from brakes.nodes.outcome import standing
 from brakes.nodes.setup import Setup
+from brakes.redaction import Redactor
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.expression import leaves
 from brakes.schemas.policy import Policy
 from brakes.schemas.work import Brief, Progress
-from brakes.traces.redaction import Redactor
 from brakes.traces.results import find_results
 
 

@@ -1,5 +1,7 @@
 """The `brakes` command. Each subcommand's module imports what it needs only when it runs."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -27,6 +29,13 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Redirected output on Windows has the local code page, which lacks most of the world's letters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

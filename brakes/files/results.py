@@ -1,20 +1,19 @@
 """Write decisions and bad rows as CSV, xlsx or JSON Lines."""
 
 import csv
-import errno
 import io
 import os
 import re
-import secrets
-import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import orjson
 
 from brakes.errors import InputError
+from brakes.files.drafts import draft_name, replacing
 from brakes.files.items import BadRow
 from brakes.schemas.decision import Decision, Evidence, Missing, Quote
 from brakes.schemas.policy import Policy
@@ -45,28 +44,12 @@ def open_results(
     shown, target = Path(path), Path(os.path.realpath(path))
     if not (writer := _WRITERS.get(shown.suffix.lower())):
         raise InputError(f"{shown}: results can be written as {', '.join(_WRITERS)}; use one of these extensions")
-    draft = target.with_name(f".{secrets.token_hex(4)}{shown.suffix}")
     try:
         _check_target(shown, target, [Path(each) for each in inputs if each is not None])
-        file = draft.open("xb")
     except OSError as error:
         raise InputError(f"{shown}: cannot be written: {error.strerror}") from None
-    try:
-        with file, writer(file, policy) as write:
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield write
-    except BaseException as error:
-        draft.unlink()
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise InputError(f"{shown}: cannot be written: {error.strerror}; free some space and run again") from None
-        raise
-    try:
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"{shown}: cannot be replaced: {error.strerror}; the results are in {draft}") from None
+    with replacing(target, shown) as file, writer(file, policy, target) as write:
+        yield write
 
 
 def _check_target(shown: Path, target: Path, inputs: list[Path]) -> None:
@@ -139,12 +122,12 @@ def _quoted(quotes: Iterable[Quote]) -> str:
 
 
 @contextmanager
-def _json_lines(file: BinaryIO, policy: Policy) -> Iterator[Write]:
+def _json_lines(file: BinaryIO, policy: Policy, target: Path) -> Iterator[Write]:
     yield lambda result: file.write(json_line(result))
 
 
 @contextmanager
-def _csv(file: BinaryIO, policy: Policy) -> Iterator[Write]:
+def _csv(file: BinaryIO, policy: Policy, target: Path) -> Iterator[Write]:
     # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
     with io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace", newline="") as text:
         write_row = csv.writer(text).writerow
@@ -159,12 +142,17 @@ def _without_formulas(cells: list[str]) -> list[str]:
 
 
 @contextmanager
-def _xlsx(file: BinaryIO, policy: Policy) -> Iterator[Write]:
+def _xlsx(file: BinaryIO, policy: Policy, target: Path) -> Iterator[Write]:
     from brakes.files.workbook_out import sheets
 
+    # XlsxWriter's own scratch files have names, so the rows wait in a file that has none until the last is known.
     header = _header(policy)
-    with sheets(file, header, number_column=header.index("cost_usd")) as write_row:
-        yield lambda result: write_row(_cells(result, policy))
+    with TemporaryFile(dir=target.parent) as rows:
+        yield lambda result: rows.write(orjson.dumps(_cells(result, policy), option=orjson.OPT_APPEND_NEWLINE))
+        rows.seek(0)
+        with sheets(file, header, header.index("cost_usd"), scratch=draft_name(target)) as write_row:
+            for row in rows:
+                write_row(orjson.loads(row))
 
 
 _WRITERS = {".csv": _csv, ".xlsx": _xlsx, ".jsonl": _json_lines}

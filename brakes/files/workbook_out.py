@@ -1,10 +1,11 @@
 """Write rows of text to an xlsx workbook. Only its compressed form is ever held in memory."""
 
 import io
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
-from tempfile import TemporaryDirectory
+from pathlib import Path
 from traceback import clear_frames
 from typing import Any, BinaryIO
 
@@ -17,22 +18,27 @@ _WIDTHS = {"questions": 50, "evidence": 70, "stop": 30, "notes": 30, "error": 50
 
 
 @contextmanager
-def _workbook(file: BinaryIO) -> Iterator[Any]:
+def _workbook(file: BinaryIO, scratch: Path) -> Iterator[Any]:
     packed = io.BytesIO()
+    scratch.mkdir(mode=0o700)
     try:
-        with TemporaryDirectory() as scratch, Workbook(packed, {"constant_memory": True, "tmpdir": scratch}) as book:
+        with Workbook(packed, {"constant_memory": True, "tmpdir": str(scratch)}) as book:
             yield book
     except FileCreateError as error:
         # The archive that failed finishes itself when it is dropped, which prints a traceback unless it can write.
         clear_frames(error.args[0].__traceback__)
         raise error.args[0] from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
     file.write(packed.getbuffer())
 
 
 @contextmanager
-def sheets(file: BinaryIO, header: list[str], number_column: int) -> Iterator[Callable[[list[str]], None]]:
+def sheets(
+    file: BinaryIO, header: list[str], number_column: int, scratch: Path
+) -> Iterator[Callable[[list[str]], None]]:
     """Gives a function that writes a row. Past Excel's last row, another sheet is started."""
-    with _workbook(file) as book:
+    with _workbook(file, scratch) as book:
         bold = book.add_format({"bold": True})
         wrapped = book.add_format({"text_wrap": True, "valign": "top"})
         written = count()

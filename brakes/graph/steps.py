@@ -1,7 +1,9 @@
 """Runs the four node functions as steps of a LangGraph graph."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from langchain_core.runnables.config import ContextThreadPoolExecutor, run_in_executor
 from langgraph.runtime import Runtime
@@ -15,8 +17,14 @@ from brakes.schemas.context import Context
 from brakes.schemas.state import Input, State, Update
 from brakes.schemas.work import Brief, Progress
 
-# Under ainvoke a node waits for its model on a thread. asyncio's own pool would let only a few cases do so at once.
-_THREADS = ContextThreadPoolExecutor(max_workers=1024, thread_name_prefix="brakes-node")
+
+@cache
+def _threads(process: int) -> ContextThreadPoolExecutor:
+    """Under ainvoke a node waits for its model on a thread. asyncio's own pool would let only a few do so at once.
+
+    Each process has its own pool, as no thread survives a fork.
+    """
+    return ContextThreadPoolExecutor(max_workers=1024, thread_name_prefix="brakes-node")
 
 
 @dataclass(frozen=True)
@@ -40,7 +48,7 @@ class Step:
         return update
 
     async def arun(self, state: State, runtime: Runtime[Context]) -> Update:
-        return await run_in_executor(_THREADS, self.run, state, runtime)
+        return await run_in_executor(_threads(os.getpid()), self.run, state, runtime)
 
 
 def _is_new_run(state: State, meter: Meter) -> bool:

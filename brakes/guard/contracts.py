@@ -100,6 +100,7 @@ def _check_json_and_version(contract: type[Contract], text: str, agent: str) -> 
 @cache
 def response_format(contract: type[Contract]) -> dict[str, Any]:
     """The contract as an OpenAI strict `response_format`. It leaves out the version, which code stamps."""
+    contract.model_rebuild()  # Threads take turns at this, but race if model_json_schema is left to do it.
     schema = _for_model(contract.model_json_schema())
     return {"type": "json_schema", "json_schema": {"name": contract.__name__, "strict": True, "schema": schema}}
 

@@ -58,9 +58,19 @@ def home() -> Path:
 
 def open_database(component: Component, url: str | None = None) -> "Database":
     """The database at `url`, else BRAKES_DATABASE_URL, else under `home()`, with the component's tables up to date."""
-    database = _database(url or os.environ.get("BRAKES_DATABASE_URL") or home().absolute() / "brakes.db")
+    database = _database(url or _place())
     database.migrate(component)
     return database
+
+
+def has_database() -> bool:
+    """Whether there is one to open, without creating it."""
+    place = _place()
+    return isinstance(place, str) or place.exists()
+
+
+def _place() -> str | Path:
+    return os.environ.get("BRAKES_DATABASE_URL") or home().absolute() / "brakes.db"
 
 
 def through_restart(work: Callable[[], T], patience: float = PATIENCE) -> T:
@@ -126,20 +136,31 @@ class Database:
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
     def migrate(self, component: Component) -> None:
+        """Takes the write lock only if there is something to change, so that a reader never waits for a writer."""
         latest = (component.name, len(component.migrations))
         if latest not in self._migrated:
-            self.transact(lambda connection: self._upgrade(connection, component), lock="migrations")
+            if not through_restart(lambda: self._is_current(component)):
+                self.transact(lambda connection: self._upgrade(connection, component), lock="migrations")
             self._migrated.add(latest)
 
-    def _upgrade(self, connection: sa.Connection, component: Component) -> None:
-        _versions.create(connection, checkfirst=True)
-        stored = connection.scalar(sa.select(_versions.c.version).filter_by(component=component.name)) or 0
-        latest = len(component.migrations)
-        if stored > latest:
+    def _is_current(self, component: Component) -> bool:
+        with self.read() as connection:
+            self._reached = True
+            has_versions = sa.inspect(connection).has_table(_versions.name)
+            return has_versions and self._format(connection, component) == len(component.migrations)
+
+    def _format(self, connection: sa.Connection, component: Component) -> int:
+        stored: int = connection.scalar(sa.select(_versions.c.version).filter_by(component=component.name)) or 0
+        if stored > (latest := len(component.migrations)):
             raise SetupError(
                 f"{self.name}: {component.name} data is in format {stored}, and this Brakes reads up to {latest}. "
                 "Upgrade Brakes."
             )
+        return stored
+
+    def _upgrade(self, connection: sa.Connection, component: Component) -> None:
+        _versions.create(connection, checkfirst=True)
+        stored, latest = self._format(connection, component), len(component.migrations)
         if stored < latest:
             for migration in component.migrations[stored:]:
                 migration(connection)

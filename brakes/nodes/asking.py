@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from importlib.resources import files
 from typing import Generic, TypeVar
@@ -13,6 +13,7 @@ from brakes.guard.gates.breaker import Breaker
 from brakes.guard.meter import Meter
 from brakes.guard.stop import Stopped
 from brakes.models.base import Material, Model, Request
+from brakes.redaction import Redactor
 from brakes.rules.lines import Line
 from brakes.rules.parts import Asked
 from brakes.schemas.fact import Fact
@@ -56,6 +57,7 @@ class Agent(Generic[R]):
         output_tokens = BASE_OUTPUT_TOKENS + OUTPUT_TOKENS_PER_ITEM * items
         contract = contract or self.report
         reply = model.answer(Request(self.name, self.instructions, task, contract, output_tokens, correction, material))
+        reply = replace(reply, text=Redactor().text(reply.text))  # An agent's words reach people and the webhook.
         meter.note(reply=reply)
         report = parse_reply(contract, reply, agent=self.name)
         meter.note(parsed=report)

@@ -4,12 +4,14 @@ import re
 from pathlib import Path
 
 from brakes.errors import InputError
+from brakes.files.drafts import create_private
 from brakes.replay.fixture import Fixture
 
 _TEST = '''"""Written by `brakes export`. It needs no model, key or network."""
 
 from pathlib import Path
 
+from brakes.files.drafts import create_private
 from brakes.replay import read_fixture, replay
 
 
@@ -33,7 +35,8 @@ def export(fixture: Fixture, folder: Path, name: str) -> tuple[Path, Path]:
             raise InputError(f"{path}: already exists; give another --name")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        data.write_text(fixture.to_json(), encoding="utf-8")
+        with create_private(data) as file:
+            file.write(fixture.to_json().encode())
         test.write_text(source, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}") from None

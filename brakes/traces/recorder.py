@@ -10,9 +10,9 @@ from typing import Any
 import orjson
 
 from brakes.guard import events
+from brakes.redaction import Redactor
 from brakes.traces import entries
 from brakes.traces.encoding import Packer, fields, plain, to_json
-from brakes.traces.redaction import Redactor
 from brakes.traces.replies import answered_by
 from brakes.traces.saving import Row
 from brakes.traces.settings import detail

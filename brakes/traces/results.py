@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 import sqlalchemy as sa
 
 from brakes.guard.database import PATIENCE
+from brakes.redaction import Redactor
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
-from brakes.traces.redaction import Redactor
 from brakes.traces.reviews import GRAPH, setting_of
 from brakes.traces.saving import save, save_runs
 from brakes.traces.settings import detail

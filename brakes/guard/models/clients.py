@@ -15,6 +15,7 @@ from brakes.errors import SetupError
 from brakes.guard.meter import current_meter
 from brakes.guard.models.attempt import is_transient
 from brakes.guard.models.failures import SETUP_FIXES, cause_of, name_model, provider_failure
+from brakes.guard.models.forks import drop_inherited_connections
 from brakes.guard.stop import Stopped
 
 FIRST_BACKOFF = 0.5
@@ -44,6 +45,7 @@ class Client(httpx2.Client):
         self._retries = retries
 
     def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        drop_inherited_connections(self)
         tried = 0
         while True:
             tried += 1

@@ -10,6 +10,7 @@ from httpx2 import Request, Response
 from brakes.guard.meter import Meter, current_meter
 from brakes.guard.models.attempt import Attempt, model_request
 from brakes.guard.models.failures import provider_failure
+from brakes.guard.models.forks import drop_inherited_connections
 from brakes.guard.models.others import open_generation
 from brakes.guard.models.wire import EventReader
 from brakes.guard.outcome import Outcome
@@ -29,6 +30,8 @@ def read_socket(original: Callable[..., bytes], stream: Any, max_bytes: int, tim
 
 def send(original: Callable[[Any, Request], Response], client: Any, request: Request) -> Response:
     meter = current_meter()
+    if meter:
+        drop_inherited_connections(client)
     if meter is None or request.method != "POST":
         return original(client, request)
     target, generation = model_request(request), open_generation.get()
@@ -63,6 +66,8 @@ def _send(original: Callable[[Any, Request], Response], client: Any, attempt: At
 
 async def asend(original: Callable[[Any, Request], Awaitable[Response]], client: Any, request: Request) -> Response:
     meter = current_meter()
+    if meter:
+        drop_inherited_connections(client)
     if meter is None or request.method != "POST":
         return await original(client, request)
     target, generation = model_request(request), open_generation.get()

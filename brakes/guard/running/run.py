@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from contextvars import copy_context
 from typing import Any
+from uuid import uuid4
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tracers import LangChainTracer
-from langchain_core.utils.uuid import uuid7
 from langgraph._internal._config import ensure_config
 from langgraph._internal._constants import (
     CONF,
@@ -72,7 +72,7 @@ class Run:
         given = None if CONFIG_KEY_TASK_ID in config[CONF] else config.get("run_id") or config["metadata"].get("run_id")
         self.meter = meter = RunMeter(
             options.budget(context),
-            run_id=str(given or uuid7()),
+            run_id=str(given or uuid4()),  # Random from its first character, so that a few of them name the run.
             caller=caller,
             context=context,
             cooperative=options.finisher is not None,

@@ -1,4 +1,4 @@
-"""Keeps keys out of the store. A mask is as long as its key, so the offsets of evidence still hold."""
+"""Keeps keys out of replies and the store. A mask is as long as its key, so the offsets of evidence still hold."""
 
 import os
 import re
@@ -19,7 +19,8 @@ class Redactor:
     def __init__(self) -> None:
         named = {name: os.environ.get(name, "").strip() for name in os.environ if name.endswith(_SECRET_NAMES)}
         keys = sorted((value for name, value in named.items() if _is_key(name, value)), key=len, reverse=True)
-        self._keys = [orjson.dumps(key)[1:-1] for key in keys]
+        escaped = [orjson.dumps(key)[1:-1] for key in keys]
+        self._keys = [*escaped, *(key.replace(b"/", rb"\/") for key in escaped if b"/" in key)]  # JSON allows both.
 
     def __call__(self, data: bytes) -> bytes:
         for key in self._keys:
@@ -27,6 +28,9 @@ class Redactor:
         for shape in _KEY_SHAPES:
             data = shape.sub(_mask, data)
         return data
+
+    def text(self, text: str) -> str:
+        return self(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
 
 
 def _mask(found: re.Match[bytes]) -> bytes:
