@@ -1,6 +1,7 @@
 """Speed, memory and correctness of `brakes review`, measured on whole processes with default settings.
 
 python benchmarks/batch.py table ADULT_CSV    the UCI Adult test file, which has no header
+python benchmarks/batch.py records            answering, and reviewing again, on a small and a large store
 python benchmarks/batch.py model              against a loopback server that takes 500 ms to reply
 """
 
@@ -55,6 +56,17 @@ for row in range(int(sys.argv[1])):
 print(time.process_time() - began)
 """
 GRAPH_ROWS = 2_000  # Its time per row is constant, so the rest is extrapolated.
+ANSWER_MANY = """
+import sys, time
+from brakes.batch.records.answering import Telling, tell
+from brakes.batch.records.finding import find_review
+from brakes.graph import graph
+
+began = time.process_time()
+for row in range(int(sys.argv[1])):
+    tell(graph, find_review(f"p{row}"), Telling(answers={"capital_gain": 0}))
+print(f"{(time.process_time() - began) / int(sys.argv[1]) * 1000:.1f} ms")
+"""
 
 
 class Measured(NamedTuple):
@@ -68,10 +80,10 @@ class Measured(NamedTuple):
 
 
 def python(folder: Path, *arguments: str | Path, **variables: str) -> Measured:
-    """Runs a process with a store of its own."""
+    """Runs a process with a store of its own, unless it is given one."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("BRAKES_", "LANG"))}
     with tempfile.TemporaryDirectory() as home, (folder / "stdout").open("wb") as stdout:
-        environment = inherited | variables | {"BRAKES_HOME": home}
+        environment = inherited | {"BRAKES_HOME": home} | variables
         began = time.perf_counter()
         process = subprocess.Popen([sys.executable, *arguments], stdout=stdout, stderr=subprocess.PIPE, env=environment)
         errors = process.stderr.read() if process.stderr else b""
@@ -169,6 +181,22 @@ def model(folder: Path, cases: int, concurrency: int, delay: float) -> None:
             assert server.bill.requests == 2 * cases == 2 * run.stdout.read_text().count('"outcome":"eligible"')
         busy = arrivals[-1] + delay - arrivals[0]
         print(f"{name:14}{run}  {ideal / run.wall:.0%} of the ideal rate, {ideal / busy:.0%} from the first request")
+
+
+@main.command()
+@click.pass_obj
+def records(folder: Path) -> None:
+    """Answering, and reviewing again, when one case in fifty has been answered."""
+    for size in (100, 100_000):
+        people, store = folder / "people.csv", {"BRAKES_HOME": str(folder / f"store {size}")}
+        rows = "".join(f"p{row},Person {row},30,Private,13,40,United-States\n" for row in range(size))
+        people.write_text("id,name,age,workclass,education_num,hours_per_week,native_country\n" + rows)
+        review(folder, people, "--json", **store)
+        print(f"{size:,} cases\n  again, none answered {review(folder, people, '--json', **store)}")
+        each = python(folder, "-c", ANSWER_MANY, str(size // 50), **store).stdout.read_text().strip()
+        print(f"  an answer in a running process: {each} CPU")
+        print(f"  brakes answer        {python(folder, '-m', 'brakes', 'answer', 'p99', 'capital_gain=0', **store)}")
+        print(f"  again, 2% answered   {review(folder, people, '--json', **store)}")
 
 
 if __name__ == "__main__":

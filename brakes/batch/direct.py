@@ -1,13 +1,14 @@
 """Decide cases without the graph, by calling its own intake and finisher code."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic_core import PydanticSerializationError
 
-from brakes.batch.follow_ups import FollowUps
-from brakes.batch.keys import Keys
+from brakes.batch.keys import Keys, key_of_follow_up
+from brakes.batch.records.recall import liken, recall, records_like
 from brakes.errors import InputError
 from brakes.files.items import BadRow, Row
 from brakes.files.results import json_line
@@ -16,13 +17,17 @@ from brakes.guard.stop import Stop
 from brakes.nodes.intake import Intake, follow
 from brakes.nodes.outcome import decide, standing
 from brakes.nodes.setup import Setup
+from brakes.redaction import Redactor
 from brakes.schemas.base import parse
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
 from brakes.schemas.work import Brief
-from brakes.traces.results import Decided, record_rows
+from brakes.storage.cases import note_seen
+from brakes.traces.results import Decided, find_results, record_rows
+from brakes.traces.settings import detail
+from brakes.wording import printable
 
 Item = Case | Mapping[str, Any] | Row | BadRow
 
@@ -34,7 +39,9 @@ class Entry:
     """A case on its way through a batch."""
 
     place: str
-    brief: Brief | None = None  # None for a bad row
+    case: Case | None = None  # as it came in; None for a bad row
+    brief: Brief | None = None
+    content: bytes = b""  # the brief's case as JSON
     follow_up: str | None = None  # the key under which a person's follow-up of the case is kept
     result: Decision | BadRow | None = None
     line: bytes = b""  # the result as JSON
@@ -44,41 +51,57 @@ class Entry:
 
 
 class Direct:
-    def __init__(
-        self, policy: Policy, context: Context, setup: Setup, keys: Keys, follow_ups: FollowUps | None
-    ) -> None:
+    def __init__(self, policy: Policy, context: Context, setup: Setup, keys: Keys, records: bool) -> None:
         self._policy, self._context, self._setup, self._keys = policy, context, setup, keys
-        self._follow_ups = follow_ups
+        self._records, self._redact = records, Redactor()
         self._intake = Intake(policy, context)
         self._unrecorded: list[Decided] = []
 
-    def take(self, number: int, item: Item) -> Entry:
-        """The item's entry. It has its result, unless the case needs the graph or has a follow-up."""
-        if isinstance(item, BadRow):
-            return Entry(item.place, result=item, line=json_line(item))
-        given, place = item if isinstance(item, Row) else (item, f"item {number}")
-        entry, case = Entry(place), None
-        try:
-            case = given if isinstance(given, Case) else parse(Case, given, "case")
-            self._decide(entry, number, case)
-        except InputError as error:
-            entry.end(BadRow(case.id if case else None, place, str(error)))
-        return entry
+    def take(self, items: Sequence[tuple[int, Item]]) -> list[Entry]:
+        """The entry of each numbered item. It has its result, unless the case needs the graph or has a follow-up."""
+        entries = [_entry(number, item) for number, item in items]
+        cases = [(number, entry, entry.case) for (number, _), entry in zip(items, entries, strict=True) if entry.case]
+        alike = records_like([case for _, _, case in cases]) if self._records else {}
+        followed: dict[str, list[Entry]] = defaultdict(list)
+        seen = []
+        for at, (number, entry, case) in enumerate(cases):
+            try:
+                record, entry.content = None, _case_json(case)
+                if at in alike:
+                    case, record = recall(case, liken(case, alike[at], self._policy, self._redact), self._policy)
+                    entry.content = _case_json(case)
+                entry.brief = self._intake.brief(case, self._keys.run_id(number, entry.content))
+            except InputError as error:
+                entry.end(BadRow(case.id, entry.place, str(error)))
+                continue
+            if record:
+                seen.append((record.id, printable(case.id)))
+                followed[key_of_follow_up(entry.brief, self._redact)].append(entry)
+            else:
+                self.decide(entry)
+        kept = find_results(list(followed))
+        for key, some in followed.items():
+            for entry in some:
+                if key in kept:
+                    entry.follow_up = key
+                else:
+                    self.decide(entry)
+        if seen and detail() != "off":
+            note_seen(seen)
+        return entries
 
-    def _decide(self, entry: Entry, number: int, case: Case) -> None:
-        content = _case_json(case)
-        run_id = self._keys.run_id(number, content)
-        brief = entry.brief = self._intake.brief(case, run_id)
-        progress = self._intake.progress
+    def decide(self, entry: Entry) -> bool:
+        """Gives the entry its result, unless it needs the graph."""
+        brief, progress = entry.brief, self._intake.progress
+        assert brief, "a bad row already has its result"
         now = standing(brief, progress)
-        if now.wanted and self._follow_ups and (found := self._follow_ups.find(brief)):
-            entry.follow_up, entry.brief = found
-            return
-        if now.wanted and (self._setup.lookups or any(document.text.strip() for document in case.documents)):
-            return
+        if now.wanted and (self._setup.lookups or any(document.text.strip() for document in brief.case.documents)):
+            return False
         decision = decide(brief, progress, now, _NOTHING)
-        if not (decision.stop and self._setup.webhook):  # only the graph's finisher posts an escalation
-            self._end(entry, decision, content)
+        if decision.stop and self._setup.webhook:  # only the graph's finisher posts an escalation
+            return False
+        self._end(entry, decision)
+        return True
 
     def turn_away(self, entry: Entry, brief: Brief, previous: Decision | None, cause: Stop) -> Decision:
         """Escalate a case that the batch will not start, with what an earlier run verified."""
@@ -88,18 +111,29 @@ class Direct:
         stop = Stop(reason=cause.reason, message=f"Not started. {cause.message}")
         brief = brief.model_copy(update={"run_id": self._keys.variant(brief.run_id, stop.message, brief.follows)})
         decision = decide(brief, progress.but(stop=stop), standing(brief, progress), _NOTHING)
-        self._end(entry, decision, _case_json(brief.case))
+        self._end(entry, decision)
         return decision
 
-    def _end(self, entry: Entry, decision: Decision, content: bytes) -> None:
+    def _end(self, entry: Entry, decision: Decision) -> None:
         entry.end(decision)
         reason = decision.stop.reason if decision.stop else None
-        self._unrecorded.append((decision.run_id, decision.id, decision.outcome, reason, content, entry.line))
+        self._unrecorded.append((decision.run_id, decision.id, decision.outcome, reason, entry.content, entry.line))
 
     def record(self) -> None:
         if rows := self._unrecorded:
             self._unrecorded = []
             record_rows(self._policy, self._context, rows)
+
+
+def _entry(number: int, item: Item) -> Entry:
+    if isinstance(item, Row):
+        return Entry(item.place, item.case)
+    if not isinstance(item, BadRow):
+        try:
+            return Entry(f"item {number}", parse(Case, item, "case"))
+        except InputError as error:
+            item = BadRow(None, f"item {number}", str(error))
+    return Entry(item.place, result=item, line=json_line(item))
 
 
 def _case_json(case: Case) -> bytes:

@@ -34,7 +34,7 @@ class Job(NamedTuple):
     key: str
     policy: Policy
     case: Case
-    given: tuple[Known, ...]  # its fields, as facts
+    given: tuple[Known, ...]  # its fields and answers, as facts
     context: Context
     cap: Cap | None
     previous: Decision | None  # holds verified facts to continue from

@@ -7,15 +7,18 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_128_hexdigest
 
 from brakes.models.names import is_hosted
 from brakes.nodes.setup import Setup
+from brakes.redaction import Redactor
 from brakes.schemas.context import Context
 from brakes.schemas.policy import Policy
 from brakes.schemas.work import Brief
+from brakes.storage.keys import follow_up_key
 
-_DECIDING_PACKAGES = ("graph", "models", "nodes", "rules", "schemas")
+_SCATTERED = 2_048
+_DECIDING_PACKAGES = ("graph", "models", "nodes", "rules", "schemas", "text")
 
 
 def digest(*parts: object) -> str:
@@ -37,7 +40,8 @@ class Keys:
         server = hosted and (os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE"))
         self.setting = digest(policy.version, context.model_dump_json(), server, setup.version, code_version())
         self._has_lookups = bool(setup.lookups)
-        self._batch = digest(self.setting, today, fresh and secrets.token_hex())
+        self._block, self._start = 0, ""
+        self._seed = int(digest(self.setting, today, fresh and secrets.token_hex())[:15], 16)
 
     def result(self, brief: Brief) -> str:
         """Leaves out columns that nothing reads, and today's date, so that yesterday's work is still found."""
@@ -50,16 +54,35 @@ class Keys:
             facts,
             case.documents_version,
             case.unread,
+            case.told and case.told.model_dump_json(),
             self._has_lookups and case.fields,
         )
 
     def run_id(self, number: int, content: bytes) -> str:
         """For a row that needs no graph. A repeated batch gives it the same id, so it is recorded once.
 
-        The ids of a batch ascend, which keeps the index that they are added to fast however large it grows.
+        Eight characters tell a batch's rows apart. Far into a long table, neighbours share the first six of them,
+        since ids that are all scattered over the index take a tenth longer to store.
         """
-        return f"{self._batch[:10]}{number:08x}{xxh3_64_hexdigest(content)[:14]}"
+        own = xxh3_128_hexdigest(content, seed=self._seed + number)
+        if number < _SCATTERED:
+            return own
+        block, place = divmod(number, 256)
+        if block != self._block:
+            self._block, self._start = block, own[:6]
+        return f"{self._start}{place:02x}{own[8:]}"
 
     def variant(self, run_id: str, *differences: object) -> str:
         """The id of another result for the same row."""
-        return run_id[:-14] + digest(run_id, *differences)[:14]
+        return digest(run_id, *differences)
+
+
+def key_of_follow_up(brief: Brief, redact: Redactor) -> str:
+    """For the decision that followed what a person told the case. They saw its documents as the trace had them."""
+    case = brief.case
+    masked = tuple(each.model_copy(update={"text": redact.text(each.text)}) for each in case.documents)
+    doubts = [*case.unread, *(case.told.notes if case.told else ())]
+    doubts += [each.model_dump_json() for each in case.answers if not each.holds]
+    given = [(each.fact, each.value) for each in brief.given]
+    version = case.model_copy(update={"documents": masked}).documents_version
+    return follow_up_key(brief.policy.version, case.id, given, version, doubts)

@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import orjson
 
 from brakes.batch.summary import is_cut_short
 from brakes.guard.budget import Budget
-from brakes.guard.database import through_restart
 from brakes.guard.deadline import within_deadline
 from brakes.guard.meter import Meter, Step, current_step, using
 from brakes.guard.stop import Stop, Stopped
-from brakes.nodes.intake import with_answers
+from brakes.nodes.intake import can_read_on, depends_on_date
 from brakes.nodes.lookups import Lookup
 from brakes.nodes.outcome import standing
 from brakes.nodes.setup import Setup
@@ -19,15 +20,14 @@ from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.expression import leaves
-from brakes.schemas.policy import Policy
+from brakes.schemas.policy import Policy, name_key
 from brakes.schemas.work import Brief, Progress
-from brakes.traces.results import find_results
+from brakes.traces.results import Kept, find_results
 
 
 def find_kept(keys: list[str]) -> dict[str, Decision]:
-    """The stored result of each key that has one. Waits for a database that is restarting."""
-    found = through_restart(lambda: find_results(keys)) if keys else {}
-    return {key: Decision.model_validate_json(content) for key, content in found.items()}
+    """The stored result of each key that has one."""
+    return {key: Decision.model_validate_json(kept.decision) for key, kept in find_results(keys).items()}
 
 
 class Earlier(NamedTuple):
@@ -45,26 +45,48 @@ class Resume:
         self.is_possible, self._fresh, self._lookups = is_possible, fresh, setup.lookups
         trees = (policy.logic.eligible, *policy.logic.criteria.values())
         self._date_matters = bool(context.as_of) or any("as_of" in leaves(tree, "fact") for tree in trees)
-        self._redact, self._budget = Redactor(), context.budget
+        self._redact, self._context = Redactor(), context
 
     def look_up(self, cases: list[tuple[str, Brief]]) -> Iterator[Earlier]:
         """What is stored for each case. Its lookups are fetched only when its turn comes."""
-        kept = find_kept([key for key, _ in cases]) if self.is_possible else {}
+        kept = find_results([key for key, _ in cases]) if self.is_possible else {}
         return (self._judge(key, brief, kept[key]) if key in kept else Earlier(key) for key, brief in cases)
 
-    def _judge(self, key: str, brief: Brief, kept: Decision) -> Earlier:
+    def _judge(self, key: str, brief: Brief, stored: Kept) -> Earlier:
+        kept = Decision.model_validate_json(stored.decision)
         if self._fresh:
             return Earlier(key, kept.run_id)
         try:
             if self._lookups_changed(brief, kept):
-                answers_only = kept.model_copy(update={"lookups": (), "evidence": (), "missing": ()})
-                return Earlier(key, kept.run_id, unfinished=answers_only)
+                return Earlier(key, kept.run_id)
         except Stopped as halt:
             return Earlier(key, kept.run_id, unchecked=halt.stop)
-        # What was verified on another day is kept, and the policy is applied to it on this one.
-        if is_cut_short(kept) or (kept.as_of != brief.as_of and (self._date_matters or brief.case.as_of)):
+        # What was verified is kept, so going on from it calls a model only for what is still open.
+        if (
+            is_cut_short(kept)
+            or can_read_on(kept, self._context)
+            or self._date_has_moved(brief, kept)
+            or self._row_has_changed(brief, stored.case)
+        ):
             return Earlier(key, kept.run_id, unfinished=kept)
         return Earlier(key, kept.run_id, finished=kept)
+
+    def _date_has_moved(self, brief: Brief, kept: Decision) -> bool:
+        return kept.as_of != brief.as_of and bool(
+            self._date_matters or brief.case.as_of or any(depends_on_date(each, kept.as_of) for each in kept.evidence)
+        )
+
+    def _row_has_changed(self, brief: Brief, stored: bytes | None) -> bool:
+        """An answer goes to the person whom its run names, so another person's row needs a run of its own."""
+
+        def whose(content: bytes) -> object:
+            case: dict[str, Any] = orjson.loads(content)
+            fields = case.get("fields", {}).items()
+            others = {name: cell for name, cell in fields if name_key(name) not in brief.policy.fact_by_key}
+            return others, case.get("numbered_in")
+
+        now = brief.case.model_dump_json(include={"fields", "numbered_in"}, fallback=str).encode()
+        return stored is not None and whose(stored) != whose(self._redact(now))
 
     def _lookups_changed(self, brief: Brief, kept: Decision) -> bool:
         """Asks those that the result had read, and those that a new review would."""
@@ -72,11 +94,10 @@ class Resume:
             return False
         if kept.stop and kept.stop.reason == "tool":
             return True  # The graph tries them again.
-        answers = {each.fact: each.value for each in kept.facts if each.source == "person"}
-        wanted = standing(with_answers(brief, answers), Progress(wanted=tuple(brief.policy.facts))).wanted
+        wanted = standing(brief, Progress(wanted=tuple(brief.policy.facts))).wanted
         before = {each.name: each.text for each in kept.lookups}
         asked = (each for each in self._lookups if each.document_name in before or each.helps_with(wanted))
-        now = {each.document_name: text for each in asked if (text := _fetch(each, brief.case, self._budget))}
+        now = {each.document_name: text for each in asked if (text := _fetch(each, brief.case, self._context.budget))}
         return self._as_stored(now) != self._as_stored(before)
 
     def _as_stored(self, texts: dict[str, str]) -> bytes:

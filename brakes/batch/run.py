@@ -7,14 +7,12 @@ from contextlib import closing
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import Field
 
 from brakes.batch.accounts import close_account, open_account
 from brakes.batch.direct import Direct, Entry, Item
-from brakes.batch.follow_ups import FollowUps, keep_follow_up, key_of
 from brakes.batch.jobs import Cap, Job, Reviewer, Runner
 from brakes.batch.keys import Keys, digest
 from brakes.batch.resume import Earlier, Resume
@@ -24,16 +22,20 @@ from brakes.errors import BrakesError, InputError
 from brakes.files.items import BadRow
 from brakes.guard.stop import Stop
 from brakes.models.names import model_name
+from brakes.nodes.intake import follow
+from brakes.nodes.outcome import standing
 from brakes.nodes.setup import Setup
 from brakes.schemas.base import Frozen, parse
-from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
+from brakes.traces.reviews import Review
 from brakes.traces.settings import detail
 
 if TYPE_CHECKING:
     from brakes.graph.wiring import ReviewGraph
+
+T = TypeVar("T")
 
 CHUNK = 500  # cases that are looked up, recorded and written together
 TICK = 0.1  # seconds
@@ -53,7 +55,7 @@ class Options(Frozen):
     name: str | None = None
     fresh: bool = False
     workers: bool = False
-    follow_ups: bool = False  # give what people have since added to a case
+    records: bool = True
 
 
 class Batch:
@@ -72,8 +74,7 @@ class Batch:
         self.context = given.model_copy(update={"as_of": given.as_of or today})
         self._keys = Keys(policy, given, setup, today, self.options.fresh)
         is_possible, fresh = self.options.workers or detail() == "full", self.options.fresh
-        follow_ups = FollowUps(policy) if self.options.follow_ups and is_possible and not fresh else None
-        self._direct = Direct(policy, self.context, setup, self._keys, follow_ups)
+        self._direct = Direct(policy, self.context, setup, self._keys, self.options.records)
         self._reviewer = Reviewer(setup)
         self.resume = Resume(policy, given, setup, is_possible=is_possible, fresh=fresh)
         self._name = digest(self.options.name or self._keys.setting)
@@ -86,8 +87,8 @@ class Batch:
         if self.options.fresh:
             self._close_account()
         try:
-            for chunk in _chunks(map(self._direct.take, count(1), items)):
-                yield from self._admit(chunk)
+            for chunk in _chunks(enumerate(items, 1)):
+                yield from self._admit(self._direct.take(chunk))
                 yield from self._release(while_over=WINDOW)
             yield from self._release(while_over=0)
         finally:
@@ -107,6 +108,8 @@ class Batch:
             elif (earlier := next(stored)).finished:
                 self.summary.reused += 1
                 self._end(entry, earlier.finished)
+            elif entry.follow_up and self._direct.decide(entry) and entry.result:
+                self.summary.count(entry.result)
             else:
                 yield from self._wait_for_room()
                 self._start(entry, earlier)
@@ -125,7 +128,7 @@ class Batch:
         assert brief, "a bad row already has its result"
         if unchecked:
             self.summary.count(self._direct.turn_away(entry, brief, None, unchecked))
-        elif halt := self.summary.halt:
+        elif (halt := self.summary.halt) and (not previous or standing(*follow(previous, brief)).wanted):
             self.summary.count(self._direct.turn_away(entry, brief, previous, halt))
             self._turned_away += halt.reason != "ledger"  # A spent cap is an answer, and an outage is none.
         elif key in self._running:
@@ -179,14 +182,13 @@ class Batch:
         self._direct.record()  # first, so that every run id that a reader sees can be looked up
         return ready
 
-    def follow_up(self, entry: Entry, ask: "Callable[[ReviewGraph, Case, Decision], Decision]") -> None:
+    def follow_up(self, entry: Entry, ask: "Callable[[ReviewGraph, Review], Decision]") -> None:
         """Let a person answer a case that needs input. A batch that is resumed does not ask them again."""
         brief, before = entry.brief, entry.result
         if not (brief and isinstance(before, Decision) and before.outcome == "needs_input"):
             return
-        decision = ask(self._reviewer.graph(self._cap), brief.case, before)
+        decision = ask(self._reviewer.graph(self._cap), Review(self.policy, brief.case, self.context, before))
         if decision is not before:
-            keep_follow_up([entry.follow_up or key_of(brief)], decision)
             self.summary.spend(decision.used)
             self.summary.outcomes[before.outcome] -= 1
             self._end(entry, decision)
@@ -215,12 +217,12 @@ class Batch:
         return Workers(url, self._reviewer.setup, self.options.concurrency, self.summary.wait_for)
 
 
-def _chunks(entries: Iterator[Entry]) -> Iterator[list[Entry]]:
+def _chunks(items: Iterator[T]) -> Iterator[list[T]]:
     """Cases that are slow to read come in small chunks, which starts them soon and bounds their memory."""
-    chunk: list[Entry] = []
+    chunk: list[T] = []
     due = time.monotonic() + TICK
-    for entry in entries:
-        chunk.append(entry)
+    for item in items:
+        chunk.append(item)
         if len(chunk) >= CHUNK or time.monotonic() > due:
             yield chunk
             chunk, due = [], time.monotonic() + TICK
@@ -239,14 +241,16 @@ def review_cases(
     name: str | None = None,
     fresh: bool = False,
     workers: bool = False,
+    records: bool = True,
 ) -> Iterator[Decision | BadRow]:
     """One result for each case, in input order. Cases that an earlier run finished are reused, unless `fresh`.
 
     `context` is as for `graph.invoke`. `usd` and `tokens` cap the whole batch, counting what earlier runs of the same
     `name` spent without finishing it. With `workers`, `brakes worker` processes run the cases that need a model.
+    Each case gets what people have told it, unless `records` is false, as it should be for a measurement.
     Raises SetupError for a bad key, and OutageError if the model stays down.
     """
-    options = {"concurrency": concurrency, "usd": usd, "tokens": tokens, "name": name}
+    options = {"concurrency": concurrency, "usd": usd, "tokens": tokens, "name": name, "records": records}
     with closing(Batch(policy, context, setup, fresh=fresh, workers=workers, **options).run(cases)) as run:
         for entries in run:
             yield from (entry.result for entry in entries if entry.result)

@@ -16,6 +16,7 @@ COMMANDS = (
     "init",
     "review",
     "answer",
+    "history",
     "runs",
     "show",
     "stats",

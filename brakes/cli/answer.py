@@ -1,8 +1,12 @@
-"""`brakes answer`: continue a case that needed input."""
+"""`brakes answer`: tell a case something, and decide it again."""
 
+import getpass
 import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,66 +16,112 @@ from brakes.cli.running import running_options
 from brakes.errors import InputError
 
 if TYPE_CHECKING:
+    from brakes.batch.records.answering import Telling
+    from brakes.graph.wiring import ReviewGraph
     from brakes.schemas.context import Context
+    from brakes.schemas.decision import Decision
+    from brakes.schemas.fact import Value
     from brakes.schemas.values import Conventions
+    from brakes.traces.reviews import Review
+
+by_option = click.option(
+    "--by",
+    metavar="NAME",
+    envvar="BRAKES_USER",
+    callback=lambda _context, _option, name: (name or "").strip() or _login(),
+    help="Who answers, for the case's history.  [default: BRAKES_USER, else your login]",
+)
 
 
 @click.command("answer")
-@click.argument("run")
+@click.argument("name", metavar="CASE_OR_RUN")
 @click.argument("pairs", metavar="[FACT=VALUE]...", nargs=-1)
-@click.option("--document", "documents", multiple=True, type=click.Path(path_type=Path), help="Add a new document.")
+@click.option("--document", "paths", multiple=True, type=click.Path(path_type=Path), help="Add a new document.")
+@click.option("--withdraw", metavar="NAME", multiple=True, help="Take back a fact's value, or an added document.")
+@by_option
+@click.option("--reason", metavar="TEXT", help="Why, for the case's history.")
 @click.option("-i", "--interactive", is_flag=True, help="Ask for what is still missing.")
 @click.option("--json", "as_json", is_flag=True, help="Print the decision as one JSON object.")
 @running_options
 @convention_options
 def command(
-    run: str,
+    name: str,
     pairs: tuple[str, ...],
-    documents: tuple[Path, ...],
+    paths: tuple[Path, ...],
+    withdraw: tuple[str, ...],
+    by: str | None,
+    reason: str | None,
     interactive: bool,
     as_json: bool,
     context: "Context",
     conventions: "Conventions",
 ) -> None:
-    """Continue RUN with answers or new documents.
+    """Answer a case's questions, correct or withdraw a reading, or add a document.
 
-    RUN is a run id, its first characters, or `last`. Facts that the run verified are kept, and so are its
-    model, limits and date unless you give others. The next `brakes review` of the case gives the new decision.
+    CASE_OR_RUN is a case id, a run id or its first 8 characters, or `last`. FACT=unknown withdraws a value. What was
+    verified is kept, and so are the model, limits and date unless you give others. Every later `brakes review` of
+    the case uses what you say here, and `brakes history` lists it.
     """
-    from brakes.batch.follow_ups import keep_follow_up, keys_of_run
-    from brakes.cli.asking import ask_in_terminal
+    from brakes.batch.records.answering import Telling, tell
+    from brakes.batch.records.finding import find_review
     from brakes.cli.display import describe
     from brakes.files import json_line
     from brakes.files.documents import read_whole
-    from brakes.schemas.base import parse
-    from brakes.schemas.case import Case, read_answers
-    from brakes.traces import load_review
+    from brakes.nodes.intake import can_read_on
+    from brakes.schemas.case import read_answers
 
-    earlier = load_review(run)
-    policy, case = earlier.policy, earlier.case
-    # The trace masks any key in a document, which does not make it a new one.
-    previous = earlier.decision.model_copy(update={"documents_version": case.documents_version})
+    review = find_review(name)
+    policy, case, previous = review.policy, review.case, review.decision
     if case.as_of and context.as_of not in (None, case.as_of):
         raise InputError(f"--as-of: the case names its own date, {case.as_of}; change that and review it again")
-    answers = read_answers(policy, _split(pairs), conventions)
-    if not (answers or documents or interactive or context.as_of or previous.partial):
+    review = replace(review, context=_over(review.context, context))
+    typed = _split(pairs)
+    answers = read_answers(policy, typed, conventions)
+    unknown = [fact for fact, value in typed.items() if not read_answers(policy, {fact: value}, conventions)]
+    documents = [each for path in paths for each in read_whole(path, path.name).documents.values()]
+    telling = Telling(answers=answers, withdrawn=[*withdraw, *unknown], documents=documents, by=by, reason=reason)
+    goes_on = context.as_of or previous.partial or can_read_on(previous, review.context)
+    if not (pairs or withdraw or paths or interactive or goes_on):
         wanted = " ".join(f"{each.fact}=..." for each in previous.missing)
         raise InputError(
             f"give an answer, such as {wanted}" if wanted else f"{previous.id} is {previous.outcome} already"
         )
-    for path in documents:
-        case = parse(Case, read_whole(path, path.name).added_to(case), "--document")
 
     from brakes.graph import graph
 
-    context = _over(earlier.context, context)
-    follow_up: Any = {"policy": policy, "case": case, "previous": previous, "answers": answers}
-    decision = graph.invoke(follow_up, context=context)["decision"]
-    if interactive:
-        decision = ask_in_terminal(graph, policy, case, decision, context, conventions)
-    keep_follow_up(keys_of_run(earlier), decision)
+    warn_if_not_kept()
+    review = tell(graph, review, telling)
+    decision = (
+        ask_and_tell(graph, review, Telling(by=by, reason=reason), conventions) if interactive else review.decision
+    )
     click.echo(json_line(decision).rstrip() if as_json else describe(decision))
     sys.exit(exits.ESCALATED if decision.partial else exits.FINISHED)
+
+
+def ask_and_tell(graph: "ReviewGraph", review: "Review", signed: "Telling", conventions: "Conventions") -> "Decision":
+    """Each answer is in the history as soon as it is typed, so Ctrl-C loses none."""
+    from brakes.batch.records.answering import tell
+    from brakes.cli.asking import ask_in_terminal
+
+    def answer(answers: "Mapping[str, Value]") -> "Decision":
+        nonlocal review
+        review = tell(graph, review, replace(signed, answers=answers))
+        return review.decision
+
+    return ask_in_terminal(review.policy, review.decision, answer, conventions)
+
+
+def warn_if_not_kept() -> None:
+    from brakes.traces.settings import detail
+
+    if (level := detail()) != "full":
+        click.echo(f"BRAKES_TRACES={level} stores nothing about a case, so answers last only for this run.", err=True)
+
+
+def _login() -> str | None:
+    with suppress(OSError, KeyError, ImportError):  # A container's user may have no name.
+        return getpass.getuser()
+    return None
 
 
 def _split(pairs: tuple[str, ...]) -> dict[str, str]:

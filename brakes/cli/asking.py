@@ -1,32 +1,23 @@
 """Ask the person at the terminal for the facts that a case lacks."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
 
 import click
 
 from brakes.cli.display import explain
 from brakes.cli.keyboard import read_line
-from brakes.schemas.case import Case
 from brakes.schemas.decision import Decision, Missing
 from brakes.schemas.fact import Fact, Value
 from brakes.schemas.policy import Policy
-from brakes.schemas.values import UNSTATED, Conventions, parse_value
+from brakes.schemas.values import Conventions, parse_value
 from brakes.wording import printable
-
-if TYPE_CHECKING:
-    from brakes.graph.wiring import ReviewGraph
 
 # Enter skips, and "y" would be a trap where the suggestion is "no". No value starts with this key.
 CONFIRM = "="
 
 
 def ask_in_terminal(
-    graph: "ReviewGraph",
-    policy: Policy,
-    case: Case,
-    decision: Decision,
-    context: Any,
-    conventions: Conventions = UNSTATED,
+    policy: Policy, decision: Decision, answer: Callable[[dict[str, Value]], Decision], conventions: Conventions
 ) -> Decision:
     """One question at a time, since each answer can make the others needless. An empty answer skips one."""
     skipped: set[str] = set()
@@ -34,12 +25,11 @@ def ask_in_terminal(
         missing = next((each for each in decision.missing if each.fact not in skipped), None)
         if missing is None:
             break
-        value = _prompt(case.id, missing, policy.facts[missing.fact], conventions)
+        value = _prompt(decision.id, missing, policy.facts[missing.fact], conventions)
         if value is None:
             skipped.add(missing.fact)
         else:
-            follow_up: Any = {"policy": policy, "case": case, "previous": decision, "answers": {missing.fact: value}}
-            decision = graph.invoke(follow_up, context=context)["decision"]
+            decision = answer({missing.fact: value})
     return decision
 
 

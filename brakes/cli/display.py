@@ -85,6 +85,8 @@ def _lines(decision: Decision, colour: bool) -> Iterator[str]:
     for source, origin in _SOURCES.items():
         if given := [_fact(f.fact, f.value, repr(f.value)) for f in decision.facts if f.source == source]:
             yield f"  facts    {', '.join(given)} ({origin})"
+    for answer in decision.answers:
+        yield f"  history  {answer.fact}: {show_line(answer.summary)}"
     for evidence in decision.evidence:
         yield f"  quote    {evidence.fact} = " + "\n         ".join(_grounds(evidence))
     for missing in decision.missing:

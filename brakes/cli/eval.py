@@ -76,7 +76,8 @@ def command(
     scores = []
     for model in models:
         rows, results = [row for row, _ in labelled], []
-        decisions = review_cases(policy, rows, context.model_copy(update={"model": model}), usd=batch_usd, fresh=fresh)
+        settings = context.model_copy(update={"model": model})
+        decisions = review_cases(policy, rows, settings, usd=batch_usd, fresh=fresh, records=False)
         with click.progressbar(decisions, len(rows), model, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
             for decision, (_, expected) in zip(bar, labelled, strict=True):
                 if isinstance(decision, BadRow):

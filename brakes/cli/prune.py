@@ -12,14 +12,16 @@ from brakes.wording import counted
 @click.option("--case", "cases", metavar="ID", multiple=True, help="Every run of this case. May be repeated.")
 @click.option("--all", "everything", is_flag=True, help="Every run.")
 def command(before: float | None, cases: tuple[str, ...], everything: bool) -> None:
-    """Delete recorded runs for good, with their documents, replies and decisions.
+    """Delete recorded runs for good, with their documents, replies and decisions, and what people told their cases.
 
-    Given both --older-than and --case, it deletes the runs that match both. What was spent stays in the ledger.
+    --older-than keeps the answers of a case that was reviewed or answered since. Given with --case, it deletes what
+    matches both. What was spent stays in the ledger.
     """
-    from brakes.traces.finding import Filter
     from brakes.traces.pruning import prune
     from brakes.traces.tables import store
 
     if everything == (before is not None or bool(cases)):
         raise InputError("say which runs to delete: --older-than AGE, --case ID, or else --all")
-    click.echo(f"Deleted {counted(prune(Filter(cases, before=before)), 'run')} from {store().name}.")
+    runs, records = prune(cases, before)
+    answers = f" and the answers of {counted(records, 'case')}" if records else ""
+    click.echo(f"Deleted {counted(runs, 'run')}{answers} from {store().name}.")

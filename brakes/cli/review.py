@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from brakes.cli import exits
+from brakes.cli.answer import ask_and_tell, by_option, warn_if_not_kept
 from brakes.cli.reading import reading_options
 from brakes.cli.running import running_options, setup_options
 from brakes.errors import InputError
@@ -31,11 +32,12 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="FILE", help="Write a .csv, .xlsx or .jsonl file.")
 @click.option("--interactive", is_flag=True, help="Ask in the terminal for the facts that a case lacks.")
+@by_option
 @running_options
 @click.option("--batch-usd", metavar="DOLLARS", help="Dollars for the whole batch, over all of its runs.")
 @click.option("--batch-tokens", type=int, metavar="N", help="Tokens for the whole batch, over all of its runs.")
 @click.option("--concurrency", type=int, metavar="N", help="Cases at once.  [default: up to 64, as the model allows]")
-@click.option("--fresh", is_flag=True, help="Reuse nothing from earlier runs.")
+@click.option("--fresh", is_flag=True, help="Read every case again. People's answers stay.")
 @click.option("--local", is_flag=True, help="Use no workers, although BRAKES_DATABASE_URL names Postgres.")
 @setup_options
 @reading_options
@@ -45,6 +47,7 @@ def command(
     as_json: bool,
     out: Path | None,
     interactive: bool,
+    by: str | None,
     batch_usd: str | None,
     batch_tokens: int | None,
     concurrency: int | None,
@@ -77,7 +80,6 @@ def command(
         tokens=batch_tokens,
         name=ascii([os.path.realpath(path) for path in (policy_path, *sorted(paths))]),
         fresh=fresh,
-        follow_ups=True,
         workers=not local and os.environ.get("BRAKES_DATABASE_URL", "").strip().startswith("postgres"),
     )
     report = Report(batch, cases.estimate, "json" if as_json else None if out else "text", out)
@@ -87,7 +89,7 @@ def command(
                 inputs = [policy_path, *paths, reading.documents]
                 report.save = stack.enter_context(open_results(out, policy, inputs))
             stack.callback(report.close)
-            _review(batch, cases, report, reading if interactive else None)
+            _review(batch, cases, report, reading if interactive else None, by)
     except (KeyboardInterrupt, click.Abort):
         report.summarise("Interrupted.")
         sys.exit(exits.INTERRUPTED)
@@ -115,9 +117,11 @@ def _process_for_a_batch() -> Iterator[None]:
         signal.signal(signal.SIGTERM, on_term)
 
 
-def _review(batch: "Batch", cases: "Cases", report: "Report", asking: "Reading | None") -> None:
-    from brakes.cli.asking import ask_in_terminal
+def _review(batch: "Batch", cases: "Cases", report: "Report", asking: "Reading | None", by: str | None) -> None:
+    if asking:
+        from brakes.batch.records.answering import Telling
 
+        warn_if_not_kept()
     with closing(batch.run(report.without_notices(cases))) as run:
         for entries in run:
             if not asking:
@@ -126,9 +130,6 @@ def _review(batch: "Batch", cases: "Cases", report: "Report", asking: "Reading |
             for entry in entries:
                 report.hide_bar()
                 batch.follow_up(
-                    entry,
-                    lambda graph, case, decision: ask_in_terminal(
-                        graph, batch.policy, case, decision, batch.context, asking.conventions
-                    ),
+                    entry, lambda graph, review: ask_and_tell(graph, review, Telling(by=by), asking.conventions)
                 )
                 report.write([entry])

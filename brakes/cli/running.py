@@ -50,6 +50,8 @@ def running_options(command: Command) -> Command:
         from brakes.schemas.context import CaseBudget, Context
 
         budget = parse(CaseBudget, _given({name: kwargs.pop(name) for name in _LIMITS}), "limits per case")
+        if (more := budget.calls - CaseBudget().calls) > 0:  # Each further call needs a step to be made in.
+            budget = budget.model_copy(update={"steps": budget.steps + more})
         settings = {"model": model_name(model), "budget": budget, "attempts": attempts, "as_of": as_of and as_of.date()}
         # --date-order is declared with the options for reading, and applies to documents too.
         settings["date_order"] = click.get_current_context().params.get("date_order")

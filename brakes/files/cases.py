@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import date
 from functools import cache, partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from brakes.files.delimited import delimited_source
 from brakes.files.documents import DOCUMENT_TYPES
 from brakes.files.folders import CASE_FILE, DocumentFolder, document_case, entries, folder_case, is_case_file, is_junk
 from brakes.files.items import BadRow, Item, Notice, Reading, Row, Source, encodable
-from brakes.files.json_cases import json_lines_source, json_source
+from brakes.files.json_cases import json_lines_source, json_source, load_json, see_currencies
 from brakes.files.layout import Names
 from brakes.files.text import codec, os_errors
 from brakes.schemas.policy import Policy
@@ -29,8 +29,15 @@ def _workbook_source(path: Path, names: Names, label: str) -> Source:
     return workbook_source(path, names, label)
 
 
-def _one_case(read: Callable[[Path, Names, str], Iterator[Item]]) -> Opener:
-    return lambda path, names, label: Source(1, partial(read, path, names, label))
+def _document_source(path: Path, names: Names, label: str) -> Source:
+    return Source(1, partial(document_case, path, names, label))
+
+
+def _folder_source(folder: Path, names: Names, label: str) -> Source:
+    with suppress(InputError):  # It spoils only its own case, when that is read.
+        for path in filter(is_case_file, entries(folder) if names.currencies.unstated else ()):
+            see_currencies(load_json(path, names.reading.encoding), names, encodable(path))
+    return Source(1, partial(folder_case, folder, names, label))
 
 
 _DATA: dict[str, Opener] = {
@@ -39,8 +46,7 @@ _DATA: dict[str, Opener] = {
     ".json": json_source,
     **dict.fromkeys((".jsonl", ".ndjson"), json_lines_source),
 }
-_OPENERS = _DATA | dict.fromkeys(DOCUMENT_TYPES, _one_case(document_case))
-_FOLDER = _one_case(folder_case)
+_OPENERS = _DATA | dict.fromkeys(DOCUMENT_TYPES, _document_source)
 
 
 class Cases:
@@ -105,11 +111,12 @@ def read_cases(
     # A pattern such as `letters/*` takes in lock files and thumbnails too.
     wanted = [path for path in given if not (is_junk(path) and path.is_file())] or given
     found = [each for path in wanted for each in _expand(path)]
-    _refuse_loose_papers(wanted, {path for path, opener in found if opener is _FOLDER})
-    labels = [path.resolve().name if opener is _FOLDER else path.stem for path, opener in found]
+    _refuse_loose_papers(wanted, {path for path, opener in found if opener is _folder_source})
+    labels = [path.resolve().name if opener is _folder_source else path.stem for path, opener in found]
     uses = Counter(labels)
+    labels = [label if uses[label] == 1 else path.as_posix() for (path, _), label in zip(found, labels, strict=True)]
     sources = [
-        opener(path, names, encodable(label if uses[label] == 1 else path.as_posix()))
+        opener(path, names if opener is _folder_source else names.in_file(path), encodable(label))
         for (path, opener), label in zip(found, labels, strict=True)
     ]
     return Cases(sources, names)
@@ -141,7 +148,7 @@ def _expand(path: Path) -> list[tuple[Path, Opener]]:
     folders = {each for each in inside if each.is_dir()}
     loose = [each for each in inside if each not in folders and each.suffix.lower() not in _DATA]
     if any(map(is_case_file, inside)) or loose == inside:
-        return [(path, _FOLDER)]
+        return [(path, _folder_source)]
     if loose:
         other = next(each for each in inside if each not in loose)
         pattern = f"{path / '*'}{os.sep if folders else other.suffix}"
@@ -150,7 +157,7 @@ def _expand(path: Path) -> list[tuple[Path, Opener]]:
             f"{path}: holds both {loose[0].name!r} and {other.name!r}, so it could be one case or several; "
             f"for one, add a {CASE_FILE} holding {{}}, and for several, name them, as in {pattern}"
         )
-    return [(each, _FOLDER if each in folders else _opener(each)) for each in inside]
+    return [(each, _folder_source if each in folders else _opener(each)) for each in inside]
 
 
 def _opener(path: Path) -> Opener:

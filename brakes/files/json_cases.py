@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -90,6 +91,8 @@ def json_source(path: Path, names: Names, label: str) -> Source:
     data, place = load_json(path, names.reading.encoding), encodable(path)
     if type(data) is dict:
         data = _unwrapped(data, names)
+    for record in data if isinstance(data, list) else [data]:
+        see_currencies(record, names, place)
     if not isinstance(data, list):
         return Source(1, lambda: Records(names).read(data, place, label))
     if not data:
@@ -120,6 +123,10 @@ def json_lines_source(path: Path, names: Names, label: str) -> Source:
         raise InputError(f"{path}: is empty")
     if first == "{" or first.startswith("["):
         return json_source(path, names, label)
+    with open_text(path, encoding) as file:
+        for line, text in enumerate(file if names.currencies.unstated else (), 1):
+            with suppress(json.JSONDecodeError):
+                see_currencies(_decode(text.lstrip("\ufeff")), names, f"{encodable(path)}:{line}")
 
     def read() -> Iterator[Item]:
         records, place = Records(names), encodable(path)
@@ -135,6 +142,13 @@ def json_lines_source(path: Path, names: Names, label: str) -> Source:
                     yield from records.read(record, f"{place}:{line}", f"{label}-{number}")
 
     return Source(height, read)
+
+
+def see_currencies(record: object, names: Names, place: str) -> None:
+    for cells in (record, record.get("fields")) if isinstance(record, dict) else ():
+        for name, cell in cells.items() if isinstance(cells, dict) else ():
+            if isinstance(cell, str) and (fact := names.fact(name)) in names.currencies.unstated:
+                names.currencies.see(str(fact), cell, place)
 
 
 class Records:

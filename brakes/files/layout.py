@@ -2,11 +2,17 @@
 
 import re
 from collections.abc import Collection, Container, Iterator, Sequence
+from copy import copy
 from datetime import date
 from difflib import get_close_matches
+from functools import cached_property, lru_cache
+from hashlib import file_digest, sha256
+from pathlib import Path
 from typing import Any
 
 from brakes.files.items import BadRow, Reading, Row, checked_row
+from brakes.files.mixed_currencies import Currencies
+from brakes.files.text import os_errors
 from brakes.schemas.fact import Fact
 from brakes.schemas.policy import Policy, name_key
 from brakes.schemas.values import SPREADSHEET_ERRORS, as_text, is_missing, parse_value, tidy
@@ -42,8 +48,26 @@ class Names:
         self.reading = reading
         self.id_keys = (name_key(reading.id_column),) if reading.id_column else _ID_KEYS
         self.text_keys = _TEXT_KEYS | set(map(name_key, reading.text_columns))
+        self.currencies = Currencies(policy, reading.conventions)
+        self.fact = lru_cache(maxsize=4096)(self._fact)
+        self._file: Path | None = None
 
-    def fact(self, name: str) -> str | None:
+    def in_file(self, path: Path) -> "Names":
+        """The same, for the cases of one table or JSON file."""
+        names = copy(self)
+        names._file = path
+        return names
+
+    @cached_property
+    def edition(self) -> str | None:
+        """Tells the file from any other, and from next week's of the same name."""
+        if self._file is None:
+            return None
+        place = sha256(bytes(self._file.resolve()))
+        with os_errors(self._file), self._file.open("rb") as file:
+            return file_digest(file, lambda: place).hexdigest()[:16]
+
+    def _fact(self, name: str) -> str | None:
         """`Age (years)` is the fact `age` only if that is its unit, since `Income (monthly)` may be another thing."""
         facts = self.policy.fact_by_key
         if (fact := facts.get(name_key(name))) or not (parts := _WITH_UNIT.fullmatch(name[:200])):
@@ -112,7 +136,7 @@ class Layout:
     def fields(self, cells: Sequence[object]) -> dict[str, object]:
         """Raises ValueError naming every bad cell, so that one round of corrections is enough."""
         fields = {name: cells[at] for at, name in self.others}
-        conventions = self.names.reading.conventions
+        conventions, mixed = self.names.reading.conventions, self.names.currencies.refusals
         faults = []
         for at, name, fact in self.facts:
             try:
@@ -120,6 +144,8 @@ class Layout:
             except ValueError as error:
                 faults.append(f"{excerpt(self.header[at])}: {error}")
                 continue
+            if mixed and value is not None and name in mixed:
+                faults.append(f"{excerpt(self.header[at])}: {mixed[name]}")
             if value is not None and fields.setdefault(name, value) != value:
                 faults.append(f"{name} is given twice, as {excerpt(str(fields[name]))} and as {excerpt(str(value))}")
         if faults:
@@ -128,6 +154,8 @@ class Layout:
 
     def case(self, cells: Sequence[object], case_id: str) -> dict[str, Any]:
         case: dict[str, Any] = {"id": case_id, "fields": self.fields(cells)}
+        if self.id_of(cells) is None:
+            case["numbered_in"] = self.names.edition
         if self.texts:
             case["documents"] = [each for at, name in self.texts for each in _documents(name, cells[at])]
         if self.as_of_at is not None:

@@ -80,6 +80,7 @@ def table_source(table: Table, header: Header, names: Names, label: str) -> Sour
         if _filled(cells) >= max(2, _filled(layout.header)):
             notices.append(Notice(f"{table.place}:{line}", "this row is above the header, so it is not read"))
     header_cells = header.top[skip - 1][1] if skip else None
+    names.currencies.see_rows([each[:2] for each in layout.facts], islice(table.lines(), skip, None), table.place)
     padded = Counter(map(len, sample)).most_common(1)[0][0]
 
     def read() -> Iterator[Item]:

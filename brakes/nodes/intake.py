@@ -9,11 +9,12 @@ from typing import Any, Literal
 
 from brakes.errors import InputError
 from brakes.models.names import model_name
+from brakes.nodes.told import values_told
 from brakes.rules.evidence import still_holds
 from brakes.schemas.base import parse
 from brakes.schemas.case import Case, read_answers, read_facts
 from brakes.schemas.context import Context
-from brakes.schemas.decision import Decision, Known
+from brakes.schemas.decision import Decision, Evidence, Known
 from brakes.schemas.fact import FactType, Value
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import Conventions
@@ -43,6 +44,9 @@ class Intake:
         shared = self._shared
         values = read_facts(shared.policy, case.fields, f"case {case.id}", self._conventions)
         given = _known(shared.policy, values, "field")
+        if case.told:
+            told = {fact: value for fact, value in values_told(shared.policy, case).items() if fact not in values}
+            given += _known(shared.policy, told, "person")
         return shared.model_copy(
             update={"run_id": run_id, "case": case, "as_of": case.as_of or shared.as_of, "given": given}
         )
@@ -60,7 +64,7 @@ def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Br
         context = context.model_copy(update={"as_of": previous.as_of})
     intake = Intake(policy, context)
     brief = intake.brief(case, run_id)
-    brief, progress = follow(previous, brief, _allows_more(context, previous)) if previous else (brief, intake.progress)
+    brief, progress = follow(previous, brief, can_read_on(previous, context)) if previous else (brief, intake.progress)
     return with_answers(brief, given["answers"]) if given.get("answers") else brief, progress
 
 
@@ -105,11 +109,17 @@ def _one_known(fact: str, type: FactType, value: Value, source: Literal["field",
     return Known(fact=fact, type=type, value=value, source=source)
 
 
-def _allows_more(context: Context, previous: Decision) -> bool:
+def can_read_on(previous: Decision, context: Context) -> bool:
+    """Whether the limits left something unread or unfinished, and are now higher."""
     before, now = previous.allowed, context.budget
-    return before is not None and (
-        now.calls > before.calls or now.steps > before.steps or (now.tokens or inf) > (before.tokens or inf)
-    )
+    if before is None or not (previous.partial or any(each.reason == "unreadable" for each in previous.missing)):
+        return False
+    return now.calls > before.calls or now.steps > before.steps or (now.tokens or inf) > (before.tokens or inf)
+
+
+def depends_on_date(evidence: Evidence, as_of: date) -> bool:
+    """As an age does that was worked out from a birth date."""
+    return str(as_of) in (evidence.working or "")
 
 
 def follow(previous: Decision, brief: Brief, read_on: bool = False) -> tuple[Brief, Progress]:
@@ -122,8 +132,8 @@ def follow(previous: Decision, brief: Brief, read_on: bool = False) -> tuple[Bri
     answered = {each.fact: each.value for each in previous.facts if each.source == "person" and each.fact not in fields}
     brief = with_answers(brief, answered).model_copy(update={"lookups": previous.lookups, "follows": previous.run_id})
     kept = tuple(each for each in previous.evidence if still_holds(each, policy, brief.documents))
-    if previous.as_of != brief.as_of:  # An age that was worked out from a birth date has moved on.
-        kept = tuple(each for each in kept if str(previous.as_of) not in (each.working or ""))
+    if previous.as_of != brief.as_of:
+        kept = tuple(each for each in kept if not depends_on_date(each, previous.as_of))
     if previous.documents_version != case.documents_version:
         # New text may contradict what was approved.
         return brief, Progress(wanted=tuple(policy.facts), claims=kept)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.stop import Stop
+from brakes.nodes.told import answers_shown, asked_again, held_back
 from brakes.rules.evaluation import Evaluation, evaluate
 from brakes.rules.evidence import still_holds
 from brakes.schemas.decision import CriterionResult, Decision, Evidence, Known, Missing, Outcome
@@ -30,6 +31,8 @@ def standing(brief: Brief, progress: Progress) -> Standing:
     ranges = {each.fact: each.between for each in latest if each.between}
     evaluation = evaluate(brief.policy, {each.fact: each.value for each in facts}, brief.as_of, ranges)
     wanted = [fact for fact in evaluation.needed if fact in progress.wanted and fact not in progress.unsettled]
+    if brief.case.told:  # A person will be asked about an answer that is in doubt, whatever the documents say.
+        wanted = [fact for fact in wanted if not (held := held_back(brief.case).get(fact)) or held.withdrawn]
     return Standing(facts, evidence, evaluation, tuple(wanted))
 
 
@@ -37,6 +40,7 @@ def _sound_evidence(brief: Brief, progress: Progress) -> tuple[Evidence, ...]:
     if _unread_parts(brief):  # They could say anything.
         return ()
     closed = {each.fact for each in brief.given} | progress.unsettled.keys() | progress.unread.keys()
+    closed |= held_back(brief.case).keys()
     return tuple(
         each
         for each in progress.approved
@@ -46,7 +50,7 @@ def _sound_evidence(brief: Brief, progress: Progress) -> tuple[Evidence, ...]:
 
 def decide(brief: Brief, progress: Progress, now: Standing, used: Usage, allowed: Budget | None = None) -> Decision:
     policy, (eligible, met, needed) = brief.policy, now.evaluation
-    stop = progress.stop
+    stop, told = progress.stop, brief.case.told
     # A claim that awaited the validator when the run was stopped is no more settled than one never found.
     progress = progress.but(wanted=(*progress.wanted, *(each.fact for each in progress.claims))) if stop else progress
     if stop is None and eligible is None and not needed:
@@ -69,9 +73,10 @@ def decide(brief: Brief, progress: Progress, now: Standing, used: Usage, allowed
         facts=now.facts,
         evidence=now.evidence,
         missing=tuple(_missing(fact, brief, progress) for fact in needed),
+        answers=answers_shown(brief) if told else (),
         stop=stop,
         lookups=brief.lookups,
-        notes=brief.case.unread + progress.notes,
+        notes=brief.case.unread + (told.notes if told else ()) + progress.notes,
         model=brief.model if used.calls else None,
         attempts=progress.attempt,
         used=used,
@@ -90,6 +95,8 @@ def _missing(fact: str, brief: Brief, progress: Progress) -> Missing:
     question = brief.policy.facts[fact].question
     missing = progress.unsettled.get(fact) or Missing(fact=fact, question=question, reason="not_stated")
     read = next((each for each in reversed(progress.approved) if each.fact == fact), None)
+    if brief.case.told and (answer := held_back(brief.case).get(fact)):
+        return asked_again(missing, answer, read, brief)
     change: dict[str, object] = {}
     if missing.reason != "conflict" and (
         unread := excerpt("; ".join(_unread_parts(brief)), 500) or progress.unread.get(fact)

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +16,7 @@ from brakes.schemas.policy import Policy, name_key
 from brakes.schemas.values import UNSTATED, Conventions, parse_value
 from brakes.wording import suggest
 
+UNNAMED = "case"
 MAX_DOCUMENTS = 1_000
 MAX_CHARACTERS = 10_000_000
 
@@ -46,16 +47,53 @@ class Document(Frozen):
     )
 
 
+class Answer(Frozen):
+    """A person's latest word on one fact."""
+
+    fact: str
+    value: str | None = Field(description="The value that was given, or the one that was withdrawn.")
+    withdrawn: bool = False
+    doubt: str | None = Field(default=None, description="Why it may not hold for this case and policy.")
+    by: str | None = None
+    at: datetime
+    reason: str | None = None
+
+    @property
+    def holds(self) -> bool:
+        return not (self.withdrawn or self.doubt)
+
+    @property
+    def origin(self) -> str:
+        who, why = f" by {self.by}" if self.by else "", f" ({self.reason})" if self.reason else ""
+        return f"{'withdrawn' if self.withdrawn else 'answered'}{who} on {self.at.astimezone().date()}{why}"
+
+    @property
+    def summary(self) -> str:
+        return self.origin + (f", but {self.doubt}" if self.doubt else "")
+
+
+class Told(Frozen):
+    """What a case has from its record, and not from its files."""
+
+    answers: tuple[Answer, ...] = ()
+    documents: tuple[str, ...] = Field(default=(), description="The names of those that people added.")
+    notes: tuple[str, ...] = ()
+
+
 class Case(Frozen):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    id: str = Field(default="case", min_length=1)
+    id: str = Field(default=UNNAMED, min_length=1)
     fields: dict[str, Any] = Field(default_factory=dict, description="The record of truth. Null means unknown.")
     documents: tuple[Document, ...] = Field(default=(), max_length=MAX_DOCUMENTS)
     as_of: date | None = Field(default=None, description="The date that the policy is applied on.")
     unread: tuple[str, ...] = Field(
         default=(), description="What was left out of its documents, for decisions to note."
     )
+    numbered_in: str | None = Field(
+        default=None, description="Where the id is only a row's number: a digest of the file that it counts in."
+    )
+    told: Told | None = None
 
     @model_validator(mode="after")
     def _check_documents(self) -> Self:
@@ -67,6 +105,10 @@ class Case(Frozen):
         if sum(len(document.text) for document in self.documents) > MAX_CHARACTERS:
             raise PlacedError(("documents",), f"a case may have {MAX_CHARACTERS:,} characters of text")
         return self
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        return self.told.answers if self.told else ()
 
     @property
     def documents_version(self) -> str | None:

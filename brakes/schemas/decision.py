@@ -9,7 +9,7 @@ from pydantic import Field, StrictBool, StrictInt, StrictStr, ValidationInfo, fi
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.stop import Stop
 from brakes.schemas.base import Frozen
-from brakes.schemas.case import Document
+from brakes.schemas.case import Answer, Document
 from brakes.schemas.fact import FactType, Value
 from brakes.wording import show_range, show_value
 
@@ -123,6 +123,7 @@ class Decision(Frozen):
     facts: tuple[Known, ...]
     evidence: tuple[Evidence, ...] = ()
     missing: tuple[Missing, ...] = ()
+    answers: tuple[Answer, ...] = Field(default=(), description="From the case's record: who said what, and why.")
     stop: Stop | None = None
     lookups: tuple[Document, ...] = Field(default=(), description="What lookups returned, which evidence may cite.")
     notes: tuple[str, ...] = Field(default=(), description="What a reader should know, such as text left unread.")

@@ -52,6 +52,7 @@ class Conventions:
 
 
 UNSTATED = Conventions()
+AS_STORED = Conventions(decimal_mark=".")  # how Brakes itself writes a value
 
 
 class Formatted(str):

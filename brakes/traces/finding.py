@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from brakes.errors import InputError
-from brakes.traces.tables import RunRow, runs, store
+from brakes.traces.tables import RUNS_BY_CASE, RunRow, runs, store
 from brakes.wording import excerpt, printable
 
 _ROW = [runs.c[name] for name in RunRow._fields]
@@ -54,7 +54,16 @@ def list_runs(which: Filter = Filter(), *, payloads: bool = False) -> Iterator[R
         query = latest.where(runs.c.number < page[-1].number)
 
 
-def find_run(name: str) -> RunRow:
+def runs_of_case(case_id: str, most: int) -> list[RunRow]:
+    """The latest that reached a decision and recorded the case."""
+    whole = runs.c.decision.is_not(None), runs.c.case_json.is_not(None), runs.c.setting.is_not(None)
+    query = sa.select(*_ROW).where(runs.c.case_id == printable(case_id), *whole)
+    store().migrate(RUNS_BY_CASE)
+    with store().read() as connection:
+        return [RunRow(*row) for row in connection.execute(query.order_by(runs.c.number.desc()).limit(most))]
+
+
+def find_run(name: str, kind: str = "run") -> RunRow:
     """The run with this id, or whose id alone starts so. `last` is the latest."""
     name, database = printable(name.strip()), store()
     query = sa.select(*_ROW)
@@ -64,7 +73,7 @@ def find_run(name: str) -> RunRow:
         query = query.where(runs.c.id >= name, runs.c.id < name + "\U0010ffff").order_by(runs.c.id).limit(2)
     with database.read() as connection:
         found = [RunRow(*row) for row in connection.execute(query)] if name else []
-    place = f"run {excerpt(name)!r}"
+    place = f"{kind} {excerpt(name)!r}"
     if not found:
         raise InputError(
             f"{place}: not in {database.name}; it was never recorded there, or was pruned. See `brakes runs`"

@@ -1,24 +1,30 @@
 """Deletes runs, so that their text is gone from the disk."""
 
+from collections.abc import Sequence
+
 import sqlalchemy as sa
 
 from brakes.guard.database import PATIENCE, Database, StorageError
+from brakes.storage.cases import delete_records, open_records
 from brakes.traces.finding import Filter
 from brakes.traces.tables import events, results, runs, store
 from brakes.traces.writer import writer
+from brakes.wording import printable
 
 
-def prune(which: Filter) -> int:
-    """Delete the matching runs with their events and batch results, and return how many there were."""
+def prune(case_ids: Sequence[str], before: float | None) -> tuple[int, int]:
+    """Delete the runs and case records that match whatever is given, and return how many there were of each."""
     writer.flush(PATIENCE)
     database = store()
+    open_records()
     with database.write() as connection:
-        deleted = connection.execute(runs.delete().where(*which.conditions())).rowcount
+        deleted = connection.execute(runs.delete().where(*Filter(case_ids, before=before).conditions())).rowcount
+        records = delete_records(connection, [printable(each) for each in case_ids], before)
         for table in (events, results):
             connection.execute(table.delete().where(~sa.exists().where(runs.c.id == table.c.run_id)))
     if database.is_sqlite:
         _rewrite(database)
-    return deleted
+    return deleted, records
 
 
 def _rewrite(database: Database) -> None:

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from brakes.guard.database import PATIENCE
+from brakes.guard.database import PATIENCE, through_restart
 from brakes.redaction import Redactor
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
@@ -20,6 +21,7 @@ from brakes.wording import printable
 # run id, case id, outcome, stop reason, the case as JSON, the decision as JSON
 Decided = tuple[str, str, str, str | None, bytes, bytes]
 
+ANY_RUN = "*"
 _KEYS_PER_QUERY = 5_000
 
 
@@ -69,9 +71,8 @@ def keep_result(key: str, decision: Decision, *, required: bool = False, replace
     )
 
     claim = database.insert(results).values(key=key, run_id=row.id)
-    claim = claim.on_conflict_do_update(
-        index_elements=["key"], set_={"run_id": row.id}, where=results.c.run_id == replaces
-    )
+    replaced = None if replaces == ANY_RUN else results.c.run_id == replaces
+    claim = claim.on_conflict_do_update(index_elements=["key"], set_={"run_id": row.id}, where=replaced)
 
     def write(connection: sa.Connection) -> None:
         # The recorder has normally stored the decision, and then only the key is new.
@@ -83,21 +84,24 @@ def keep_result(key: str, decision: Decision, *, required: bool = False, replace
     database.transact(write)
 
 
-def find_run_ids(prefix: str) -> dict[str, str]:
-    """The run of each key that starts so, where its case was recorded."""
-    query = sa.select(results.c.key, results.c.run_id).join(runs, runs.c.id == results.c.run_id)
-    query = query.where(results.c.key >= prefix, results.c.key < prefix + "~", runs.c.case_json.is_not(None))
-    with store().read() as connection:
-        return dict(connection.execute(query).all())
+class Kept(NamedTuple):
+    """Both as JSON. A worker may store a decision without its case."""
+
+    decision: bytes
+    case: bytes | None
 
 
-def find_results(keys: Sequence[str]) -> dict[str, bytes]:
-    """The decision, as JSON, of each key that has one."""
-    query = sa.select(results.c.key, runs.c.decision).join(runs, runs.c.id == results.c.run_id)
+def find_results(keys: Sequence[str]) -> dict[str, Kept]:
+    """The result of each key that has one. Waits for a database that is restarting."""
+    query = sa.select(results.c.key, runs.c.decision, runs.c.case_json).join(runs, runs.c.id == results.c.run_id)
     query = query.where(runs.c.decision.is_not(None))
-    found: dict[str, bytes] = {}
-    with store().read() as connection:
-        for start in range(0, len(keys), _KEYS_PER_QUERY):
-            some = results.c.key.in_(keys[start : start + _KEYS_PER_QUERY])
-            found.update(connection.execute(query.where(some)).all())
-    return found
+
+    def read() -> dict[str, Kept]:
+        found: dict[str, Kept] = {}
+        with store().read() as connection:
+            for start in range(0, len(keys), _KEYS_PER_QUERY):
+                some = results.c.key.in_(keys[start : start + _KEYS_PER_QUERY])
+                found |= {key: Kept(*content) for key, *content in connection.execute(query.where(some))}
+        return found
+
+    return through_restart(read) if keys else {}

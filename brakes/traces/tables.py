@@ -55,6 +55,9 @@ results = sa.Table(
 )
 
 TRACES = Component("traces", [_metadata.create_all])
+# Apart from TRACES, so that a command which only reads never has to change the store.
+_BY_CASE = sa.text("CREATE INDEX IF NOT EXISTS brakes_runs_by_case ON brakes_runs (case_id)")
+RUNS_BY_CASE = Component("runs by case", [lambda connection: connection.execute(_BY_CASE)])
 
 
 def store() -> Database:

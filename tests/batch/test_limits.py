@@ -33,7 +33,7 @@ def test_cases_run_side_by_side_and_come_back_in_input_order(server):
 
 
 def test_concurrency_rises_by_itself_on_a_server_that_keeps_up(server):
-    billing = server(Reply(json.dumps(found()), delay=0.5))
+    billing = server(lambda request: Reply(json.dumps(found()(request)), delay=0.5))
     list(review_cases(LOAN, letters(40), CONTEXT))
     assert billing.peak_concurrency > 4
 
@@ -44,7 +44,7 @@ def test_a_server_that_answers_one_at_a_time_is_not_given_enough_to_time_out(ser
     def reply(request):
         with turn:
             time.sleep(0.1)
-        return found()
+        return found()(request)
 
     server(reply)
     results = review_cases(LOAN, letters(90), CONTEXT | {"budget": {"seconds": 4}})
@@ -126,7 +126,7 @@ def test_a_long_outage_ends_the_batch_and_the_next_run_tries_again(server):
 
 
 def test_cases_that_fail_on_every_run_do_not_keep_a_batch_from_the_rest(server):
-    server(lambda request: Reply(status=400) if int(case_of(request)[1:]) < 40 else found())
+    server(lambda request: Reply(status=400) if int(case_of(request)[1:]) < 40 else found()(request))
     first, second = (list(review_cases(LOAN, letters(50), CONTEXT, concurrency=2)) for _ in range(2))
     assert first[-1].stop.message.startswith("Not started. 25 cases in a row were cut short.")
     assert second[-1].outcome == "needs_input"

@@ -12,7 +12,7 @@ from brakes.batch import review_cases
 from brakes.nodes.lookups import Lookup
 from brakes.nodes.setup import Setup
 from brakes.testing import Reply
-from tests.agents import AGE, BROTHERS_INCOME, LETTER, POLICY, found, honest, task_of
+from tests.agents import AGE, BROTHERS_INCOME, LETTER, POLICY, case, finding, found, honest, task_of, trusting
 from tests.batch.helpers import CONTEXT, LOAN, case_of, letters, wait_until, write_batch
 
 
@@ -32,9 +32,11 @@ def test_fresh_results_replace_the_earlier_ones(server):
     assert billing.bill.requests == 4
 
 
+UNREAD = {"unread": ["page 2 is damaged"]}
 CHANGES = {
     "policy": {"policy": Policy.model_validate(POLICY | {"min_confidence": 0.8})},
     "document": {"cases": [letters(2)[1] | {"id": "c0"}]},
+    "a part that is unread": {"cases": [letters(1)[0] | {"documents": [letters(1)[0]["documents"][0] | UNREAD]}]},
     "field": {"cases": [letters(1)[0] | {"fields": {"age": 50}}]},
     "the case's date": {"cases": [letters(1)[0] | {"as_of": "2020-01-01"}]},
     "model": {"context": {"model": "openai:other"}},
@@ -89,10 +91,26 @@ def test_after_midnight_the_policy_is_applied_anew_to_the_facts_already_verified
     assert billing.bill.requests == 4
 
 
+def test_an_age_from_a_birth_date_is_worked_out_again_on_a_later_day(server, monkeypatch):
+    class Later(date):
+        @classmethod
+        def today(cls):
+            return date.today() + timedelta(800)
+
+    day = date.today() - timedelta(365 * 20 + 30)
+    born = f"I was born on {day}."
+    server(trusting(finding("age", day.year, born, role="since")))
+    cases = [case({"annual_income": 50000, "missed_payment": False}, born)]
+    [now] = review_cases(LOAN, cases, CONTEXT)
+    monkeypatch.setattr("brakes.batch.run.date", Later)
+    [later] = review_cases(LOAN, cases, CONTEXT)
+    assert (now.outcome, later.outcome) == ("ineligible", "eligible")
+
+
 def test_a_case_cut_short_goes_on_from_its_verified_facts(server):
     def reply(request):
         if request.number == 1:
-            return found(AGE, BROTHERS_INCOME | {"value": 1})
+            return found(AGE, BROTHERS_INCOME | {"value": 1})(request)
         return Reply(status=400) if request.number == 3 else honest(request)
 
     billing = server(reply)

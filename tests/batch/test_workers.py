@@ -35,7 +35,7 @@ def test_a_killed_worker_and_a_crashed_database_lose_nothing_and_pass_no_cap(ser
         if hold.is_set():
             release.wait(120)
         # Most letters answer nothing, which takes one call where the others take two.
-        return honest(request) if "claims" in task_of(request) or case_of(request).endswith("0") else found()
+        return honest(request) if "claims" in task_of(request) or case_of(request).endswith("0") else found()(request)
 
     billing, cases = server(reply, price=true_price()), letters(2_000)
     workers = [processes.start("worker") for _ in range(3)]
@@ -110,6 +110,17 @@ def test_what_goes_wrong_on_a_worker_reaches_the_batch(server, postgres, process
     exact = Case.model_validate(letters(1)[0] | {"fields": {"Annual Income": Decimal("41.234") * 1000, "age": 30}})
     [decision] = review_cases(LOAN, [exact], CONTEXT, workers=True)
     assert (decision.outcome, str(decision.facts[0].value)) == ("eligible", "41234.000")
+
+
+def test_a_worker_gets_a_cases_answers(server, postgres, processes, tmp_path):
+    server(honest)
+    processes.start("worker")
+    command = write_batch(tmp_path, [letters(1)[0] | {"fields": {"annual_income": None}}])
+    processes.run(*command)
+    processes.run("answer", "c0", "annual_income=39999.125", "--decimal-mark", ".")
+    [decision] = processes.run(*command, "--fresh").results()
+    assert {"fact": "annual_income", "type": "money", "value": "39999.125", "source": "person"} in decision["facts"]
+    assert decision["outcome"] == "ineligible"
 
 
 def test_a_worker_needs_postgres(processes):

@@ -4,15 +4,16 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents import AGE, INCOME, MODEL, approve, found, reviewed
+from brakes.graph import graph
+from tests.agents import AGE, INCOME, LETTER, MODEL, POLICY, approve, found, honest, reviewed
 
 
 @pytest.fixture
 def waiting(brakes, server):
     """A run that verified the age from a letter, and needs the rest."""
-    Path("letter.txt").write_text(AGE["quote"])
-    replies = [found(AGE | {"document": "letter.txt"}), reviewed(approve(1))]
-    billing = server([*replies, found(INCOME | {"document": "payslip.txt"}), reviewed(approve(1), approve(2))])
+    Path("letter.txt").write_text(AGE["line"])
+    replies = [found(AGE), reviewed(approve(1))]
+    billing = server([*replies, found(INCOME), reviewed(approve(1), approve(2))])
     first = json.loads(brakes("review", "policy.yaml", "letter.txt", "-m", MODEL, "--json").stdout)
     assert first["outcome"] == "needs_input"
     return first["run_id"], billing
@@ -29,7 +30,7 @@ def test_answers_finish_a_case_with_no_further_call(brakes, waiting):
 
 def test_a_new_document_is_read_by_the_runs_own_model(brakes, waiting):
     run, billing = waiting
-    Path("payslip.txt").write_text(INCOME["quote"])
+    Path("payslip.txt").write_text(INCOME["line"])
     decision = json.loads(brakes("answer", run, "missed_payment=no", "--document", "payslip.txt", "--json").stdout)
     assert (decision["outcome"], decision["follows"], billing.bill.requests) == ("eligible", run, 4)
 
@@ -55,12 +56,79 @@ def test_a_table_row_can_be_answered(brakes):
         (("anual_income=5",), "did you mean 'annual_income'"),
         (("annual_income=1.234",), "--decimal-mark"),
         (("annual_income=1", "annual_income=2"), "answered twice"),
+        (("annual_income=1", "--withdraw", "annual_income"), "both answered and withdrawn"),
+        (("annual_income=1", "missed_payment=unknown"), "no reading or answer to withdraw"),
+        (("annual_income=1", "--withdraw", "letter.txt"), "is no fact or added document"),
+        (("annual_income=1", "--document", "absent.txt"), "absent.txt"),
+        (("annual_income=1", "--document", "letter.txt"), "has a document of this name"),
     ],
 )
-def test_a_bad_answer_gets_one_line(brakes, waiting, arguments, message):
+def test_a_bad_answer_gets_one_line_and_changes_nothing(brakes, waiting, arguments, message):
+    before = stored(brakes)
     result = brakes("answer", "last", *arguments)
     assert (result.exit_code, len(result.stderr.splitlines())) == (2, 1)
     assert message in result.stderr
+    assert stored(brakes) == before
+
+
+def stored(brakes):
+    return [brakes(*each, "--json").stdout for each in (["runs"], ["history", "letter"], ["history", "a1"])]
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "message"),
+    [
+        ("a1", "age=31", "age is on record as 30"),
+        ("a1", "age=unknown", "is a field"),
+        ("a", "missed_payment=no", "no case in"),
+        ("somebody", "missed_payment=no", "case or run 'somebody': not in"),
+    ],
+)
+def test_a_field_or_an_unknown_case_is_refused_and_changes_nothing(brakes, name, answer, message):
+    Path("people.csv").write_text(PEOPLE)
+    results(brakes, "people.csv")
+    before, result = stored(brakes), brakes("answer", name, "annual_income=5", answer)
+    assert (result.exit_code, stored(brakes)) == (2, before)
+    assert message in result.stderr
+
+
+def test_a_case_id_is_never_taken_for_the_start_of_another_cases_run(brakes):
+    Path("people.csv").write_text(PEOPLE)
+    run = results(brakes, "people.csv")["a1"]["run_id"]
+    assert brakes("answer", run[:3], "annual_income=5").exit_code == 2
+    Path("more.csv").write_text(f"id,age\nx{run[:8]},30\n{run[:8]},30\n")
+    results(brakes, "more.csv")
+    assert json.loads(brakes("answer", run[:8], "annual_income=5", "--json").stdout)["id"] == run[:8]
+
+
+def test_eight_characters_of_a_run_id_tell_the_rows_of_a_batch_apart(brakes, server):
+    server(found())
+    Path("people.csv").write_text("age,text\n" + "30,\n" * 100 + "30,Hello\n" * 10)
+    assert len({row["run_id"][:8] for row in results(brakes, "people.csv", "-m", MODEL).values()}) == 110
+
+
+def test_answers_given_in_python_join_the_record(brakes):
+    case = {"id": "a1", "fields": {"age": 30}}
+    graph.invoke({"policy": POLICY, "case": case, "answers": {"annual_income": 50000}})
+    brakes("answer", "a1", "missed_payment=no")
+    Path("people.csv").write_text("id,age\na1,30\n")
+    assert results(brakes, "people.csv")["a1"]["outcome"] == "eligible"
+
+
+def test_cases_that_were_given_no_id_share_no_answer(brakes):
+    for answer in ("annual_income=50000", "missed_payment=no"):
+        graph.invoke({"policy": POLICY, "case": {"fields": {"age": 30}}})
+        assert json.loads(brakes("answer", "last", answer, "--json").stdout)["outcome"] == "needs_input"
+
+
+def test_higher_limits_read_what_the_budget_left_unread(brakes, server):
+    server(honest)
+    Path("long.txt").write_text("".join(f"Day {day} of the diary was mild.\n" for day in range(3_000)) + LETTER)
+    [row] = results(brakes, "long.txt", "-m", MODEL, "--calls", "3").values()
+    assert row["outcome"] == "needs_input"
+    assert brakes("answer", "long", "--calls", "3").exit_code == 2
+    assert "long: ELIGIBLE" in brakes("answer", "long", "--calls", "12").stdout
+    assert results(brakes, "long.txt", "-m", MODEL, "--calls", "3")["long"]["outcome"] == "eligible"
 
 
 def results(brakes, *arguments):
@@ -83,18 +151,7 @@ def test_the_next_review_gives_a_rows_latest_follow_up(brakes, each_database):
         rows = results(brakes, "people.csv")
         assert (rows["a1"]["outcome"], rows["a1"]["run_id"]) == (outcome, latest["run_id"])
         assert rows["a2"]["outcome"] == "needs_input"
-    assert results(brakes, "people.csv", "--fresh")["a1"]["outcome"] == "needs_input"
     assert results(brakes, "people.csv", "--calls", "3")["a1"]["outcome"] == "ineligible"
-
-
-@pytest.mark.parametrize(
-    ("file", "old", "new"), [("people.csv", "Ann", "Cy"), ("people.csv", "30", "31"), ("policy.yaml", "21", "22")]
-)
-def test_a_follow_up_is_not_given_for_a_changed_row_or_policy(brakes, file, old, new):
-    Path("people.csv").write_text(PEOPLE)
-    brakes("answer", results(brakes, "people.csv")["a1"]["run_id"], "annual_income=1")
-    Path(file).write_text(Path(file).read_text().replace(old, new))
-    assert results(brakes, "people.csv")["a1"]["outcome"] == "needs_input"
 
 
 def test_answers_typed_in_a_review_reach_the_next_one_but_no_score(brakes):
@@ -108,7 +165,7 @@ def test_answers_typed_in_a_review_reach_the_next_one_but_no_score(brakes):
 
 def test_an_added_document_stays_with_the_case_on_any_date(brakes, waiting):
     run, billing = waiting
-    Path("payslip.txt").write_text(INCOME["quote"])
+    Path("payslip.txt").write_text(INCOME["line"])
     brakes("answer", run, "--document", "payslip.txt")
     brakes("answer", "last", "missed_payment=no")
     for day in ((), ("--as-of", "2030-01-01")):
@@ -128,16 +185,15 @@ def test_a_follow_up_keeps_its_date_unless_given_another(brakes):
         assert json.loads(brakes("answer", "last", *arguments, "--json").stdout)["as_of"] == day
 
 
-def test_notes_on_what_was_not_read_last_through_follow_ups(brakes, server):
+def test_notes_last_through_follow_ups_and_a_masked_key_is_no_new_document(brakes, server):
     billing = server(found())
-    Path("ann").mkdir()
-    Path("ann/letter.txt").write_text("The weather was mild. " * 1000 + "Bearer " + "x" * 30)
-    Path("ann/payslip.txt").write_text("")
-    arguments = ("ann", "-m", MODEL)
-    notes = results(brakes, *arguments)["ann"]["notes"]
-    assert "payslip.txt" in notes and "Not all of the text was read" in notes
-    for answer in ("age=34", "annual_income=1"):
+    Path("all/ann").mkdir(parents=True)
+    Path("all/ann/letter.txt").write_text("The weather was mild. Bearer " + "x" * 30)
+    Path("all/ann/payslip.txt").write_text("")
+    notes = results(brakes, "all", "-m", MODEL)["ann"]["notes"]
+    assert "payslip.txt: is empty" in notes
+    for answer in ("age=34", "annual_income=50000"):
         assert "".join(json.loads(brakes("answer", "last", answer, "--json").stdout)["notes"]) == notes
-    row = results(brakes, *arguments)["ann"]
-    assert (row["outcome"], row["notes"], billing.bill.requests) == ("ineligible", notes, 1)
+    row = results(brakes, "all", "-m", MODEL)["ann"]
+    assert (row["outcome"], row["notes"], billing.bill.requests) == ("needs_input", notes, 1)
     assert brakes("replay", "last").exit_code == 0

@@ -214,6 +214,7 @@ def test_an_unread_file_is_a_document_that_says_why(read, save):
     save("ann/letter.txt", GOOD)
     save("ann/old.doc", "x")
     save("ann/blank.txt", "")
+    save("ann/case.json", "{}")
     result = read("ann")
     assert result.unread == {
         "old.doc": ("cannot be read as a document; save it as a PDF, a picture, .docx, .xlsx or .txt",)
@@ -231,6 +232,7 @@ def test_a_page_that_cannot_be_read_makes_the_documents_a_new_version(read, save
 def test_a_page_may_show_a_picture_that_is_among_the_cases_files(read, save):
     save("ann/page.html", '<p>See<img src="my%20pay.png">')
     save("ann/my pay.png", png())
+    save("ann/case.json", "{}")
     assert read("ann").unread == {}
 
 

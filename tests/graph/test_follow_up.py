@@ -44,19 +44,19 @@ def test_answers_continue_a_case_at_no_cost_and_are_marked_as_a_persons(server):
 
 
 def test_earlier_evidence_is_judged_again_with_a_new_document_even_if_research_leaves_it_out(server):
-    billing = server([*ONLY_AGE, found(INCOME | {"document": "payslip"}), reviewed(approve(1), approve(2))])
-    first = review(case({"missed_payment": False}, AGE["quote"]))
-    second = follow(first, case({"missed_payment": False}, AGE["quote"], payslip=INCOME["quote"]))
+    billing = server([*ONLY_AGE, found(INCOME), reviewed(approve(1), approve(2))])
+    first = review(case({"missed_payment": False}, AGE["line"]))
+    second = follow(first, case({"missed_payment": False}, AGE["line"], payslip=INCOME["line"]))
     assert [claim["fact"] for claim in task_of(billing.requests[3])["claims"]] == ["age", "annual_income"]
     assert second.outcome == "eligible"
 
 
 def test_a_new_document_that_contradicts_earlier_evidence_is_put_to_a_person(server):
-    younger = finding("age", 19, "The applicant is 19 years old.", "passport")
+    younger = finding("age", 19, "The applicant is 19 years old.")
     server([*ONLY_AGE, found(younger), reviewed(approve(1), approve(2))])
     fields = {"missed_payment": False, "annual_income": 50000}
     first = review(case(fields))
-    second = follow(first, case(fields, passport=younger["quote"]))
+    second = follow(first, case(fields, passport=younger["line"]))
     assert (first.outcome, second.outcome, second.evidence) == ("eligible", "needs_input", ())
     assert [each.document for each in second.missing[0].conflict] == ["letter", "passport"]
 
@@ -71,14 +71,13 @@ def test_the_earlier_date_is_only_the_default(in_case, in_context, year):
 
 
 def test_notes_on_unread_text_last_and_those_on_a_stop_do_not(server):
-    server([found(escalate="It looks forged."), found()])
-    long = case(text="The weather was mild. " * 1000) | {"unread": ["not read: scan.pdf"]}
-    first = review(long)
-    second = follow(first, long, age=34)
-    third = follow(second, long, annual_income=1)
-    assert [note[:15] for note in first.notes] == ["not read: scan.", "Not all of the ", "The research ag"]
-    assert [note[:15] for note in second.notes] == ["not read: scan.", "Not all of the "]
-    assert (third.outcome, third.notes) == ("ineligible", second.notes)
+    server([found(escalate="forged"), found()])
+    partly = case() | {"unread": ["scan.pdf: is empty"]}
+    first = review(partly)
+    second = follow(first, partly, age=34)
+    third = follow(second, partly, annual_income=1)
+    assert [note[:15] for note in first.notes] == ["scan.pdf: is em", "The research ag"]
+    assert (third.outcome, second.notes, third.notes) == ("ineligible", first.notes[:1], first.notes[:1])
 
 
 def test_a_stopped_case_continues_from_its_verified_facts(server):

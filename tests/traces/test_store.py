@@ -230,7 +230,7 @@ def test_a_key_has_one_result_until_it_is_replaced_or_pruned(each_database):
     first, second = review(case(ON_RECORD)), review(case(ON_RECORD))
 
     def kept():
-        return {key: first.model_validate_json(found) for key, found in find_results(["other", "key"]).items()}
+        return {key: first.model_validate_json(each.decision) for key, each in find_results(["other", "key"]).items()}
 
     keep_result("key", first)
     keep_result("key", second)

@@ -73,7 +73,7 @@ class Ticket(Frozen):
 
     def job(self) -> Job:
         policy = _read_policy(self.policy)
-        values = {each.fact: each.value for each in self.given}
+        values = {each.fact: each.value for each in self.given if each.source == "field"}
         facts = {name: policy.fact_by_key.get(name_key(name)) for name in self.case.fields}
         fields = {name: values.get(fact) if (fact := facts[name]) else raw for name, raw in self.case.fields.items()}
         case = self.case.model_copy(update={"fields": fields})

@@ -1,0 +1,137 @@
+"""Give each case what people have told it. What is in doubt is handed on as doubtful, never applied or dropped."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import chain, count
+from typing import NamedTuple
+
+from brakes.batch.records.identity import Likeness, as_stored, compare
+from brakes.batch.records.meaning import Meant, meanings
+from brakes.redaction import Redactor
+from brakes.schemas.case import Answer, Case, Document, Told
+from brakes.schemas.policy import Policy
+from brakes.storage.case_tables import EntryRow, RecordRow
+from brakes.storage.cases import Stored, find_records, has_records
+from brakes.storage.keys import mark_of
+from brakes.wording import printable
+
+
+class Recalled(NamedTuple):
+    case: Case  # with what it was told, and the documents that were added to it
+    record: RecordRow | None  # the one that is surely its own
+
+
+class Past(NamedTuple):
+    """An entry, and how sure it is that the entry is about this person."""
+
+    entry: EntryRow
+    likeness: Likeness
+
+
+def mark(case: Case) -> str:
+    return mark_of(case.fields, [each.text for each in case.documents])
+
+
+def as_it_came(case: Case) -> Case:
+    """Without what an earlier recall gave it."""
+    if not case.told:
+        return case
+    documents = tuple(each for each in case.documents if each.name not in case.told.documents)
+    return case.model_copy(update={"documents": documents, "told": None})
+
+
+def records_like(cases: Sequence[Case]) -> dict[int, list[Stored]]:
+    """By their place among the cases, the records that each could have. One query serves them all."""
+    if not (cases and has_records()):
+        return {}
+    keys = [(printable(case.id), mark(case)) for case in cases]
+    by_key = defaultdict(list)
+    for stored in find_records({case_id for case_id, _ in keys}, {each for _, each in keys}):
+        by_key[stored.record.case_id].append(stored)
+        by_key[stored.record.mark].append(stored)
+    return {
+        at: list({each.record.id: each for each in (*by_key[case_id], *by_key[its_mark])}.values())
+        for at, (case_id, its_mark) in enumerate(keys)
+        if case_id in by_key or its_mark in by_key
+    }
+
+
+def liken(case: Case, candidates: Sequence[Stored], policy: Policy, redact: Redactor) -> list[tuple[Stored, Likeness]]:
+    now = Case.model_validate_json(as_stored(case, redact))
+    return [(each, compare(Case.model_validate_json(each.record.case_json), now, policy)) for each in candidates]
+
+
+def recall(case: Case, likened: Sequence[tuple[Stored, Likeness]], policy: Policy) -> Recalled:
+    own = next((stored.record for stored, likeness in likened if likeness.person == "same"), None)
+    numbered = {
+        number: Past(entry, likeness)
+        for stored, likeness in likened
+        for number, entry in stored.entries
+        if likeness.person != "other"
+    }
+    past = [numbered[number] for number in sorted(numbered)]
+    notes = []
+    # Rows are numbered anew in every file, so only an id that somebody chose is worth a remark.
+    if not (own or case.numbered_in) and any(
+        stored.entries and stored.record.case_id == case.id and likeness.person == "other"
+        for stored, likeness in likened
+    ):
+        notes.append("The answers on record under this id are another person's, and were not used.")
+    about_facts = [each for each in past if each.entry.action in ("answer", "withdraw")]
+    answers, gone = _answers(about_facts, policy)
+    notes += [f"The answer on record for {fact} was not used, as the policy no longer has that fact." for fact in gone]
+    added = list(_documents([each for each in past if each not in about_facts], case))
+    if not (answers or added or notes):
+        return Recalled(case, own)
+    told = Told(answers=answers, documents=tuple(each.name for each in added), notes=tuple(notes))
+    return Recalled(case.model_copy(update={"documents": (*case.documents, *added), "told": told}), own)
+
+
+def _answers(past: list[Past], policy: Policy) -> tuple[tuple[Answer, ...], list[str]]:
+    """What stands for each fact, and the answered facts that this policy has lost."""
+    by_fact: dict[str, list[tuple[Past, Meant]]] = defaultdict(list)
+    gone = {}
+    for each in past:
+        meant = list(meanings(each.entry, policy))
+        for one in meant:
+            by_fact[one.fact].append((each, one))
+        if not meant and each.likeness.person == "same" and each.entry.policy == policy.name:
+            gone[each.entry.subject] = each.entry.action == "answer"
+    answers = tuple(_standing(said, policy) for said in by_fact.values())
+    return answers, [fact for fact, is_answered in gone.items() if is_answered]
+
+
+def _standing(said: list[tuple[Past, Meant]], policy: Policy) -> Answer:
+    """The latest word, from the surest record, and under this policy if there is any."""
+    said = [each for each in said if each[0].likeness.person == "same"] or said
+    said = [each for each in said if each[0].entry.policy == policy.name] or said
+    (entry, likeness), meant = said[-1]
+    # A wording that was changed and changed back needs no second confirmation of the same value.
+    sure = next((each for each in reversed(said) if not each[1].doubt), None)
+    if sure and (sure[0].entry.action, sure[1].value) == (entry.action, meant.value):
+        (entry, likeness), meant = sure
+    return Answer(
+        fact=meant.fact,
+        value=None if meant.value is None else str(meant.value),
+        withdrawn=entry.action == "withdraw",
+        doubt=", and ".join(filter(None, (likeness.why, meant.doubt))) or None,
+        by=entry.person,
+        at=datetime.fromtimestamp(int(entry.at), UTC),
+        reason=entry.reason,
+    )
+
+
+def _documents(past: list[Past], case: Case) -> Iterator[Document]:
+    """One that may be another person's is marked as unread, so that no reading decides the case with or without it."""
+    latest = {each.entry.subject: each for each in sorted(past, key=lambda each: each.likeness.person == "same")}
+    names, texts = {each.name for each in case.documents}, {each.text for each in case.documents if each.text}
+    for entry, likeness in sorted(latest.values(), key=lambda each: each.likeness.person != "same"):
+        if entry.action != "add_document" or (document := Document.model_validate_json(entry.content)).text in texts:
+            continue
+        spellings = chain([document.name], (f"{document.name} ({copy})" for copy in count(2)))
+        name = next(each for each in spellings if each not in names)
+        doubt = [f"was added earlier, but {likeness.why}; add it again or withdraw it"] if likeness.why else []
+        names.add(name)
+        texts.update(filter(None, [document.text]))
+        yield document.model_copy(update={"name": name, "unread": (*document.unread, *doubt)})

@@ -1,0 +1,1 @@
+"""Tables that outlast a run, and their migrations."""
