@@ -17,12 +17,15 @@ from brakes.text.amounts import Amount, Bound
 from brakes.text.dates import DateOrder, find_dates
 from brakes.text.numerals import SCALES
 from brakes.text.units import Measure, Unit
+from brakes.text.words import stems
+from brakes.wording import excerpt
 
 MISREAD = "the scan is unclear here"
 TWICE = "the line gives this figure twice, in different units"
 LARGEST_IN_WORDS = 20
 _NOT_STATED = "the line does not state this value; give each figure as it is written"
 _BOUNDS: dict[str, Bound] = {"at_least": ">=", "at_most": "<="}
+_KNOWN_UNITS = re.compile(rf"{units.PERIOD}|(?<![\w/]){units.UNIT}|\b(?:per|{'|'.join(SCALES)})s?\b", re.IGNORECASE)
 _FOR_EACH = re.compile(r"(?:\b(?:per|every|each)\s|/)\s?\w", re.IGNORECASE)
 
 
@@ -169,6 +172,7 @@ def _as_written(amount: Amount, number: Decimal, finding: Finding, line: Line, a
         if number < 0 and not line.is_row and finding.role == "answer":
             raise Rejected("R4", f"the line gives {written}, which is negative")
         low, high, exact, written = -high, -low, None, f"{written} ({'unsigned' if number < 0 else 'negative'})"
+    doubt = None if given.unit or finding.role == "times" else _unit_doubt(finding.unit, asked)
     # "Per term" is a period too, though no fixed number of them makes a month.
     is_rate = _FOR_EACH.match(line.text[amount.end :].lstrip()) or (not named.period and _FOR_EACH.search(unit))
     return Part(
@@ -179,10 +183,22 @@ def _as_written(amount: Amount, number: Decimal, finding: Finding, line: Line, a
         measure._replace(period=given.period or named.period),
         written,
         exact,
-        doubt=MISREAD if line.is_doubtful(amount.numeral.start, amount.numeral.end) else None,
+        doubt=MISREAD if line.is_doubtful(amount.numeral.start, amount.numeral.end) else doubt,
         period_unread=not given.period,
         needs_factor=bool(is_rate and asked.measure.period and not given.period and number),
     )
+
+
+def _unit_doubt(unit: str, asked: Asked) -> str | None:
+    """A unit that code does not know, such as mmol/L or square feet, passes only if it is the fact's own."""
+    fact, named = asked.fact, units.measure_named(unit)
+    if fact.type == "money" or is_count(fact, asked.measure) or not (fact.unit or asked.measure.unit):
+        return None
+    own, given = (stems(_KNOWN_UNITS.sub(" ", each)) for each in (fact.unit or "", unit))
+    converts_a_part = own and named.unit and named.unit != asked.measure.unit
+    if converts_a_part or (given - own - stems(fact.question) and not named.percent):
+        return f"it is in {excerpt(unit)}, which cannot be converted"
+    return None
 
 
 def _period_by_document(said: Unit | None, line: Line, asked: Asked) -> tuple[Unit | None, str | None]:

@@ -209,6 +209,23 @@ def test_a_figure_that_a_line_gives_in_two_units_is_only_suggested(server):
     assert missing.why == "unsure: the line gives this figure twice, in different units"
 
 
+@pytest.mark.parametrize(
+    ("wanted", "given", "outcome"),
+    [
+        ("mg/dL", "mmol/L", "needs_input"),
+        ("mg/dL", "mg/L", "needs_input"),
+        ("metres", "yards", "needs_input"),
+        ("square metres", "square feet", "needs_input"),
+        ("mg/dL", "mg/dl", "eligible"),
+        ("square feet", "square feet", "eligible"),
+        ("percent", "%", "eligible"),
+    ],
+)
+def test_a_unit_that_code_cannot_convert_never_passes_as_the_facts_own(server, wanted, given, outcome):
+    server(trusting(at(1, 55, unit=given)))
+    assert decide({"type": "number", "unit": wanted, "question": "How much?"}, f"It is 55 {given}.").outcome == outcome
+
+
 def test_a_sign_that_the_reader_changes_is_shown_to_the_validator(server):
     billing = server(trusting(at(1, 300)))
     decide(REVENUE, "Fees | -$300")
