@@ -62,7 +62,10 @@ class _Migration:
             later = {self.pointer(each) for group in claims[at + 1 :] for each in group or ()}
             steps += self.attempt(attempt, claims[at], later)
         decisions = {"decision": self.decision(old.decision), "previous": old.previous and self.decision(old.previous)}
-        return old.model_copy(update={"version": 2, "steps": tuple(steps), **decisions})
+        # A step that is left out must not make room for one that the run never took.
+        budget = old.context.budget.model_copy(update={"steps": old.context.budget.steps - len(old.steps) + len(steps)})
+        context = old.context.model_copy(update={"budget": budget})
+        return old.model_copy(update={"version": 2, "steps": tuple(steps), "context": context, **decisions})
 
     def attempt(
         self, steps: list[Transition], claims: Sequence[Quoted] | None, later: set[Pointer | None]
