@@ -71,16 +71,16 @@ class _Migration:
         self, steps: list[Transition], claims: Sequence[Quoted] | None, later: set[Pointer | None]
     ) -> Iterator[Transition]:
         asked, findings = steps[0].asked, _content(steps[0]).get("findings", [])
-        rejected = [each.rpartition(" under ") for step in steps if step.node == "rules" for each in step.rejected]
+        rules = [each.rpartition(" under ")[2] for step in steps if step.node == "rules" for each in step.rejected]
         passed = claims
         if passed is None:  # The run ended before the validator was asked.
-            refused = {fact for fact, _, _ in rejected}
-            clear = [each for each in findings if each["fact"] not in refused] or findings
+            sure = (each for each in findings if each["confidence"] >= self.old.policy.min_confidence)
+            clear = [each for each in sure if (pointer := self.pointer(each)) and self.holds(pointer)]
             passed = clear if any(step.status == "checked" for step in steps) else []
         located = [each for each in dict.fromkeys(map(self.pointer, passed)) if each and each.fact in asked]
         # Other words of a sentence were a new answer. As a pointer it would be a repeat, so only the last counts.
         pointers = sorted((each for each in located if each not in later), key=lambda each: asked.index(each.fact))
-        repeats = len(pointers) == len(located) and all(rule == "R7" for _, _, rule in rejected)
+        repeats = len(pointers) == len(located) and all(rule == "R7" for rule in rules)
         for step in steps:
             if step.node == "validator" and step.claims and not pointers:
                 continue
@@ -163,12 +163,16 @@ class _Migration:
         value = next((each for each in about.choices if each.casefold() == str(value).strip().casefold()), value)
         if type(value) not in ((int, float) if about.type in NUMERIC else (type(_BLANKS.get(about.type, "")),)):
             return None
-        asked = Asked(fact, about, self.old.decision.as_of, self.old.context.date_order)
-        for line in lines:
-            with suppress(Rejected):
-                check_answer([Finding(fact=fact, line=line.number, value=value, confidence=1)], self.lines, asked, 0)
-                return Pointer(fact, line.number, value)
-        return Pointer(fact, lines[0].number, value)
+        pointers = [Pointer(fact, line.number, value) for line in lines]
+        return next(filter(self.holds, pointers), pointers[0])
+
+    def holds(self, pointer: Pointer) -> bool:
+        old = self.old
+        asked = Asked(pointer.fact, old.policy.facts[pointer.fact], old.decision.as_of, old.context.date_order)
+        with suppress(Rejected):
+            check_answer([Finding(**pointer._asdict(), confidence=1)], self.lines, asked, floor=0)
+            return True
+        return False
 
     def decision(self, old: Decision) -> Decision:
         return old.model_copy(update={"evidence": tuple(map(self.widened, old.evidence))})
