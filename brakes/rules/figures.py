@@ -95,7 +95,7 @@ def _is_recent(day: date) -> bool:
 def _under_its_headings(amount: Amount, line: Line, money: bool) -> Amount:
     """A label or a column's heading can give the unit, the period and the scale: "Weight (lb)", "USD thousands"."""
     cell, label, heading, _ = grid_of(line.document).around(line.start + amount.numeral.start)
-    own = cell.text[: max(0, line.start + amount.start - cell.start)]
+    own = cell.text[max(0, line.start - cell.start) : max(0, line.start + amount.start - cell.start)]
     words = f"{own if own.rstrip().endswith(':') else label} {heading if line.is_row else ''}"
     given, named = amount.measure, units.measure_named(words)
     bracketed = units.measure_named(" ".join(re.findall(r"\(([^)]*)\)", words)))

@@ -66,7 +66,7 @@ def find_numerals(text: str) -> Iterator[Numeral]:
             yield Numeral(*match.span(), dict.fromkeys(".,", _spelled(match["words"]) + half))
         elif len(digits := match["digits"]) > _MAX_LENGTH:
             continue
-        elif readings := _readings(digits, match["exponent"] or ""):
+        elif (readings := _readings(digits, match["exponent"] or "")) and not _is_in_a_row(text, match, readings):
             if match["scale"] or half:
                 scale = SCALES.get((match["scale"] or "").casefold(), 1)
                 readings = {mark: times(number, scale) + half for mark, number in readings.items()}
@@ -81,6 +81,11 @@ def times(number: Decimal, scale: int) -> Decimal:
     """1.2 million is 1200000, and not 1200000.0."""
     product = number * scale
     return product.to_integral() if product == product.to_integral() else product
+
+
+def _is_in_a_row(text: str, match: re.Match[str], readings: dict[str, Decimal]) -> bool:
+    """Straight after a comma, as in "Ann,34,48000", another comma is no decimal mark."""
+    return "." not in readings and text.endswith(",", 0, match.start())
 
 
 def _readings(digits: str, exponent: str) -> dict[str, Decimal]:

@@ -15,7 +15,9 @@ _OPENS_ITEM = re.compile(r"\s*(?:[-*•>|\[☐☒☑#]|\d{1,2}[.)]\s|[^\W\da-z][
 _DANGLING = re.compile(r"\b(?:is|am|of|an?|the|my|to|and|or|by|in|on|for|not|never)\Z")
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\.[a-z])(?<!\b(?:Mr|Ms|Dr|St|Rs|Jr|Sr|Co|vs))(?<!\b(?:Mrs|Inc|Ltd|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec))"
-    r"(?<!\bSept)(?<!\bCorp)(?<!\bapprox)(?!(?<=\bNo)\.\s?[\d:#])[.!?][\"'”’)\]]?(?=\s)"
+    r"(?<!\bSept)(?<!\bCorp)(?<!\bapprox)(?!(?<=\bNo)\.\s?[\d:#])"
+    r"(?!(?:(?<=\b\d)|(?<=\b\d\d))\.\s(?!In\b|Since\b)\w+\s\d{4}\b)"  # the day of a date, as in 4. März 1990
+    r"[.!?][\"'”’)\]]?(?=\s)"
     r"|(?<=\.[a-zA-Z])\.(?=\s+(?:I|My|The)\b)|[。\uff01\uff1f]"
 )
 _ITEM_NUMBER = re.compile(r"\s*\(?\w{1,2}(?:\.\d+)*[.)]\s*")

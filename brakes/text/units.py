@@ -55,11 +55,13 @@ _ADVERBS = {
 _TIME = "|".join(word for word, unit in _UNITS.items() if unit.kind in ("calendar", "days", "clock"))
 UNIT = (
     rf"(?:degrees?\s|[°º˚]\s?)?(?:{'|'.join(sorted(_UNITS, key=len, reverse=True))})s?(?![^\W_]|[’'&]\w)"
-    rf"(?!\s?/\s?(?!(?:{_TIME})\b)[a-zµμ]|\s?hg)"
+    rf"(?!\s?/\s?(?!(?:{_TIME})\b)[a-zµμ~]|\s?hg)"
 )
+_COUNTS = {"two": 2, "three": 3, "four": 4, "six": 6}
+_EVERY = rf"\bevery\s(?:[1-9]\d?|{'|'.join(_COUNTS)})\s(?:day|week|month|year)s"
 PERIOD = (
     rf"(?:(?<![a-z])(?:{'|'.join(_ADVERBS)})"
-    rf"|(?:\b(?:an?|per|each|every)\s(?:calendar\s)?|/\s?)(?:{_TIME}))(?![a-z])"
+    rf"|{_EVERY}|(?:\b(?:an?|per|each|every)\s(?:calendar\s)?|/\s?)(?:{_TIME}))(?![a-z])"
 )
 _ASKED_UNIT = re.compile(rf"(?:how many (?:\w+ )??|number of |\bin (?=\w+s\b|[ck]\w\b)|\()({UNIT})")
 
@@ -78,7 +80,13 @@ def unit_named(words: str) -> Unit | None:
 def period_named(words: str) -> Unit | None:
     """The period of words that match PERIOD."""
     named = (unit for pattern, unit in _ADVERBS.items() if re.fullmatch(pattern, words, re.IGNORECASE))
-    return next(named, None) or unit_named(re.split(r"[\s/]", words)[-1])
+    if period := next(named, None):
+        return period
+    *opening, last = re.split(r"[\s/]", words.casefold())
+    if (unit := unit_named(last)) and re.fullmatch(_EVERY, words, re.IGNORECASE):
+        count = _COUNTS.get(opening[-1]) or int(opening[-1])
+        return Unit(f"{count} {last}", "calendar", count * (WEEK.size / 7 if unit == DAY else unit.size))
+    return unit
 
 
 def ratio(given: Unit, wanted: Unit) -> Fraction | None:

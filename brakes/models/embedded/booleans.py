@@ -8,7 +8,6 @@ from fractions import Fraction
 from typing import Any
 
 from brakes.models.embedded import prompts, veto
-from brakes.models.embedded.grammar import as_statement, in_first_person, person_in
 from brakes.models.embedded.seeker import Candidate, Check, Seeker
 from brakes.models.embedded.statements import Statement, without_unticked
 from brakes.schemas.handoffs import Finding
@@ -73,7 +72,7 @@ def _from_answer(seeker: Seeker, statement: Statement, text: str, label: str, an
     if seeker.is_named_by(label):
         candidate.signals["named"] = 1.0
         return candidate
-    given, asked = as_statement(label), as_statement(seeker.question)
+    given, asked = seeker.wording.affirmed(label), seeker.wording.affirmed()
     candidate.signals |= seeker.match(label) | {"another question": 1.0}
     candidate.signals["other numbers"] = float(_numbers(label) != _numbers(seeker.question))
     candidate.checks = {
@@ -87,9 +86,6 @@ def _from_answer(seeker: Seeker, statement: Statement, text: str, label: str, an
 
 def _from_prose(seeker: Seeker, statement: Statement, text: str, answer: bool) -> Candidate:
     candidate, question = _candidate(seeker, statement, text, answer), seeker.question
-    person = person_in(question)
-    # The model knows neither that "the applicant" wrote the letter, nor that a report's "she" is its subject.
-    voiced = in_first_person(re.sub(r"\A(?:[Ss]?[Hh]e)\b", f"the {person}", text), person) if person else text
     denied = veto.is_negated(text) != veto.is_negated(question)
     side = "yes" if answer else "no"
     candidate.signals |= {
@@ -102,8 +98,10 @@ def _from_prose(seeker: Seeker, statement: Statement, text: str, answer: bool) -
     }
     candidate.signals |= _compared(seeker, text, answer)
     candidate.checks = {
-        f"entailed {side}": Check(prompts.entails(voiced, as_statement(question)), side, names_value=True),
-        f"answered {side}": Check(prompts.yes_or_no(question, text), side, names_value=True),
+        f"entailed {side}": Check(
+            prompts.entails(seeker.wording.voiced(text), seeker.wording.affirmed()), side, names_value=True
+        ),
+        f"answered {side}": Check(prompts.yes_or_no(seeker.wording, text), side, names_value=True),
     }
     return candidate
 

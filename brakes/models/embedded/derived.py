@@ -41,12 +41,16 @@ def derived_from(seeker: Seeker, statement: Statement, statements: Sequence[Stat
         yield from _people(seeker, statement)
 
 
+def asks_age(question: str) -> bool:
+    return bool(_ASKS_AGE.search(question))
+
+
 def _finding(seeker: Seeker, statement: Statement, value: float, role: Role) -> Finding:
     return Finding(fact=seeker.asked.name, line=statement.line.number, value=value, role=role, confidence=0.0)
 
 
 def _times_since(seeker: Seeker, statement: Statement, unit: units.Unit) -> Iterator[Derived]:
-    asked, text, is_age = seeker.asked, statement.line.text, bool(_ASKS_AGE.search(seeker.question))
+    asked, text, is_age = seeker.asked, statement.line.text, asks_age(seeker.question)
     for written in find_dates(text):
         days = written.days(asked.date_order, lambda day: day <= asked.as_of) or written.stretch
         opening = (_BIRTH if is_age else _SINCE).search(text, statement.start, written.start)
@@ -58,7 +62,7 @@ def _times_since(seeker: Seeker, statement: Statement, unit: units.Unit) -> Iter
                 written.start,
                 written.end,
                 findings,
-                {"from a birth date" if is_age else "since": 1.0, "unit fits": 1.0},
+                {"an age" if is_age else "since": 1.0, "unit fits": 1.0},
                 note,
             )
 

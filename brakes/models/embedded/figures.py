@@ -10,7 +10,7 @@ from math import log
 from operator import mul
 
 from brakes.models.embedded import veto
-from brakes.models.embedded.derived import derived_from
+from brakes.models.embedded.derived import asks_age, derived_from
 from brakes.models.embedded.labels import head_of, name_of, words_beside
 from brakes.models.embedded.seeker import Candidate, Seeker, Signals
 from brakes.models.embedded.statements import Statement, without_unticked
@@ -20,12 +20,16 @@ from brakes.rules.working import Rejected
 from brakes.schemas.handoffs import Finding
 from brakes.text.amounts import Amount
 from brakes.text.dates import find_dates
+from brakes.text.units import PERIOD
 from brakes.text.words import stems
 
 _BEFORE, _AFTER = 170, 90  # characters of a long sentence that the model reads around a figure
 _ADDED_UP = 60  # amounts on a page, past which some two always add up to a third
 _FIRST = re.compile(r"\b(?:first|initial\w*|original\w*|earliest)\b", re.IGNORECASE)
+_AGED = re.compile(r"(?:\baged?(?: is| of)?|\bturned|\bI(?: am|['’]m)(?: \w+)?|\bold are you)\W*\Z", re.IGNORECASE)
+_OLD = re.compile(r"[-\s]?(?:old|of age)\b|(?<=yo)|\s?y/o", re.IGNORECASE)
 _CENTS = re.compile(r"\d[\d,]*\.\d\d\b")
+_ROUNDING = Decimal("0.015")
 _FAR = Decimal("1.5")
 _NEAR_ENOUGH = 0.15
 _PAGE = 800  # characters
@@ -43,6 +47,10 @@ class Spot:
     signals: Signals
     note: str = ""  # tells the model a value that code works out
 
+    @property
+    def is_converted(self) -> bool:
+        return not self.signals.keys().isdisjoint(("converted", "multiplied"))
+
 
 def figure_candidates(seeker: Seeker, statements: Sequence[Statement]) -> list[Candidate]:
     asked, candidates = seeker.asked, []
@@ -57,6 +65,7 @@ def figure_candidates(seeker: Seeker, statements: Sequence[Statement]) -> list[C
             except Rejected:
                 value = None  # It cannot be the answer, but it can show that another is not.
             candidates.append(_candidate(seeker, statement, spot, value))
+    candidates = [each for each in candidates if not _restates(each, candidates)]
     candidates += _total_of_parts(seeker, candidates)
     _compare(seeker, candidates)
     return candidates
@@ -115,6 +124,7 @@ def _form(seeker: Seeker, statement: Statement, amount: Amount, number: Decimal)
     own_unit = re.match(r"[a-zµμ]+\s?/\s?[a-z]+", after.casefold())
     has_unit = bool(spelt) and re.sub(r"\W", "", after.casefold()).startswith(spelt[:5])
     has_unit = has_unit or bool(given.unit and wanted.unit) or (given.percent and wanted.percent)
+    is_age = bool(_AGED.search(line.text[: amount.start]) or _OLD.match(line.text, amount.end)) and not given.period
     by_document = wanted.period and not given.period and periods_of(line.document, asked.date_order)
     found = {
         "money-like": is_money and bool(given.currencies or re.search(r"[.,]\d\d\Z", digits)),
@@ -130,7 +140,11 @@ def _form(seeker: Seeker, statement: Statement, amount: Amount, number: Decimal)
         "unit missing": not is_money and bool(wanted.unit or wanted.percent or spelt) and not has_unit,
         "another unit": bool(own_unit and spelt and not has_unit and not given.period)
         or bool(given.unit and not wanted.unit),
-        "converted": bool(given.unit and wanted.unit and given.unit != wanted.unit),
+        "converted": bool(given.unit and wanted.unit and given.unit != wanted.unit)
+        or bool(wanted.period and {given.period or next(iter(by_document or ()), None)} - {None, wanted.period}),
+        "an age": is_age and asks_age(seeker.question),
+        "no age": asks_age(seeker.question) and not is_age,
+        "an age, unasked": is_age and bool(given.unit) and not asks_age(seeker.question),
         "period fits": bool(given.period and wanted.period),
         "period missing": bool(wanted.period and not given.period and not by_document and number),
         "period missing in a table": bool(
@@ -151,6 +165,8 @@ def _form(seeker: Seeker, statement: Statement, amount: Amount, number: Decimal)
 def _candidate(seeker: Seeker, statement: Statement, spot: Spot, value: object) -> Candidate:
     line, signals = statement.line, dict(spot.signals)
     written = " ".join(line.text[spot.start : spot.end].split())
+    # The model cannot convert, so it reads the figure as code has converted it.
+    shown = _as_asked(seeker, value, written) if spot.is_converted and value is not None else written
     if named := name_of(statement, spot.start, spot.end):
         label, heading, column, has_siblings = named
         # A heading is often misjudged, so it is shown only where it could tell something.
@@ -159,20 +175,21 @@ def _candidate(seeker: Seeker, statement: Statement, spot: Spot, value: object) 
         ):
             heading = ""
         about = f"{label} ({heading})" if label and heading else label or heading
-        text, signals["table"] = f"{about}: {written}{spot.note}".lstrip(": "), 1.0
+        text, signals["table"] = f"{_without_period(about, spot)}: {shown}{spot.note}".lstrip(": "), 1.0
         signals |= _placed(seeker, label, heading, column)
         label = label or heading
     else:
         label = words_beside(statement, spot.start, spot.end)
-        about = label.replace("§", written)
+        about = _without_period(label, spot).replace("§", shown)
         left, right = max(0, spot.start - _BEFORE), spot.end + _AFTER
-        text = " ".join(f"{line.text[left : spot.end]}{spot.note}{line.text[spot.end : right]}".split())
+        before = _without_period(line.text[left : spot.start], spot)
+        text = " ".join(f"{before}{shown}{spot.note}{line.text[spot.end : right]}".split())
         signals["sentence near"] = seeker.nearness(text)
         clause = seeker.match(line.text[max(statement.start, left) : min(statement.end, right)])
         signals |= {
             f"clause {name}": clause[name] for name in ("question covered", "accounted for", "least known word")
         }
-    signals |= seeker.match(about) | ({"worked out": 1.0} if spot.note else {})
+    signals |= seeker.match(about) | ({"worked out": 1.0} if spot.note or spot.is_converted else {})
     head = seeker.match(head_of(label) if named else label)
     signals |= {
         f"head {name}": head[name]
@@ -186,10 +203,39 @@ def _candidate(seeker: Seeker, statement: Statement, spot: Spot, value: object) 
         "no running total": float(asks_running > is_running),
     }
     candidate = Candidate(
-        statement, spot.findings, value, text, spot.note.strip(" ()") or written, signals, label=label, about=about
+        statement, spot.findings, value, text, spot.note.strip(" ()") or shown, signals, label=label, about=about
     )
     seeker.judge(candidate, spot.start, spot.end)
     return candidate
+
+
+def _restates(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    """As the second figure of "105 kg (231 lb)" does, to within its rounding."""
+    value = candidate.value
+    return (
+        "converted" in candidate.signals
+        and isinstance(value, Decimal)
+        and any(
+            each.statement.line == candidate.statement.line
+            and "converted" not in each.signals
+            and isinstance(each.value, Decimal)
+            and abs(each.value - value) <= abs(value) * _ROUNDING
+            for each in others
+        )
+    )
+
+
+def _as_asked(seeker: Seeker, value: object, written: str) -> str:
+    unit, period, *_ = seeker.asked.measure
+    if isinstance(value, tuple):
+        return written
+    sign = next(iter(re.findall(r"[$£€¥₹]", written)), "")
+    return f"{sign}{value:,}" + (f" {unit.name}s" if unit else "") + (f" a {period.name}" if period else "")
+
+
+def _without_period(before: str, spot: Spot) -> str:
+    """Less the words that gave a converted figure its own period, as in "monthly pay"."""
+    return re.sub(rf"(?i){PERIOD}\s?(?=\D*\Z)", "", before, count=1) if spot.is_converted else before
 
 
 def _total_of_parts(seeker: Seeker, candidates: Sequence[Candidate]) -> list[Candidate]:

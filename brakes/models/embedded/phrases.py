@@ -58,7 +58,7 @@ def _choices(
     options = list(choices) if len(choices) <= MOST_OPTIONS else list(named)[:MOST_OPTIONS]
     if not options:
         options = sorted(choices, key=lambda choice: -seeker.nearness(text, _spelt(choice)))[: MOST_OPTIONS // 3]
-    signals, prompt = signals | seeker.match(text), prompts.choose(seeker.question, text, list(map(_spelt, options)))
+    signals, prompt = signals | seeker.match(text), prompts.choose(seeker.wording, text, list(map(_spelt, options)))
     label, _ = statement.field or ("", "")
     kin = {choice: _kinship(seeker, text, choice) for choice in options}
     for number, choice in enumerate(options):
@@ -82,9 +82,9 @@ def _choices(
             "chosen": Check(prompt, prompts.letter(number), names_value=True),
             # What the model would guess from no text at all is no evidence.
             "guessed": Check(
-                prompts.choose(seeker.question, "(no text)", list(map(_spelt, options))), prompts.letter(number)
+                prompts.choose(seeker.wording, "(no text)", list(map(_spelt, options))), prompts.letter(number)
             ),
-            "answers it": Check(prompts.is_answered(seeker.question, text), "yes"),
+            "answers it": Check(prompts.is_answered(seeker.wording, text), "yes"),
         }
         place = statement.start + at if at is not None else seeker.key_place(statement)
         seeker.judge(candidate, place, place)
@@ -126,7 +126,7 @@ def letterhead_candidates(seeker: Seeker, passage: Sequence[Statement]) -> list[
         each for each in _openings(passage) if not each.line.is_row and not each.field and _IS_NAME.fullmatch(each.text)
     ]
     text = "\n".join(without_unticked(each.plain) for each in passage)
-    prompt = prompts.choose(seeker.question, text, [each.plain for each in heads])
+    prompt = prompts.choose(seeker.wording, text, [each.plain for each in heads])
     candidates = [_text_candidate(seeker, each, 0, len(each.text)) for each in heads]
     for number, each in enumerate(candidates):
         each.signals |= {

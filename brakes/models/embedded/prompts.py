@@ -5,7 +5,7 @@ from math import log
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from brakes.models.embedded.grammar import FIRST_PERSON, person_in
+from brakes.models.embedded.grammar import Wording
 
 _CANNOT_TELL = "it is not possible to tell"
 
@@ -34,25 +34,25 @@ def log_odds(chance: float) -> float:
     return log(bounded / (1 - bounded)) / 3
 
 
-def choose(question: str, text: str, options: Sequence[str]) -> Prompt:
+def choose(asked: Wording, text: str, options: Sequence[str]) -> Prompt:
     """The last option, after those given, is that the text does not say."""
     lettered = zip(ascii_uppercase, (*options, "not enough information"), strict=False)
     listed = "".join(f"{letter}. {option}\n" for letter, option in lettered)
-    return Prompt(f"{_said(question, text)}\n\nQuestion: {question}\n{listed}Answer with the letter:")
+    return Prompt(f"{asked.said(text)}\n\nQuestion: {asked.question}\n{listed}Answer with the letter:")
 
 
-def is_answered(question: str, text: str) -> Prompt:
+def is_answered(asked: Wording, text: str) -> Prompt:
     return Prompt(
-        f"Does the sentence answer the question?\nQuestion: {question}\nSentence: {text}\nOPTIONS:\n- yes\n- no"
+        f"Does the sentence answer the question?\nQuestion: {asked.question}\nSentence: {text}\nOPTIONS:\n- yes\n- no"
     )
 
 
-def is_correct(question: str, text: str, answer: str) -> Prompt:
-    return Prompt(f"{_said(question, text)}\nQuestion: {question}\nAnswer: {answer}\nIs this answer correct?")
+def is_correct(asked: Wording, text: str, answer: str) -> Prompt:
+    return Prompt(f"{asked.said(text)}\nQuestion: {asked.question}\nAnswer: {answer}\nIs this answer correct?")
 
 
-def yes_or_no(question: str, text: str) -> Prompt:
-    return Prompt(f"{_said(question, text)}\n\nQuestion: {question}\nYes, no, or {_CANNOT_TELL}?")
+def yes_or_no(asked: Wording, text: str) -> Prompt:
+    return Prompt(f"{asked.said(text)}\n\nQuestion: {asked.question}\nYes, no, or {_CANNOT_TELL}?")
 
 
 def entails(premise: str, hypothesis: str) -> Prompt:
@@ -62,11 +62,5 @@ def entails(premise: str, hypothesis: str) -> Prompt:
     )
 
 
-def extract(question: str, text: str) -> Prompt:
-    return Prompt(f'{_said(question, text)}\n\n{question} (If the question is unanswerable, say "unanswerable")', 20)
-
-
-def _said(question: str, text: str) -> str:
-    """Tells the model that the "I" of a letter is the person whom the question is about."""
-    person = person_in(question)
-    return f'The {person} says: "{text}"' if person and FIRST_PERSON.search(text) else text
+def extract(asked: Wording, text: str) -> Prompt:
+    return Prompt(f'{asked.said(text)}\n\n{asked.question} (If the question is unanswerable, say "unanswerable")', 20)

@@ -42,7 +42,7 @@ class Reading:
             self._passage = passage_for(seeker, statements)
             text = "\n".join(without_unticked(each.plain) for each in self._passage)
             self.candidates = letterhead_candidates(seeker, self._passage)
-            self.first = [prompts.extract(seeker.question, text)] if text else []
+            self.first = [prompts.extract(seeker.wording, text)] if text else []
             self.first += [check.prompt for each in self.candidates for check in each.checks.values()]
             return
         self._take(_PROPOSERS[self.kind](seeker, statements))
@@ -91,13 +91,19 @@ class Reading:
         scored = sorted(
             ((strength(weights, each.signals), each) for each in self.candidates), key=lambda pair: -pair[0]
         )
-        least, question = max(HOPELESS, scored[0][0] - BEHIND) if scored else 0, self.seeker.question
+        least, seeker = max(HOPELESS, scored[0][0] - BEHIND) if scored else 0, self.seeker
         self.candidates = []
         for place, (score, each) in enumerate(scored):
             if score >= BEARING or (place < TOGETHER and score > least):
                 self.candidates.append(each)
                 if score >= BEARING or place < CHECKED:
-                    each.checks["answers it"] = Check(prompts.is_answered(question, each.text), "yes")
+                    if "table" not in each.signals:
+                        claim = prompts.entails(seeker.wording.voiced(each.text), seeker.wording.answered(each.answer))
+                        each.checks["entailed"] = Check(claim, "yes")
+                        each.checks["correct"] = Check(
+                            prompts.is_correct(seeker.wording, each.text, each.answer), "yes"
+                        )
+                    each.checks["answers it"] = Check(prompts.is_answered(seeker.wording, each.text), "yes")
                 else:
                     each.signals["unchecked"] = 1.0
 
@@ -106,7 +112,7 @@ class Reading:
         direct = [each.text for each in self.candidates if "another question" not in each.signals]
         if not (texts := _within(CONTEXT, direct)):
             return
-        question = self.seeker.question
+        seeker = self.seeker
         shown = sorted(
             (each for each in self.candidates if each.text in texts), key=lambda each: each.statement.line.number
         )
@@ -117,12 +123,12 @@ class Reading:
         if sum(len(each.text) for each in lines) < WHOLE and not any("worked out" in each.signals for each in shown):
             context = "\n".join(without_unticked(each.shown) for each in lines)
         if self.kind == "boolean":
-            prompt = prompts.yes_or_no(question, context)
+            prompt = prompts.yes_or_no(seeker.wording, context)
             words = {each.value: each.answer for each in shown}
         else:
             options = {each.value: each.answer for each in reversed(shown)}
             values = list(dict.fromkeys(each.value for each in shown))[:MOST_OPTIONS]
-            prompt = prompts.choose(question, context, [options[value] for value in values])
+            prompt = prompts.choose(seeker.wording, context, [options[value] for value in values])
             words = {value: prompts.letter(number) for number, value in enumerate(values)}
         none = "it" if self.kind == "boolean" else prompts.letter(len(words))
         for each in self.candidates:

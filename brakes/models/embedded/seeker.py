@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import ne
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from brakes.models.embedded import veto
-from brakes.models.embedded.grammar import person_in
+from brakes.models.embedded.grammar import Wording, roles_in
 from brakes.models.embedded.prompts import Prompt
 from brakes.models.embedded.statements import Statement
 from brakes.rules.parts import Asked
@@ -24,6 +25,8 @@ Vector = Callable[[str], NDArray[np.float32]]
 
 SAME_RELATION = 0.6  # how near "wife" is to "spouse", and "son" is not
 _FOLLOWING = 250  # characters after a statement in which it may be taken back
+_SOMEONE = ("someone", "he or she", "a man or woman", "worker", "person who applies")
+_SOMETHING = ("something", "it", "a thing or event", "document", "organization", "amount")
 _BRIEF = re.compile(r"q\d+|[a-z]\d*", re.IGNORECASE)
 
 
@@ -61,7 +64,8 @@ class Seeker:
         self.asked, self.question, self._vector = asked, asked.fact.question, vector
         name = [] if _BRIEF.fullmatch(asked.name) else [asked.name.replace("_", " ")]
         self.names = [*name, *asked.fact.aliases] or [self.question]
-        person = person_in(self.question)
+        person = next(filter(self._is_person, roles_in(self.question)), None)
+        self.wording = Wording(self.question, person)
         self._asked_words = [word for word in dict.fromkeys(content_words(self.question)) if word != person]
         self._known_words = content_words(" ".join((self.question, *self.names, asked.fact.unit or "")))
         self._kinships: dict[tuple[str, str], float] = {}
@@ -106,7 +110,7 @@ class Seeker:
             candidate.objection = "it is about someone else"
         elif veto.is_unreal(question, statement, end):
             candidate.objection = "it is supposed, not stated"
-        elif self.asked.fact.type != "boolean" and veto.has_ended(question, statement, end):
+        elif self.asked.fact.type != "boolean" and veto.has_ended(question, statement, end, self.asked.as_of):
             candidate.objection = "it is about another time"
         following = line.document.text[line.start + statement.end :][:_FOLLOWING]
         candidate.person = person
@@ -117,7 +121,7 @@ class Seeker:
             "of us": person == "we" and not of_group,
             "one of a group": of_group and person not in ("", "we"),
             "not of the relation": bool(self._relations) and not is_asked_of and not veto.relations_in(statement.text),
-            "ended": veto.has_ended(question, statement, end),
+            "ended": veto.has_ended(question, statement, end, self.asked.as_of),
         }
         candidate.signals |= {name: 1.0 for name, holds in persons.items() if holds}
 
@@ -129,6 +133,13 @@ class Seeker:
         """For each word of the question, how nearly the text has it."""
         words = self._spelt_out(content_words(text))
         return [max((self._kinship(word, asked) for word in words), default=0.0) for asked in self._asked_words]
+
+    def _is_person(self, word: str) -> bool:
+        """An "event" ends as a "client" does."""
+        someone, something = (
+            fmean(self.nearness(f"the {word}", each) for each in kind) for kind in (_SOMEONE, _SOMETHING)
+        )
+        return someone > something
 
     def _covered(self, sought: Sequence[str], words: Sequence[str]) -> float:
         return sum(max((self._kinship(word, each) for word in words), default=0.0) for each in sought) / max(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from brakes.models.embedded.grammar import FIRST_PERSON
+from brakes.models.embedded.grammar import FIRST_PERSON, roles_in
 from brakes.rules.evidence import is_addressed_to_reader
 from brakes.rules.lines import Line
 
@@ -84,7 +84,9 @@ class Statement:
                 break
             if other := mention["other"]:
                 is_object = _AS_OBJECT.search(text[: mention.start()]) and not _DESCRIBED.match(text, mention.end())
-                if not is_object and at - mention.end() < _REACH:
+                # In a report, "a 10-year-old girl" is its subject.
+                is_subject = not self.is_first_person and re.match(r"(?i)\W*(?:an?|the)\s(?!\w+['’]s)", mention[0])
+                if not is_object and not is_subject and at - mention.end() < _REACH:
                     subject = last = "self" if self.is_for_another else other.casefold()
             elif mention["pronoun"]:
                 subject = "self" if self.is_for_another else last if last not in ("", "self", "we") else "name"
@@ -99,8 +101,13 @@ def read_statements(lines: Sequence[Line]) -> list[Statement]:
     """What the lines state, less quoted mail, open questions, unticked boxes and what is addressed to a model."""
     statements: list[Statement] = []
     for _, group in groupby(enumerate(lines, 1), lambda each: each[1].document.name):
-        own = [line for place, line in group if not is_addressed_to_reader(lines, place)]
-        statements += _of_document([line for line in own if not _is_quoted(line) and not line.text.endswith("?")])
+        own, order = [], None
+        for place, line in group:
+            if is_addressed_to_reader(lines, place):
+                order = line
+            elif not (_is_quoted(line) or line.text.endswith("?") or _is_dictated(line, order)):
+                own.append(line)
+        statements += _of_document(own)
     return statements
 
 
@@ -140,6 +147,12 @@ def without_unticked(text: str) -> str:
     """ "Insured? ☐ Yes ☒ No" says "Insured? No"."""
     kept = re.sub(r"(?:☐|\[ ?\])[^☐☒☑\[]*", "", text)
     return " ".join(_BOX.sub("", kept).split()) if _BOX.search(text) else text
+
+
+def _is_dictated(line: Line, order: Line | None) -> bool:
+    """What an instruction goes on to say about "the applicant" is part of it."""
+    follows = order and order.number + 1 == line.number and "\n" not in line.document.text[order.end : line.start]
+    return bool(follows and roles_in(line.text) and not FIRST_PERSON.search(line.text))
 
 
 def _is_quoted(line: Line) -> bool:

@@ -26,7 +26,7 @@ class Judging:
         if sound is None:
             self._verdict = ("V2", f"{readings[0].objection}") if readings else ("V1", "the line does not state this")
         elif not sound.signals.get("named"):
-            self.first = [prompts.is_correct(seeker.question, sound.text[:_LONGEST], sound.answer)]
+            self.first = [prompts.is_correct(seeker.wording, sound.text[:_LONGEST], sound.answer)]
 
     def review(self, answers: Mapping[Prompt, Answer]) -> dict[str, Any]:
         verdict, reason = self._verdict

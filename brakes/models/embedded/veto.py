@@ -71,9 +71,10 @@ def is_unreal(question: str, statement: Statement, at: int) -> bool:
     return bool(_SUPPOSED.search(told)) and not _SUPPOSED.search(question) and not _ASKS_WISH.search(question)
 
 
-def has_ended(question: str, statement: Statement, at: int) -> bool:
+def has_ended(question: str, statement: Statement, at: int, as_of: date) -> bool:
     told = f"{statement.section} {_answering(statement, at)}"
-    return bool(_ENDED.search(told)) and not _NOW.search(told) and not _ASKS_PAST.search(question)
+    is_dated = _NOW.search(question) and any(int(year) < as_of.year - 1 for year in _YEAR.findall(statement.section))
+    return bool(is_dated or _ENDED.search(told)) and not _NOW.search(told) and not _ASKS_PAST.search(question)
 
 
 def cues(question: str, statement: Statement, start: int, end: int, as_of: date, following: str) -> dict[str, float]:
