@@ -96,14 +96,11 @@ class Reading:
         for place, (score, each) in enumerate(scored):
             if score >= BEARING or (place < TOGETHER and score > least):
                 self.candidates.append(each)
-                if score >= BEARING or place < CHECKED:
-                    if "table" not in each.signals:
-                        claim = prompts.entails(seeker.wording.voiced(each.text), seeker.wording.answered(each.answer))
-                        each.checks["entailed"] = Check(claim, "yes")
-                        each.checks["correct"] = Check(
-                            prompts.is_correct(seeker.wording, each.text, each.answer), "yes"
-                        )
+                # A table's entries are told apart by their labels, which the score has already read.
+                if place < CHECKED or (score >= BEARING and "table" not in each.signals):
                     each.checks["answers it"] = Check(prompts.is_answered(seeker.wording, each.text), "yes")
+                    if "table" not in each.signals:
+                        each.checks["correct"] = Check(prompts.is_correct(seeker.wording, each.text, each.answer), "yes")
                 else:
                     each.signals["unchecked"] = 1.0
 

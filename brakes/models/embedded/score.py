@@ -12,8 +12,8 @@ Kind = Literal["figure", "boolean", "choice", "text"]
 Weights = Mapping[str, float]
 
 # A wrong fact can go unnoticed for good, where a suggestion costs seconds. So a confidence understates the chance of
-# being right, by this factor in the odds, and the default floor of 0.7 asks for a chance of 0.875.
-CAUTION = 3
+# being right, by this factor in the odds, and the default floor of 0.7 asks for a chance of 0.82.
+CAUTION = 2
 
 
 def kind_of(fact: Fact) -> Kind:

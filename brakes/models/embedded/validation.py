@@ -26,13 +26,21 @@ class Judging:
         if sound is None:
             self._verdict = ("V2", f"{readings[0].objection}") if readings else ("V1", "the line does not state this")
         elif not sound.signals.get("named"):
-            self.first = [prompts.is_correct(seeker.wording, sound.text[:_LONGEST], sound.answer)]
+            self.first = [_second_reading(seeker, sound)]
 
     def review(self, answers: Mapping[Prompt, Answer]) -> dict[str, Any]:
         verdict, reason = self._verdict
         if any(answers[prompt].chance("yes") < UNLIKELY for prompt in self.first):
             verdict, reason = "unsure", "on a second reading, the line may not give this value"
         return {"claim": self._claim.id, "reason": reason, "verdict": verdict, "against": []}
+
+
+def _second_reading(seeker: Seeker, reading: Candidate) -> Prompt:
+    """In a wording that research did not use for this kind of fact."""
+    text, wording = reading.text[:_LONGEST], seeker.wording
+    if seeker.asked.fact.type in ("boolean", "choice", "text") or "table" in reading.signals:
+        return prompts.is_correct(wording, text, reading.answer)
+    return prompts.entails(wording.voiced(text), wording.answered(reading.answer))
 
 
 def _readings(claim: Claim, seeker: Seeker, cited: Sequence[Statement]) -> list[Candidate]:
