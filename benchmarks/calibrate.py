@@ -17,6 +17,7 @@ from scipy.sparse import csr_array
 from tqdm import tqdm
 
 from benchmarks.labelled import AS_OF, examples_in, is_same
+from benchmarks.signs import sign_of
 from brakes.models.embedded import score
 from brakes.models.embedded.figures import figure_candidates
 from brakes.models.embedded.loading import Loaded, load
@@ -27,7 +28,8 @@ from brakes.rules.lines import number_lines
 from brakes.rules.parts import Asked
 
 SCORES = Path(score.__file__).with_name("scores")
-SHRINKAGE = 0.2  # keeps the weight of a rare signal small
+SHRINKAGE = 0.3  # keeps the weight of a rare signal near its prior
+PRIORS = {1: 0.3, 0: 0.0, -1: -1.0}  # by sign
 MOST_FURTHER = 12  # prompts; a long file's many faint statements teach little and take long
 # Signals that compare a candidate with the others, which must not count when it is judged by itself.
 RELATIVE = ("together", "rivals", "the only one", "behind", "first of", "last of", "recurs", "share of", "foremost")
@@ -46,6 +48,7 @@ def fit(groups: Sequence[Group], keeps: Callable[[str], bool] = lambda _: True) 
         )
         for number, (candidates, label) in enumerate(groups)
         for each in candidates
+        if label is not None or not isinstance(each.value, tuple)  # The sets label a range as not stated.
     ]
     columns = {
         name: at for at, name in enumerate(sorted({name for _, terms, _ in rows for name in terms if terms[name]}))
@@ -58,13 +61,16 @@ def fit(groups: Sequence[Group], keeps: Callable[[str], bool] = lambda _: True) 
     group, right = np.array([row[0] for row in rows]), np.array([row[2] for row in rows], float)
     none_is_right = np.bincount(group, right) == 0
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = np.exp(np.clip(signals @ weights, -30, 30))
-        of_all, of_right = 1 + np.bincount(group, odds), np.bincount(group, odds * right) + none_is_right
-        slope = signals.T @ (odds / of_all[group] - odds * right / of_right[group]) + 2 * SHRINKAGE * weights
-        return np.log(of_all / of_right).sum() + SHRINKAGE * weights @ weights, slope
+    prior = np.array([0.0 if ": " in name else PRIORS[sign_of(name)] for name in columns])
 
-    best = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B").x
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds, drift = np.exp(np.clip(signals @ weights, -30, 30)), weights - prior
+        of_all, of_right = 1 + np.bincount(group, odds), np.bincount(group, odds * right) + none_is_right
+        slope = signals.T @ (odds / of_all[group] - odds * right / of_right[group]) + 2 * SHRINKAGE * drift
+        return np.log(of_all / of_right).sum() + SHRINKAGE * drift @ drift, slope
+
+    bounds = [{1: (0, None), 0: (None, None), -1: (None, 0)}[sign_of(name)] for name in columns]
+    best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
     return {name: round(float(weight), 2) for name, weight in zip(columns, best, strict=True) if abs(weight) >= 0.005}
 
 

@@ -204,12 +204,13 @@ def _unit_doubt(unit: str, asked: Asked) -> str | None:
 def _period_by_document(said: Unit | None, line: Line, asked: Asked) -> tuple[Unit | None, str | None]:
     """The period of a figure that gives none, and any doubt. A form's entries are for the period that it names."""
     periods = periods_of(line.document, asked.date_order)
-    if not periods or said in periods:
+    if not periods or said in periods or asked.fact.type != "money":
         return said, None
     listed = " or a ".join(sorted(each.name for each in periods))
     doubt = f"it gives no period, and its document speaks of a {listed}"
     if len(periods) == 1 and (line.is_row or ":" in line.text):
-        return next(iter(periods)), doubt if said else None
+        # Outside a table, "Salary: 52,000" need not be for the period in which it is paid.
+        return next(iter(periods)), None if line.is_row and not said else doubt
     return said, None if said is None and periods == {asked.measure.period} else doubt
 
 

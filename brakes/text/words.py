@@ -4,7 +4,7 @@ import re
 
 _WORD = re.compile(r"[^\W\d_]+")
 _RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")  # DueDate, VATRate
-_ENDING = re.compile(r"(?<=...)(?:ies|ing|ed|es|ly|(?<!s)s|e|y)\Z")
+_ENDING = re.compile(r"(?<=...)(?:ie|ing|ed|ly|e|y)\Z")
 _STEM = 6
 # fmt: off
 FUNCTION_WORDS = frozenset({
@@ -22,7 +22,7 @@ def content_words(text: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    return re.sub(r"(.)\1\Z", r"\1", _ENDING.sub("", word))[:_STEM]
+    return re.sub(r"(.)\1\Z", r"\1", _ENDING.sub("", re.sub(r"(?<=..[^s])s\Z", "", word)))[:_STEM]
 
 
 def stems(text: str) -> frozenset[str]:

@@ -8,13 +8,14 @@ from fractions import Fraction
 from typing import Any
 
 from brakes.models.embedded import prompts, veto
-from brakes.models.embedded.seeker import Candidate, Check, Seeker
+from brakes.models.embedded.seeker import Candidate, Check, Seeker, Signals
 from brakes.models.embedded.statements import Statement, without_unticked
 from brakes.schemas.handoffs import Finding
 from brakes.text.amounts import find_amounts
 from brakes.text.units import convert
 
-BEARS = 0.22  # how near a question a statement must be to be read
+NEAREST = 2
+BEARS = 0.25  # how near a question a statement must be to be read
 _ANSWER = re.compile(
     r"(?:(?P<yes>yes|y|true|yeah|yep|correct)|no|n|false|nope|none|nil|never|0)(?:\s*\Z|\s?[,.;!(]|\s[-–—i]\s?)",
     re.IGNORECASE,
@@ -32,16 +33,21 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 
 
 def boolean_candidates(seeker: Seeker, statements: Sequence[Statement]) -> list[Candidate]:
-    return [candidate for statement in statements for candidate in _read(seeker, statement)]
+    """From every statement that bears on the question, the nearest first. The nearest of all are read in any case."""
+    matches = [(seeker.match(without_unticked(each.plain)), each) for each in statements]
+    matches.sort(key=lambda pair: -max(pair[0]["near"], pair[0]["near a name"]))
+    return [
+        candidate
+        for place, (signals, statement) in enumerate(matches)
+        if place < NEAREST or max(signals["near"], signals["near a name"]) >= BEARS or signals["name covered"] == 1
+        for candidate in _read(seeker, statement, signals)
+    ]
 
 
-def _read(seeker: Seeker, statement: Statement) -> Iterator[Candidate]:
+def _read(seeker: Seeker, statement: Statement, signals: Signals) -> Iterator[Candidate]:
     text = without_unticked(statement.plain)
     shown = replace(statement, shown=text) if text != statement.plain else statement
     label, value = shown.field or ("", "")
-    signals = seeker.match(text)
-    if max(signals["near"], signals["near a name"]) < BEARS and signals["best known word"] < 1:
-        return
     if _UNANSWERED.search(value):
         return
     given = _ANSWER.match(value)
@@ -96,31 +102,42 @@ def _from_prose(seeker: Seeker, statement: Statement, text: str, answer: bool) -
         ),
         "narrowed": float(denied and bool(_NARROWED.search(text) or _names(text) - _names(question))),
     }
-    candidate.signals |= _compared(seeker, text, answer)
+    text, compared = _compared(question, text, answer)
+    candidate.signals |= compared
+    wording = seeker.wording
+    affirmed, denied_claim = (
+        prompts.entails(wording.voiced(text), each) for each in (wording.affirmed(), wording.denied())
+    )
     candidate.checks = {
-        f"entailed {side}": Check(
-            prompts.entails(seeker.wording.voiced(text), seeker.wording.affirmed()), side, names_value=True
-        ),
-        f"answered {side}": Check(prompts.yes_or_no(seeker.wording, text), side, names_value=True),
+        # The model finds a contradiction in what is merely beside the point, so a no must also follow.
+        "follows": Check(affirmed if answer else denied_claim, "yes", names_value=True),
+        "rules the other out": Check(denied_claim if answer else affirmed, "no", names_value=True),
+        f"answered {side}": Check(prompts.yes_or_no(wording, text), side),
     }
     return candidate
 
 
-def _compared(seeker: Seeker, text: str, answer: bool) -> dict[str, float]:
-    """Flan-T5 cannot compare numbers, so for "Is she over 21?" code says which answer the figures allow."""
-    limits = [each for each in find_amounts(seeker.question) if each.bound]
+def _compared(question: str, text: str, answer: bool) -> tuple[str, Signals]:
+    """Flan-T5 cannot compare numbers. For "Is she over 21?" code does, and the model reads "over 21" for "34"."""
+    limits = [each for each in find_amounts(question) if each.bound]
     if len(limits) != 1 or not (bound := limits[0].bound):
-        return {}
-    wanted, limit = limits[0].measure, limits[0].numbers[0]
-    results = {
-        _COMPARISONS[bound](number, limit)
+        return text, {}
+    [limit] = limits
+    figures = [
+        (each, _COMPARISONS[bound](number, limit.numbers[0]))
         for each in find_amounts(text)
-        if not (each.implied or each.bound or each.up_to) and bool(each.measure.currencies) == bool(wanted.currencies)
-        if (number := convert(Fraction(each.numbers[0]), each.measure, wanted)) is not None
-    }
-    if len(results) != 1:
-        return {"not compared": 1.0}
-    return {"figures agree": 1.0} if results == {answer} else {"figures disagree": 1.0}
+        if not (each.implied or each.bound or each.up_to)
+        and bool(each.measure.currencies) == bool(limit.measure.currencies)
+        and (number := convert(Fraction(each.numbers[0]), each.measure, limit.measure)) is not None
+    ]
+    if len(figures) != 1:
+        return text, {"not compared": 1.0}
+    [(figure, holds)] = figures
+    unit = text[figure.numeral.end : figure.end] if figure.measure.unit and not limit.measure.unit else ""
+    worded = (
+        f"{text[: figure.start]}{'' if holds else 'not '}{question[limit.start : limit.end]}{unit}{text[figure.end :]}"
+    )
+    return worded, {"figures agree" if holds == answer else "figures disagree": 1.0}
 
 
 def _names(text: str) -> set[str]:

@@ -25,6 +25,7 @@ _ALONE = re.compile(
 _MEMBER = re.compile(
     rf"(?:\b(?P<count>\w+)\s(?:(?!my\b|our\b)[a-z]+\s)??)?\b(?P<relation>{RELATION})\b(?!['’])", re.IGNORECASE
 )
+_IS_ONE = re.compile(r"\b(?:am|is|I['’]m|as)\san?\s(?:\w+\s)?\Z")  # "I am a single parent"
 _TOGETHER = re.compile(r"\b(?:with|me|myself|and I)\b", re.IGNORECASE)
 
 
@@ -94,6 +95,8 @@ def _people(seeker: Seeker, statement: Statement) -> Iterator[Derived]:
     """The person whose case it is, and each relation that a sentence puts with them."""
     text, counts, last = statement.line.text, [1.0], None
     for last in _MEMBER.finditer(text):
+        if _IS_ONE.search(text, 0, last.start("relation")):
+            continue
         number = next((each.numbers[0] for each in find_amounts(last["count"] or "") if not each.implied), None)
         if number is None and re.search(r"(?<!s)s\Z|children", last["relation"], re.IGNORECASE):
             return  # "my children" may be any number

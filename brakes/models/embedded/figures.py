@@ -28,6 +28,7 @@ _ADDED_UP = 60  # amounts on a page, past which some two always add up to a thir
 _FIRST = re.compile(r"\b(?:first|initial\w*|original\w*|earliest)\b", re.IGNORECASE)
 _AGED = re.compile(r"(?:\baged?(?: is| of)?|\bturned|\bI(?: am|['’]m)(?: \w+)?|\bold are you)\W*\Z", re.IGNORECASE)
 _OLD = re.compile(r"[-\s]?(?:old|of age)\b|(?<=yo)|\s?y/o", re.IGNORECASE)
+_STRAY_LETTER = re.compile(r"\.\d\d[Kk]\Z")  # a code or a misreading, far more often than thousands
 _CENTS = re.compile(r"\d[\d,]*\.\d\d\b")
 _ROUNDING = Decimal("0.015")
 _FAR = Decimal("1.5")
@@ -88,6 +89,10 @@ def _amounts(seeker: Seeker, statement: Statement) -> Iterator[Spot]:
         if not (_is_stated(statement, amount.numeral.start) and could_be(amount, asked.fact, asked.measure)):
             continue
         number, end = amount.numbers[0], amount.end
+        if line.text.startswith(": ", amount.end) and line.text[amount.end + 2 : amount.end + 3].isdigit():
+            continue  # It is the end of a label.
+        if line.is_row and _STRAY_LETTER.search(line.text, amount.numeral.start, amount.numeral.end):
+            continue
         if asked.fact.type == "integer" and number % 1 and not amount.measure.unit:
             continue
         if amount.implied and not number:  # "no" means nothing without what there is none of
@@ -125,7 +130,7 @@ def _form(seeker: Seeker, statement: Statement, amount: Amount, number: Decimal)
     has_unit = bool(spelt) and re.sub(r"\W", "", after.casefold()).startswith(spelt[:5])
     has_unit = has_unit or bool(given.unit and wanted.unit) or (given.percent and wanted.percent)
     is_age = bool(_AGED.search(line.text[: amount.start]) or _OLD.match(line.text, amount.end)) and not given.period
-    by_document = wanted.period and not given.period and periods_of(line.document, asked.date_order)
+    by_document = is_money and wanted.period and not given.period and periods_of(line.document, asked.date_order)
     found = {
         "money-like": is_money and bool(given.currencies or re.search(r"[.,]\d\d\Z", digits)),
         "not money-like": is_money and not (given.currencies or amount.implied or re.search(r"[.,]\d\d\Z", digits)),
@@ -144,7 +149,7 @@ def _form(seeker: Seeker, statement: Statement, amount: Amount, number: Decimal)
         or bool(wanted.period and {given.period or next(iter(by_document or ()), None)} - {None, wanted.period}),
         "an age": is_age and asks_age(seeker.question),
         "no age": asks_age(seeker.question) and not is_age,
-        "an age, unasked": is_age and bool(given.unit) and not asks_age(seeker.question),
+        "an age, unasked": is_age and not asks_age(seeker.question),
         "period fits": bool(given.period and wanted.period),
         "period missing": bool(wanted.period and not given.period and not by_document and number),
         "period missing in a table": bool(
@@ -154,7 +159,7 @@ def _form(seeker: Seeker, statement: Statement, amount: Amount, number: Decimal)
         "zero": not number and not amount.implied,
         "implied": amount.implied,
         "negative": number < 0,
-        "rough": bool(amount.bound or amount.up_to),
+        "a bound": bool(amount.bound) and not line.text[amount.start : amount.end].endswith("+"),
         "in words": not amount.implied and not any(map(str.isdigit, digits)),
         "denied": not amount.implied
         and veto.is_negated(line.text[max(statement.start, amount.start - 25) : amount.start]),
@@ -246,7 +251,7 @@ def _total_of_parts(seeker: Seeker, candidates: Sequence[Candidate]) -> list[Can
         each
         for each in candidates
         if each.person not in ("", "we") and not each.objection and not veto.asks_of_whole(each.statement.text)
-        if "table" not in each.signals and "period unasked" not in each.signals and "implied" not in each.signals
+        if "table" not in each.signals and "period unasked" not in each.signals and "money-like" in each.signals
         if each.signals["sentence near"] >= _NEAR_ENOUGH or each.signals["near"] >= _NEAR_ENOUGH
     ]
     nearest = {
@@ -311,6 +316,7 @@ def _compare(seeker: Seeker, candidates: list[Candidate]) -> None:
         is_first = bool(close) and each is close[0]
         each.signals |= {
             "recurs": log(counts[each.value]) if each.value else 0.0,
+            "the only one, near": float(len(counts) == 1) * each.signals["near"],
             "the only one": float(len(counts) == 1),
             "the largest": float(each.value == max(amounts, default=None)),
             "the largest that recurs": float(each.value == largest),
@@ -332,7 +338,10 @@ def _compare_labels(seeker: Seeker, candidates: list[Candidate]) -> None:
     covered = [seeker.coverage(each.label) for each in candidates]
     worth = [max(word) / (1 + log(1 + sum(each > 0.7 for each in word))) for word in zip(*covered, strict=True)]
     twins: dict[frozenset[str], list[Decimal]] = defaultdict(list)
-    keys = [stems(veto.without_running(each.label)) if "table" in each.signals else frozenset() for each in candidates]
+    keys = [
+        stems(veto.without_running(each.label.partition("(")[0])) if "table" in each.signals else frozenset()
+        for each in candidates
+    ]
     for key, each in zip(keys, candidates, strict=True):
         if key and isinstance(each.value, Decimal) and each.value > 0:
             twins[key].append(each.value)

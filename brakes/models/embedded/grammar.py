@@ -54,23 +54,25 @@ class Wording:
 
     question: str
     person: str | None
+    group: str | None = None  # such as "household" or "company", which a letter calls "we"
 
     def said(self, text: str) -> str:
-        return f'The {self.person} says: "{text}"' if self.person and FIRST_PERSON.search(text) else text
+        speaker = self.group or self.person
+        return f'The {speaker} says: "{text}"' if speaker and FIRST_PERSON.search(text) else text
 
     def voiced(self, text: str) -> str:
-        if self.person and not FIRST_PERSON.search(text):
-            text = re.sub(r"\b(?:[Hh]e|[Ss]he)\b", f"the {self.person}", text)
+        if self.person and not re.search(r"\b(?:I|[Mm]y|me)\b", text):
+            text = re.sub(r"\b(?:[Hh]e|[Ss]he|(?:Mr|Mrs|Ms|Miss)\.?(?: [A-Z]\w+)+)\b", f"the {self.person}", text)
             text = re.sub(r"\b(?:[Hh]is|[Hh]er)\b(?= \w)", "my", text)
         return self._as_i(text)
 
     def affirmed(self, question: str | None = None) -> str:
         """What a yes says, to this question or another: "Has the applicant moved?" becomes "I have moved"."""
-        text = " ".join((question or self.question).split()).rstrip("?.: ")
-        if asked := _YES_OR_NO.fullmatch(text):
-            verb = asked["verb"].casefold()
-            text = " ".join((asked["subject"], *(() if verb in ("do", "does") else (verb,)), asked["rest"]))
-        return self._sentence(text)
+        return self._declared(question or self.question, "")
+
+    def denied(self) -> str:
+        """What a no says."""
+        return self._declared(self.question, "not")
 
     def answered(self, answer: str) -> str:
         """What an answer says: "How much does the applicant owe?" and "$5" become "I owe $5"."""
@@ -82,6 +84,13 @@ class Wording:
                     parts["thing"] = ""
                 return self._sentence(" ".join(template.format(answer=answer, **parts).split()))
         return f'The answer to "{self.question}" is {answer}.'
+
+    def _declared(self, question: str, negation: str) -> str:
+        text = " ".join(question.split()).rstrip("?.: ")
+        if not (asked := _YES_OR_NO.fullmatch(text)):
+            return self._sentence(f"it is not true that {text}" if negation else text)
+        verb = "" if asked["verb"].casefold() in ("do", "does") and not negation else asked["verb"].casefold()
+        return self._sentence(" ".join(filter(None, (asked["subject"], verb, negation, asked["rest"]))))
 
     def _sentence(self, text: str) -> str:
         if self.person and self.person in text.casefold():

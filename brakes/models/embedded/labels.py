@@ -30,8 +30,13 @@ class Name(NamedTuple):
 def name_of(statement: Statement, start: int, end: int) -> Name | None:
     """None where the figure stands in a sentence. The offsets are within the line."""
     line = statement.line
-    is_spoken = statement.is_first_person and line.text.endswith(".") and not statement.field
-    if is_spoken or not (line.is_row or len(line.text) <= _SHORT_LINE or statement.field or line.text[-1].isdigit()):
+    # A line that ends as a sentence does is one, unless a label stands straight before the figure.
+    is_labelled = statement.field and not statement.field[0].endswith("?") and line.text[:start].rstrip().endswith(":")
+    is_entry = line.text[-1] not in ".!" and (
+        len(line.text) <= _SHORT_LINE or statement.field or line.text[-1].isdigit()
+    )
+    is_exchange = "?" in line.text and not line.is_row
+    if is_exchange or not (line.is_row or is_labelled or is_entry):
         return None
     if edge := _edge_of_range(line.text, start):
         first = _in_cell(statement, edge[0], None)
@@ -43,6 +48,8 @@ def words_beside(statement: Statement, start: int, end: int) -> str:
     """With § in the figure's place."""
     text = statement.line.text
     before = _PHRASE_END.split(text[statement.start : start])[-1].split()[-_WORDS_BEFORE:]
+    if statement.field and statement.field[0].endswith("?"):
+        before = statement.field[0].split()
     after = re.split(r"[,;|(]|\s(?:and|but|with)\s|\d", text[end : statement.end])[0].split()[:_WORDS_AFTER]
     return " ".join((*before, "§", *after))
 
@@ -72,7 +79,8 @@ def _in_cell(statement: Statement, start: int, end: int | None) -> Name | None:
     own = _words(f"{_FIGURE.split(before)[-1] if ':' in before[-3:] else before} {after}")
     label = _words(label)
     label = f"{label} {own}" if own and label and not column and ":" not in before else own or label
-    label = label or _caption(statement)
+    if not label and (caption := _caption(statement)):
+        return Name(caption, "", 0, has_siblings=False)
     following = [each for each in grid.rows[cell.row] if each.start > cell.start][:1]
     has_siblings = bool(column) or any(not each.is_words for each in following)
     return Name(label, "" if own and not line.is_row else _words(heading), column, has_siblings)

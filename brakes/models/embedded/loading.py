@@ -41,7 +41,7 @@ def load(name: str, instead: str | None) -> Loaded:
     """The named model, or the one to use `instead` if the hub will not give it."""
     with _process.loading:
         if (name, instead) not in _process.models:
-            found = _available(name, instead)
+            found = available(name, instead)
             known = next((each for each in _process.models.values() if each.name == found), None)
             loaded = known or Loaded(found, Engine(model_folder(found)), Meaning(model_folder(ENCODER)))
             _process.models[name, instead] = _process.models[found, instead] = loaded
@@ -61,7 +61,7 @@ def turn(meter: Meter) -> Iterator[None]:
         cores.release()
 
 
-def _available(name: str, instead: str | None) -> str:
+def available(name: str, instead: str | None) -> str:
     try:
         model_folder(name)
     except NotServed:

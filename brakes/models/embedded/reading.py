@@ -48,8 +48,6 @@ class Reading:
         self._take(_PROPOSERS[self.kind](seeker, statements))
         if self.kind == "figure":
             self._shortlist(shortlist)
-        elif self.kind == "boolean":
-            self.candidates.sort(key=lambda each: -each.signals["near"])
         self._weigh_together()
         foremost = list(dict.fromkeys(each.text for each in self.candidates))[:TOGETHER]
         for each in self.candidates:
@@ -100,7 +98,9 @@ class Reading:
                 if place < CHECKED or (score >= BEARING and "table" not in each.signals):
                     each.checks["answers it"] = Check(prompts.is_answered(seeker.wording, each.text), "yes")
                     if "table" not in each.signals:
-                        each.checks["correct"] = Check(prompts.is_correct(seeker.wording, each.text, each.answer), "yes")
+                        each.checks["correct"] = Check(
+                            prompts.is_correct(seeker.wording, each.text, each.answer), "yes"
+                        )
                 else:
                     each.signals["unchecked"] = 1.0
 

@@ -36,7 +36,7 @@ def conclude(candidates: Sequence[Candidate]) -> list[Conclusion]:
         return [Conclusion(best, chance)]
     if rival.value is not None and min(best.alone, rival.alone) >= CONFLICT:
         return [Conclusion(best, chance), Conclusion(rival, min(chance, rival.chance))]
-    return [Conclusion(best, chance * (1 - rival.alone))]
+    return [Conclusion(best, chance * (1 - rival.alone) / (1 - DOUBT))]
 
 
 def _competes(rival: Candidate, best: Candidate) -> bool:

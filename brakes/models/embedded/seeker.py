@@ -27,6 +27,7 @@ SAME_RELATION = 0.6  # how near "wife" is to "spouse", and "son" is not
 _FOLLOWING = 250  # characters after a statement in which it may be taken back
 _SOMEONE = ("someone", "he or she", "a man or woman", "worker", "person who applies")
 _SOMETHING = ("something", "it", "a thing or event", "document", "organization", "amount")
+_LETTER = 3_000  # characters
 _BRIEF = re.compile(r"q\d+|[a-z]\d*", re.IGNORECASE)
 
 
@@ -65,8 +66,10 @@ class Seeker:
         name = [] if _BRIEF.fullmatch(asked.name) else [asked.name.replace("_", " ")]
         self.names = [*name, *asked.fact.aliases] or [self.question]
         person = next(filter(self._is_person, roles_in(self.question)), None)
-        self.wording = Wording(self.question, person)
-        self._asked_words = [word for word in dict.fromkeys(content_words(self.question)) if word != person]
+        self.wording = Wording(self.question, person, None if person else veto.group_in(self.question))
+        self._asked_words = [
+            word for word in dict.fromkeys(content_words(self.question)) if word not in (person, self.wording.group)
+        ]
         self._known_words = content_words(" ".join((self.question, *self.names, asked.fact.unit or "")))
         self._kinships: dict[tuple[str, str], float] = {}
 
@@ -119,7 +122,10 @@ class Seeker:
             "of oneself": person == "self",
             "of a name": person == "name" and statement.is_first_person,
             "of us": person == "we" and not of_group,
-            "one of a group": of_group and person not in ("", "we"),
+            "one of a group": of_group
+            and person not in ("", "we")
+            and bool(veto.relations_in(line.document.text[:_LETTER])),
+            "of a role": bool(veto.another_role(statement, start, self._known_words)),
             "not of the relation": bool(self._relations) and not is_asked_of and not veto.relations_in(statement.text),
             "ended": veto.has_ended(question, statement, end, self.asked.as_of),
         }

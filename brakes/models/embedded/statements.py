@@ -26,7 +26,7 @@ _MENTION = re.compile(
     re.IGNORECASE,
 )
 _AS_OBJECT = re.compile(r"\b(?:with|for|to|from|by|of|on|at|after|like|than|as|am|I['’]m)\s\Z", re.IGNORECASE)
-_DESCRIBED = re.compile(r"['’]s?\s(?:\w+\s){1,3}(?:is|was|of|\W?\d)|,?\s?\(?(?:who|whose|aged?|\d)")
+_DESCRIBED = re.compile(r"['’]s?\s(?:\w+\s){1,2}(?:is|was|of)\b|,?\s?\(?(?:who|whose|aged?|\d)")
 _REFERS_BACK = re.compile(r"(?:it|that|this|they)\b", re.IGNORECASE)
 _FOR_ANOTHER = re.compile(
     r"\b(?:on behalf of|(?:writing|applying|calling|asking) for (?=my|her\b|him\b))", re.IGNORECASE

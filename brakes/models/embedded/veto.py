@@ -4,8 +4,10 @@ Flan-T5 overlooks these. The words here belong to no subject, and a cue counts o
 """
 
 import re
+from collections.abc import Collection
 from datetime import date
 
+from brakes.models.embedded.grammar import roles_in
 from brakes.models.embedded.statements import RELATION, Statement
 
 
@@ -13,8 +15,10 @@ def _any(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})\b".replace(" ", r"\s+"), re.IGNORECASE)
 
 
-_WHOLE = _any(r"household|family|couple|combined|joint(?:ly)?|together|altogether|total")
-_GROUP = _any(r"household|family|couple|combined|joint(?:ly)?|together")
+_WHOLE = _any(r"household|family|couple(?! of)|combined|joint(?:ly)?|together|altogether|total")
+_GROUP = _any(r"household|family|couple(?! of)|combined|joint(?:ly)?|together")
+_BODY = re.compile(r"\bthe (household|family|couple|company|business|firm|organi[sz]ation)\b", re.IGNORECASE)
+_POSSESSED = re.compile(r"\W*(?:\w+ of )?(?:my|our) (\w+?)s?\b", re.IGNORECASE)
 _RELATION = _any(RELATION)
 _OWNS = re.compile(rf"[-\s]*(?:old\s+)?({RELATION})\b", re.IGNORECASE)
 _IS_ONE = re.compile(r"\b(?:am|I['’]m|as|is|was)\san?\s\Z|\A\W*an?\s\Z", re.IGNORECASE)
@@ -24,8 +28,8 @@ _SUPPOSED = _any(
 )
 _POLITE = _any(r"(?:would|I['’]d) (?:also )?like|(?:should|must|wish to|want to) (?:mention|say|admit|add|confirm)")
 _TO_COME = _any(
-    r"will|\w+['’]ll|should|must|(?-i:may)|(?:going|about|due|plans?|planning|wants?|intends?|aims?|trying) to"
-    r"|expect\w*|next|soon|once|starting|future|projected|forecast|estimated?|target|proposed|offer(?:ed)?|promised"
+    r"will|\w+['’]ll|should|must|(?-i:may)|(?:going|about|plans?|planning|wants?|intends?|aims?|trying) to"
+    r"|expect\w*|next|soon|once (?:I|we|my)|starting|future|projected|forecast|estimated?|target|proposed|offer(?:ed)?|promised"
 )
 _ENDED = _any(r"used to|previous(?:ly)?|former(?:ly)?|prior|no longer|back then|at the time|when I was|(?:my|the) old")
 _PAST = _any(
@@ -36,9 +40,11 @@ _NOW = _any(r"now|current(?:ly)?|today|at present|this year|still|since")
 _ASKS_PAST = _any(r"did|was|were|last|past|previous\w*|prior|former|ever|ago|when|date|(?:has|have) .*(?:ed|been|had)")
 _ASKS_WISH = _any(r"will|would|want\w*|plan\w*|inten\w+|expect\w*|need\w*|request\w*|appl(?:y|ying)|seek\w*|going|must")
 _REPORTED = _any(
-    r"according to|claim(?:s|ed) that|says?|said|told|thinks?|thought|alleg\w+|wrongly|falsely|average|typical\w*"
+    r"according to|claim(?:s|ed) that|says|said|told|thinks?|thought|alleg\w+|wrongly|falsely|average|typical\w*"
 )
-_NEGATED = re.compile(r"\b(?:no|not|never|none|nor|without|cannot|den(?:y|ies|ied))\b|n['’]t\b", re.IGNORECASE)
+_NEGATED = re.compile(
+    r"\b(?:no|not|never|none|nobody|nothing|nor|without|cannot|den(?:y|ies|ied))\b|n['’]t\b", re.IGNORECASE
+)
 _CHANGE = re.compile(r"\b(?:from|by)\s\Z", re.IGNORECASE)
 _TURNS = _any(r"however|but|sorry|actually|correction|instead|except|apart from|no longer|until|since then|any ?more")
 _ADDS = _any(r"also|plus|another|on top|as well|besides|in addition|other")
@@ -106,6 +112,17 @@ def cues(question: str, statement: Statement, start: int, end: int, as_of: date,
 
 def asks_of_whole(question: str) -> bool:
     return bool(_WHOLE.search(question))
+
+
+def group_in(question: str) -> str | None:
+    """What the question calls a body that speaks of itself as "we"."""
+    return found[1].casefold() if (found := _BODY.search(question)) else None
+
+
+def another_role(statement: Statement, at: int, known: Collection[str]) -> bool:
+    """Whether "my tenant" or "one of our customers" opens the statement, and the question names no such party."""
+    found = _POSSESSED.match(statement.line.text, statement.start, at)
+    return bool(found and roles_in(f"the {found[1]} ") and found[1].casefold() not in known)
 
 
 def asks_of_group(question: str) -> bool:

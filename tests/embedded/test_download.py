@@ -16,13 +16,14 @@ from sentencepiece import SentencePieceTrainer
 
 LAST_SHARD = "model-2.safetensors"
 ASK = """
+import time
 from brakes.errors import SetupError
 from brakes.models.embedded.engine import Engine
 from brakes.models.embedded.prompts import Prompt
-from brakes.models.embedded.weights import model_folder
+from brakes.models.embedded.download import model_folder
 try:
     engine = Engine(model_folder("google/flan-t5-xl"))
-    print(len(engine.run({Prompt("yes"): engine.encode("yes")})), "answer")
+    print(len(engine.run([Prompt("yes")], time.sleep)), "answer")
 except SetupError as error:
     print(error)
 """
@@ -65,9 +66,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         name = self.path.rsplit("/", 1)[-1]
         self.server.requests.append((self.command, name))
-        body = self.server.files.get(name, b"")
+        self.server.paths.append(self.path)
+        body = b"" if any(each in self.path for each in self.server.withheld) else self.server.files.get(name, b"")
         self.send_response(200 if body else 404)
-        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("X-Repo-Commit", next((each for each in self.path.split("/") if len(each) == 40), "a" * 40))
         self.send_header(*(("ETag", hashlib.sha256(body).hexdigest()) if body else ("X-Error-Code", "EntryNotFound")))
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -88,6 +90,7 @@ class Handler(BaseHTTPRequestHandler):
 def hub(files):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.files, server.requests = dict(files), []
+    server.paths, server.withheld = [], []
     server.reached, server.flowing = threading.Event(), threading.Event()
     server.flowing.set()
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -99,14 +102,14 @@ def hub(files):
 
 @pytest.fixture
 def start(hub, tmp_path):
-    def start():
+    def start(program=ASK):
         env = {name: value for name, value in os.environ.items() if not name.startswith("HF_")} | {
             "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
             "HF_HOME": str(tmp_path / "hub"),
             "BRAKES_CACHE": str(tmp_path / "cache"),
         }
         pipe = subprocess.PIPE
-        return subprocess.Popen([sys.executable, "-c", ASK], env=env, stdout=pipe, stderr=pipe, text=True)
+        return subprocess.Popen([sys.executable, "-c", program], env=env, stdout=pipe, stderr=pipe, text=True)
 
     return start
 
@@ -144,3 +147,22 @@ def test_a_hub_without_the_model_is_one_clear_line(hub, start):
     hub.files = {}
     [line] = start().communicate()[0].splitlines()
     assert line.startswith("cannot download google/flan-t5-xl from the Hugging Face hub")
+
+
+CHOOSE = """
+from brakes.models.embedded.loading import available
+from brakes.models.names import DEFAULT_MODEL, STAND_IN
+print(available(DEFAULT_MODEL, STAND_IN))
+"""
+
+
+def test_the_default_model_is_fetched_at_its_pinned_revision(hub, start):
+    assert start(CHOOSE).communicate()[0] == "google/flan-t5-large\n"
+    assert {path.split("/")[4] for path in hub.paths} == {"0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a"}
+
+
+def test_a_hub_that_withholds_the_default_gives_the_smaller_model_and_says_so(hub, start):
+    hub.withheld = ["flan-t5-large"]
+    out, err = start(CHOOSE).communicate()
+    assert out == "google/flan-t5-base\n"
+    assert "did not give google/flan-t5-large, so Brakes reads with google/flan-t5-base" in err

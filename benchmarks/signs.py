@@ -1,0 +1,31 @@
+"""Which way each of the embedded reader's signals can point. A signal that is not listed may point either way.
+
+Without this, a fit sets overlapping signals against one another, which holds on its own questions and on no others.
+"""
+
+# fmt: off
+FOR = {
+    "near", "near a name", "sentence near", "question covered", "name covered", "accounted for", "least known word",
+    "best known word", "telling words", "named", "heading accounted for", "now", "recurs", "the only one",
+    "the only one, near", "first, as asked", "the right twin", "later column of a running total", "all of it",
+    "money-like", "unit fits", "period fits", "an age", "answers it", "correct", "together", "chosen", "least sure",
+    "most sure", "follows", "rules the other out", "answered yes", "answered no", "carries over", "carries back",
+    "figures agree", "no as denied", "stands in it", "a word near the choice", "nearer than the other choices",
+    "share of mentions", "foremost", "written", "written whole", "a whole value",
+}
+AGAINST = {
+    "a change", "a part of it", "added to later", "turned later", "another year", "past", "own past", "to come",
+    "own plan", "ended", "reported", "shared", "of a name", "of a role", "of us", "one of a group",
+    "not of the relation", "denied", "narrowed", "an age, unasked", "no age", "another unit", "unit missing",
+    "percent missing", "period missing", "period missing in a table", "period unasked", "not money-like",
+    "bare among cents", "cents, unasked", "negative", "later column", "running total, unasked", "no running total",
+    "the wrong twin", "unlabelled", "behind", "behind the nearest", "together, none", "guessed", "figures disagree",
+    "not compared", "other numbers", "yes though denied", "another stands in it", "one of several", "a title",
+    "a bound", "unanswerable", "one cell of several", "repeats the question",
+}
+# fmt: on
+
+
+def sign_of(term: str) -> int:
+    name = term.rpartition(": ")[2].removesuffix(", as a chance").removeprefix("head ").removeprefix("clause ")
+    return (name in FOR) - (name in AGAINST)

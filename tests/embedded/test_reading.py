@@ -1,0 +1,114 @@
+"""What the real google/flan-t5-base makes of texts from several fields, through the graph."""
+
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from brakes.graph import graph
+
+MONTHLY = {"type": "money", "unit": "GBP per month", "question": "What is the applicant's monthly income?"}
+HOUSEHOLD = {"type": "money", "unit": "GBP per month", "question": "What is the household's total monthly income?"}
+AGE = {"type": "integer", "question": "How old is the applicant?"}
+TRANSPLANT = {"type": "boolean", "question": "Has the patient had a transplant?"}
+INSURED = {"type": "boolean", "question": "Is the vehicle insured?"}
+STATEMENT = "Pay frequency: fortnightly\n             Current      YTD\nGross pay    1,200.00     24,000.00\nTax          200.00       4,000.00"
+
+
+def read(fact, text, rule="x == x", **document):
+    policy = {"name": "p", "facts": {"x": fact}, "criteria": {"known": rule}}
+    case = {"as_of": "2027-01-15", "documents": [{"name": "letter", "text": text, **document}]}
+    return graph.invoke({"policy": policy, "case": case})["decision"]
+
+
+def likeliest(decision):
+    """The fact or the suggestion."""
+    return decision.evidence[0] if decision.evidence else decision.missing[0].suggestion
+
+
+@pytest.mark.parametrize(
+    ("fact", "text", "value"),
+    [
+        (MONTHLY, "My income is £300 a week.", 1300),
+        (MONTHLY, "I earn £12 an hour and work 25 hours a week.", 1300),
+        (MONTHLY | {"question": "What is the gross pay?"}, STATEMENT, 2600),
+        (HOUSEHOLD, "I take home £1,200 a month. My wife takes home £1,500 a month.", 2700),
+        (AGE, "I was born on 14 May 1988.", 38),
+        (
+            {"type": "number", "unit": "kg", "question": "How much does the dog weigh?"},
+            "The dog weighs 22 pounds.",
+            Decimal("9.98"),
+        ),
+        ({"type": "integer", "question": "How many people live in the home?"}, "I live with my wife and two sons.", 4),
+    ],
+)
+def test_code_works_out_what_the_model_points_at_and_shows_the_working(fact, text, value):
+    reading = likeliest(read(fact, text))
+    assert reading.value == value
+    assert f"= {value:,}" in reading.working
+
+
+@pytest.mark.parametrize(
+    ("fact", "text", "value"),
+    [
+        (
+            {"type": "date", "question": "When does the permit expire?"},
+            "Issued: 2 May 2026\nExpires: 1 May 2029",
+            date(2029, 5, 1),
+        ),
+        ({"type": "text", "question": "What is the serial number?"}, "Model: CF200\nSerial number: FZ20881", "FZ20881"),
+        (
+            {"type": "choice", "choices": ["oak", "ash", "pine"], "question": "What wood is it made of?"},
+            "The table is made of ash.",
+            "ash",
+        ),
+        (INSURED, "Is the vehicle insured? ☐ Yes ☒ No", False),
+        (INSURED, "Q: Is the vehicle insured?\nA: Yes", True),
+    ],
+)
+def test_facts_of_any_field_are_read(fact, text, value):
+    assert [each.value for each in read(fact, text).facts] == [value]
+
+
+@pytest.mark.parametrize(
+    ("fact", "text"),
+    [
+        (MONTHLY, "My husband earns £3,000 a month."),
+        (MONTHLY, "I used to earn £3,000 a month."),
+        (MONTHLY, "If I get the job my income will be £3,000 a month."),
+        (MONTHLY, "Example: My monthly income is £3,000."),
+        (MONTHLY, "My monthly income is $3,000."),
+        (MONTHLY, "That is not right.\n\n> Your monthly income is £3,000."),
+        (AGE, "When I was 25 I opened this account."),
+        (TRANSPLANT, "Transport: yes"),
+        (TRANSPLANT, "Transplant Unit\nPlease bring this letter with you."),
+        (INSURED, "☐ The vehicle is insured."),
+        (INSURED, "[ ] The vehicle is insured."),
+    ],
+)
+def test_what_only_looks_like_a_statement_gives_no_fact(fact, text):
+    assert read(fact, text).facts == ()
+
+
+def test_one_wage_of_two_is_never_the_total():
+    decision = read(HOUSEHOLD, "I take home £1,200. My wife takes home £1,500.", "x <= 2000")
+    assert decision.outcome != "eligible"
+    assert likeliest(decision).value == 2700
+
+
+def test_a_range_settles_a_criterion_only_when_all_of_it_falls_on_one_side():
+    staff = {"type": "integer", "question": "How many employees does the company have?"}
+    outcomes = [read(staff, "The company has 201-500 employees.", f"x >= {least}").outcome for least in (100, 300, 600)]
+    assert outcomes == ["eligible", "needs_input", "ineligible"]
+
+
+def test_a_doubtful_digit_is_only_suggested():
+    text = "Monthly income: £1,850"
+    assert read(MONTHLY, text).outcome == "eligible"
+    [missing] = read(MONTHLY, text, doubtful=[(19, 20)]).missing
+    assert (missing.reason, missing.suggestion.value, missing.suggestion.quote) == ("unsure", 1850, text)
+
+
+def test_a_text_that_is_silent_asks_with_no_suggestion():
+    [missing] = read(MONTHLY, "Thank you for your letter. The roof has been mended.").missing
+    assert (missing.reason, missing.suggestion) == ("not_stated", None)
