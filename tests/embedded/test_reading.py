@@ -12,7 +12,10 @@ HOUSEHOLD = {"type": "money", "unit": "GBP per month", "question": "What is the 
 AGE = {"type": "integer", "question": "How old is the applicant?"}
 TRANSPLANT = {"type": "boolean", "question": "Has the patient had a transplant?"}
 INSURED = {"type": "boolean", "question": "Is the vehicle insured?"}
-STATEMENT = "Pay frequency: fortnightly\n             Current      YTD\nGross pay    1,200.00     24,000.00\nTax          200.00       4,000.00"
+STATEMENT = """Pay frequency: fortnightly
+             Current      YTD
+Gross pay    1,200.00     24,000.00
+Tax          200.00       4,000.00"""
 
 
 def read(fact, text, rule="x == x", **document):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from math import exp
+from math import exp, log
 
 from brakes.models.embedded import prompts
 from brakes.models.embedded.booleans import boolean_candidates
@@ -20,8 +20,7 @@ from brakes.models.embedded.seeker import Candidate, Check, Seeker
 from brakes.models.embedded.statements import Statement, without_unticked
 
 TOGETHER = 6  # statements that the model sees side by side
-CONTEXT = 600  # characters of them
-WHOLE = 260  # a case this short is given as it is
+CONTEXT = 600  # characters of them; a case that is no longer is given as it is
 CHECKED = 3  # figures that are also read one by one, besides any other that bears on the fact
 UNSUPPORTED = 0.25  # a value that the model finds less likely than this in a statement is no candidate there
 # By the score of a figure before any model has read it:
@@ -67,6 +66,8 @@ class Reading:
             if agreeing := [answers[prompt].chance(word) for prompt, word, is_own in each.checks.values() if is_own]:
                 each.signals |= {"least sure": prompts.log_odds(min(agreeing)), "most sure": max(agreeing)}
         self.candidates = [each for each in self.candidates if each.signals.get("most sure", 1) >= UNSUPPORTED]
+        for each in self.candidates:  # Many faint statements must not add up to a strong one.
+            each.signals["crowd"] = log(len(self.candidates))
 
     def weigh(self, alone: Weights, among: Weights) -> dict[object, float]:
         """The chance that each value is the answer. What is left over is the chance that none is."""
@@ -117,7 +118,8 @@ class Reading:
             dict.fromkeys(each.line for each in self._statements if each.text in texts or "?" not in each.text)
         )
         context = "\n".join(dict.fromkeys(each.text + "." * ("table" in each.signals) for each in shown))
-        if sum(len(each.text) for each in lines) < WHOLE and not any("worked out" in each.signals for each in shown):
+        is_reworded = any("worked out" in each.signals or ("table" in each.signals and each.statement.line.is_row) for each in shown)
+        if sum(len(each.text) for each in lines) < CONTEXT and not is_reworded:
             context = "\n".join(without_unticked(each.shown) for each in lines)
         if self.kind == "boolean":
             prompt = prompts.yes_or_no(seeker.wording, context)

@@ -31,6 +31,7 @@ _REFERS_BACK = re.compile(r"(?:it|that|this|they)\b", re.IGNORECASE)
 _FOR_ANOTHER = re.compile(
     r"\b(?:on behalf of|(?:writing|applying|calling|asking) for (?=my|her\b|him\b))", re.IGNORECASE
 )
+_SPOKEN_FOR = re.compile(rf"\A(?:(?:my\s)?{RELATION}|s?he)\b(?!['’])", re.IGNORECASE)
 _JOINT = re.compile(
     r";\s|,?\s(?:but|although|though|while|whereas)\s|(?:,\s(?:and\s|so\s)?|\s(?:and|so)\s)(?=(?:I|my|s?he|his|her|we|our)\b)"
 )
@@ -63,7 +64,9 @@ class Statement:
 
     @cached_property
     def plain(self) -> str:
-        return self.text if self.line.is_row else " ".join(self.text.split())
+        text = self.text if self.line.is_row else " ".join(self.text.split())
+        is_spoken_for = self.is_for_another and not FIRST_PERSON.search(_SPOKEN_FOR.sub("", text))
+        return _SPOKEN_FOR.sub("I", text) if is_spoken_for else text
 
     @cached_property
     def field(self) -> tuple[str, str] | None:

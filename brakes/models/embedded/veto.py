@@ -29,7 +29,8 @@ _SUPPOSED = _any(
 _POLITE = _any(r"(?:would|I['’]d) (?:also )?like|(?:should|must|wish to|want to) (?:mention|say|admit|add|confirm)")
 _TO_COME = _any(
     r"will|\w+['’]ll|should|must|(?-i:may)|(?:going|about|plans?|planning|wants?|intends?|aims?|trying) to"
-    r"|expect\w*|next|soon|once (?:I|we|my)|starting|future|projected|forecast|estimated?|target|proposed|offer(?:ed)?|promised"
+    r"|expect\w*|next|soon|once (?:I|we|my)"
+    r"|starting|future|projected|forecast|estimated?|target|proposed|offer(?:ed)?|promised"
 )
 _ENDED = _any(r"used to|previous(?:ly)?|former(?:ly)?|prior|no longer|back then|at the time|when I was|(?:my|the) old")
 _PAST = _any(
