@@ -948,3 +948,1973 @@
     - text: |
         Good afternoon, we rear broiler chickens and the whole place is just 9.5 hectares, though we hope to buy another 20 next door. I am requesting £14,250 for heat exchangers in the sheds. If the expansion goes ahead there would be work for six people. When does the panel meet?
       facts: {area: 9.5, farm_type: poultry, organic: null, grant: 14250, workers: null}
+- name: energy-support
+  facts:
+    household_size:
+      type: integer
+      question: How many people live in the household?
+    income:
+      type: money
+      question: What is the household's total monthly income?
+      unit: GBP per month
+    heating:
+      type: choice
+      question: How is the home mainly heated?
+      choices:
+      - gas
+      - electric
+      - oil
+      - solid fuel
+    prepayment:
+      type: boolean
+      question: Does the household have a prepayment meter?
+    arrears:
+      type: boolean
+      question: Is the household behind with its energy bills?
+  cases:
+  - text: Hello, it's me, my partner and our three girls here. I bring home £1,450 a month and he gets £900, nothing else coming in. The gas boiler eats money and I'm topping up the key at the shop twice a week. Any help welcome. Carly
+    facts:
+      household_size: 5
+      income: 2350
+      heating: gas
+      prepayment: true
+      arrears: null
+  - text: T/c Mr Abbot, 81. Lives alone. Sole income pension £240 pw. Storage heaters throughout. Credit meter, billed quarterly, all paid up. Daughter visits Sundays.
+    facts:
+      household_size: 1
+      income: 1040
+      heating: electric
+      prepayment: false
+      arrears: false
+  - text: 'WARM HOMES FORM
+
+      Occupants: 3
+
+      Combined income (yearly): £27,600
+
+      Main fuel: Heating oil
+
+      Meter: Standard credit
+
+      Owed to supplier: £412, overdue
+
+      Contact: mornings'
+    facts:
+      household_size: 3
+      income: 2300
+      heating: oil
+      prepayment: false
+      arrears: true
+  - text: 'Northgate Energy
+
+      4 January 2027
+
+      Dear Ms Rahman,
+
+      Your account is £286.40 overdue. As agreed, we will collect £5 a week through your pay-as-you-go meter until it is cleared.'
+    facts:
+      household_size: null
+      income: null
+      heating: null
+      prepayment: true
+      arrears: true
+  - text: I'm writing for my parents, who live on their own in a cottage warmed only by a coal fire. Their pensions come to £1,620 a month between them and that is all they have. They have never missed an electric bill. I live in Leeds with my two boys.
+    facts:
+      household_size: 2
+      income: 1620
+      heating: solid fuel
+      prepayment: null
+      arrears: false
+  - text: There are four of us. My own wage is £1,300 a month; my husband works too but I'd have to ask what he gets. We pay by direct debit on an ordinary credit meter and are £60 in credit. Gas central heating.
+    facts:
+      household_size: 4
+      income: null
+      heating: gas
+      prepayment: false
+      arrears: false
+  - text: Home visit 11/1. Mum + baby, no one else in flat. UC £980/mth is only income. Heats with plug-in radiators. Top-up card meter, £3 left on it. Also owes supplier £190 from missed bills.
+    facts:
+      household_size: 2
+      income: 980
+      heating: electric
+      prepayment: true
+      arrears: true
+  - text: 'Fuel voucher request
+
+      Adults at home: 2
+
+      Children at home: 4
+
+      Pay as you go meter: Yes
+
+      Energy debt: None
+
+      Heating: Mains gas
+
+      Household income:
+
+      Voucher sought: £49'
+    facts:
+      household_size: 6
+      income: null
+      heating: gas
+      prepayment: true
+      arrears: false
+  - text: We had the key meter taken out last spring and get monthly bills now, but I've missed the last two. Filling the oil tank for the boiler cost £640 and wiped me out. I live by myself.
+    facts:
+      household_size: 1
+      income: null
+      heating: oil
+      prepayment: false
+      arrears: true
+  - text: Good afternoon. My wife and I have the house to ourselves and manage on £21,000 a year all told. We had an air source heat pump put in in 2024. Is there any scheme for people like us?
+    facts:
+      household_size: 2
+      income: 1750
+      heating: electric
+      prepayment: null
+      arrears: null
+- name: council-tax-reduction
+  facts:
+    adults:
+      type: integer
+      question: How many adults live in the home?
+    savings:
+      type: money
+      question: How much does the applicant have in savings?
+      unit: GBP
+      aliases:
+      - capital
+    moved_in:
+      type: date
+      question: When did the applicant move to their current address?
+    rents:
+      type: boolean
+      question: Does the applicant rent their home?
+    working:
+      type: boolean
+      question: Is the applicant in paid work?
+  cases:
+  - text: I'm a council tenant and have lived here by myself since 3 April 2021. I was laid off in November and haven't found anything. I have £850 put by. The bill of £1,340 is beyond me.
+    facts:
+      adults: 1
+      savings: 850
+      moved_in: 2021-04-03
+      rents: true
+      working: false
+  - text: Dear Sir, my wife and I own the house outright and nobody else lives with us. We are both fully retired. Our nest egg stands at £11,200. We came here on 19 June 1998. Yours, H. Pell
+    facts:
+      adults: 2
+      savings: 11200
+      moved_in: 1998-06-19
+      rents: false
+      working: false
+  - text: 'Reduction claim
+
+      Residents aged 18+: 3
+
+      Tenure: Private let
+
+      At address since: 15/08/2025
+
+      Occupation: Part-time cleaner
+
+      Capital held: Nil
+
+      Property band: B'
+    facts:
+      adults: 3
+      savings: 0
+      moved_in: 2025-08-15
+      rents: true
+      working: true
+  - text: 'Clmt drives for a bakery, 25 hrs. Mortgaged semi, lives w/ husband and twins (6). Savings: ISA £2,000 plus £450 in building society, no others. Moved in approx 2019.'
+    facts:
+      adults: 2
+      savings: 2450
+      moved_in: null
+      rents: false
+      working: true
+  - text: 'Riverbank Housing Association
+
+      Dear Mr Osei,
+
+      This confirms that your tenancy began, and you took up occupation, on 7 September 2026. Your weekly rent is £112.50 and your account is clear.'
+    facts:
+      adults: null
+      savings: null
+      moved_in: 2026-09-07
+      rents: true
+      working: null
+  - text: I look after my aunt's paperwork. She lives alone in the bungalow she bought, and gave up work years ago. I've lent her £500 from my own savings of £6,000 so she could fix the fence.
+    facts:
+      adults: 1
+      savings: null
+      moved_in: null
+      rents: false
+      working: false
+  - text: Hi, got the keys and moved in on 2 January this year, just me and my son who's nine. Landlord charges £725. I do nights at the care home. Not a penny saved I'm afraid.
+    facts:
+      adults: 1
+      savings: 0
+      moved_in: 2027-01-02
+      rents: true
+      working: true
+  - text: 'Harbour Building Society
+
+      Summary for Mrs L Quinn, owner-occupier
+
+      Home mortgage balance     £84,300.00
+
+      Total savings              £3,975.20
+
+      Interest this year            £88.14'
+    facts:
+      adults: null
+      savings: 3975.2
+      moved_in: null
+      rents: false
+      working: null
+  - text: 'Name: Tomasz Wrona
+
+      Grown-ups in property, including you: 4
+
+      Employer: Delta Packaging (current)
+
+      Savings and investments: £1,100
+
+      Date of moving in: 28 Feb 2024'
+    facts:
+      adults: 4
+      savings: 1100
+      moved_in: 2024-02-28
+      rents: null
+      working: true
+  - text: Office visit. Ms Dale unemployed, signing on. Shares with her sister (34), just the two of them. Says she has between two and three thousand in the bank. Moved in 30/10/2026.
+    facts:
+      adults: 2
+      savings: null
+      moved_in: 2026-10-30
+      rents: null
+      working: false
+- name: free-school-meals
+  facts:
+    children:
+      type: integer
+      question: How many children does the applicant have?
+    income:
+      type: money
+      question: What is the household's total yearly income?
+      unit: GBP per year
+    child_dob:
+      type: date
+      question: What is the pupil's date of birth?
+    universal_credit:
+      type: boolean
+      question: Does the family receive Universal Credit?
+    dietary:
+      type: boolean
+      question: Does the pupil have any special dietary needs?
+  cases:
+  - text: Hi, I'd like dinners for Maisie, born 14 March 2019, the eldest of my three. We're on UC and with my wages it all comes to £1,400 a month. She can't have dairy. Thanks, Jo
+    facts:
+      children: 3
+      income: 16800
+      child_dob: 2019-03-14
+      universal_credit: true
+      dietary: true
+  - text: 'MEALS APPLICATION
+
+      Pupil: Idris Khan
+
+      Born: 22/09/2017
+
+      Children in family: 2
+
+      Family income per annum: £24,500
+
+      Universal Credit: No
+
+      Food requirements: Halal only'
+    facts:
+      children: 2
+      income: 24500
+      child_dob: 2017-09-22
+      universal_credit: false
+      dietary: true
+  - text: Dad rang re Leo (DOB 17.05.2020), only child. Dad earns £14,000, mum £9,500, no other income, no benefits claimed. Leo eats anything, no allergies. Form posted.
+    facts:
+      children: 1
+      income: 23500
+      child_dob: 2020-05-17
+      universal_credit: false
+      dietary: false
+  - text: 'Universal Credit statement
+
+      Mrs A Boateng
+
+      Standard allowance       £400.14
+
+      Children (all 4)       £1,171.24
+
+      Deductions                £45.00
+
+      Paid 8 January         £1,526.38'
+    facts:
+      children: 4
+      income: null
+      child_dob: null
+      universal_credit: true
+      dietary: null
+  - text: Our Universal Credit stopped in August when I got more hours. We now live on £410 a week in total. I have two boys and this is for Sam, who is coeliac and turns eight in the spring.
+    facts:
+      children: 2
+      income: 21320
+      child_dob: null
+      universal_credit: false
+      dietary: true
+  - text: I'm writing for my daughter as her English is limited. She has five children and gets Universal Credit. Amina, who starts with you on 1 February, was born on 30 November 2021. No restrictions on what she eats.
+    facts:
+      children: 5
+      income: null
+      child_dob: 2021-11-30
+      universal_credit: true
+      dietary: false
+  - text: 'Child''s name: Ruby Tate
+
+      Birthday: 25 December 2016
+
+      Class: 5B
+
+      Allergies or special diet: None
+
+      Benefits: Universal Credit, Child Benefit
+
+      All household income: £620 a fortnight'
+    facts:
+      children: null
+      income: 16120
+      child_dob: 2016-12-25
+      universal_credit: true
+      dietary: false
+  - text: Dear office, does Oscar qualify? Our joint income is £31,000 and we don't claim a thing. Paying £2.60 a day each for him and his sister, our only two, is adding up fast.
+    facts:
+      children: 2
+      income: 31000
+      child_dob: null
+      universal_credit: false
+      dietary: null
+  - text: 'Note from school nurse for meals file: Priya Nair, Year 2, d.o.b. 18 January 2020. Severe peanut allergy, pen kept in office. Mother will bring proof of income on 21 January.'
+    facts:
+      children: null
+      income: null
+      child_dob: 2020-01-18
+      universal_credit: null
+      dietary: true
+  - text: It's only me and my one daughter Elsie. I'm hoping to get to £20,000 next year but right now everything we have coming in is £15,200 a year. She needs no special diet, she's just slow to finish!
+    facts:
+      children: 1
+      income: 15200
+      child_dob: null
+      universal_credit: null
+      dietary: false
+- name: legal-aid
+  facts:
+    matter:
+      type: choice
+      question: What kind of legal problem does the client have?
+      choices:
+      - housing
+      - family
+      - employment
+      - immigration
+      - debt
+    outgoings:
+      type: money
+      question: What are the household's total monthly outgoings?
+      unit: GBP per month
+      aliases:
+      - expenses
+    hearing:
+      type: date
+      question: When is the hearing?
+    represented:
+      type: boolean
+      question: Does the client already have a lawyer?
+    partner:
+      type: boolean
+      question: Does the client live with a partner?
+  cases:
+  - text: My landlord is taking me to court on 9 February 2027 to get me out. I've no solicitor. My wife and I spend £1,680 a month on everything at home, of which £850 is rent. Please help.
+    facts:
+      matter: housing
+      outgoings: 1680
+      hearing: 2027-02-09
+      represented: false
+      partner: true
+  - text: 'Intake: unfair dismissal, tribunal listed 22/03/2027. Sacked 4/9/26. Ms Grant of Grant & Co acting. Client single, lives alone. Total spend £300 pw.'
+    facts:
+      matter: employment
+      outgoings: 1300
+      hearing: 2027-03-22
+      represented: true
+      partner: false
+  - text: 'Area of law: Asylum appeal
+
+      Court date: 16 April 2027
+
+      Current solicitor: None
+
+      Living with spouse/partner: No
+
+      All monthly expenses: £540
+
+      Interpreter: Tigrinya'
+    facts:
+      matter: immigration
+      outgoings: 540
+      hearing: 2027-04-16
+      represented: false
+      partner: false
+  - text: 'Marsh & Lowe Solicitors
+
+      12 January 2027
+
+      We act for Mrs Ellis in her divorce and child arrangements case, to be heard on 3 March 2027. She now lives with only her two children. Our fees to date are £1,900.'
+    facts:
+      matter: family
+      outgoings: null
+      hearing: 2027-03-03
+      represented: true
+      partner: false
+  - text: 'The credit card company is suing me for £4,300. No court date yet. My boyfriend and I share a flat: rent £700, bills £260, food £300, travel £90 each month and that''s the lot. I''m handling the case myself.'
+    facts:
+      matter: debt
+      outgoings: 1350
+      hearing: null
+      represented: false
+      partner: true
+  - text: My brother's visa was refused and his appeal has been moved from 20 January to 18 May 2027. He has a barrister through the mosque. He and his wife live in Luton and pay £950 in rent.
+    facts:
+      matter: immigration
+      outgoings: null
+      hearing: 2027-05-18
+      represented: true
+      partner: true
+  - text: Drop-in note. Client wants contact with his son; ex is refusing. Ex has a solicitor, client has nobody. Now cohabiting with new girlfriend. Hearing sometime in March.
+    facts:
+      matter: family
+      outgoings: null
+      hearing: null
+      represented: false
+      partner: true
+  - text: 'Means form
+
+      Problem: Unpaid wages from employer
+
+      Status: Widowed, living alone
+
+      Household spending per year: £13,800
+
+      Household income per year: £14,900
+
+      Signed: 6 January 2027'
+    facts:
+      matter: employment
+      outgoings: 1150
+      hearing: null
+      represented: null
+      partner: false
+  - text: 'COUNTY COURT AT DERBY
+
+      Notice to tenant: Mr P Shaw
+
+      Your landlord''s claim for possession of 8 Mill Row will be heard on 27 January 2027 at 10am. A copy has gone to your solicitors, Birch Legal.'
+    facts:
+      matter: housing
+      outgoings: null
+      hearing: 2027-01-27
+      represented: true
+      partner: null
+  - text: Hello, bailiffs keep writing about a loan we couldn't repay. My husband and I have been in this house 20 years and it costs us £2,050 a month to live, all in. Can I book an appointment?
+    facts:
+      matter: debt
+      outgoings: 2050
+      hearing: null
+      represented: null
+      partner: true
+- name: childcare-subsidy
+  facts:
+    work_hours:
+      type: number
+      question: How many hours a week does the applicant work?
+      unit: hours per week
+    fees:
+      type: money
+      question: How much does the family pay for childcare?
+      unit: USD per month
+    child_age:
+      type: integer
+      question: How old is the child?
+      unit: years
+    single_parent:
+      type: boolean
+      question: Is the applicant a single parent?
+    licensed:
+      type: boolean
+      question: Is the childcare provider licensed?
+  cases:
+  - text: Hi! I'm raising Mateo, 3, on my own. I work four 8-hour shifts a week at the clinic. His daycare is state licensed and costs me $210 a week. Is there any help? Rosa
+    facts:
+      work_hours: 32
+      fees: 910
+      child_age: 3
+      single_parent: true
+      licensed: true
+  - text: 'Child''s birth date: June 4, 2024
+
+      Parent status: Married, living together
+
+      Applicant''s weekly hours: 40
+
+      Provider: Little Oaks
+
+      State license: Active
+
+      Monthly tuition: $1,150'
+    facts:
+      work_hours: 40
+      fees: 1150
+      child_age: 2
+      single_parent: false
+      licensed: true
+  - text: Applicant is a widower, sole parent of girl age 4. Works 37.5 hrs/wk. Neighbor watches her for $400/mo, has no license. Rent $1,100. Gave provider list.
+    facts:
+      work_hours: 37.5
+      fees: 400
+      child_age: 4
+      single_parent: true
+      licensed: false
+  - text: 'SUNBEAM LEARNING CENTER
+
+      Licensed by the State of Ohio, No. 44817
+
+      Child: Ava Moore (age 1)
+
+      January monthly tuition     $1,320.00
+
+      Paid by parent              $1,320.00
+
+      Balance                         $0.00'
+    facts:
+      work_hours: null
+      fees: 1320
+      child_age: 1
+      single_parent: null
+      licensed: true
+  - text: My husband works 50 hours a week and I do 20. His mom minds our five-year-old at our place and we give her $300 a month. She isn't licensed or anything. Could I still apply?
+    facts:
+      work_hours: 20
+      fees: 300
+      child_age: 5
+      single_parent: false
+      licensed: false
+  - text: 'Cedar Foods, Human Resources
+
+      To the subsidy office:
+
+      Your applicant Dana Willis works 60 hours per two-week pay period at $17.25 an hour. She has been with us for 3 years.'
+    facts:
+      work_hours: 30
+      fees: null
+      child_age: null
+      single_parent: null
+      licensed: null
+  - text: Writing for my sister, a solo mom. Her boy was born February 20, 2023. She pays an unlicensed sitter $150 a week so she can waitress, anywhere from 15 to 30 hours.
+    facts:
+      work_hours: null
+      fees: 650
+      child_age: 3
+      single_parent: true
+      licensed: false
+  - text: My wife and I are bringing up our daughter together; she just had her second birthday. Nursery runs us $12,600 a year. I teach 35 hours a week. What papers do you need?
+    facts:
+      work_hours: 35
+      fees: 1050
+      child_age: 2
+      single_parent: false
+      licensed: null
+  - text: 'Recertification
+
+      One-parent household: Yes
+
+      Hours worked each week: 28
+
+      Age of child: 6
+
+      Care: After-school club, county licensed
+
+      Cost: to be confirmed by the club'
+    facts:
+      work_hours: 28
+      fees: null
+      child_age: 6
+      single_parent: true
+      licensed: true
+  - text: Phoned 1/12. Mother lives with child's father, co-parenting. Used to work 40 hrs, now 24 a week. Home daycare's license lapsed and was not renewed. Pays $780 monthly.
+    facts:
+      work_hours: 24
+      fees: 780
+      child_age: null
+      single_parent: false
+      licensed: false
+- name: car-finance
+  facts:
+    price:
+      type: money
+      question: What is the price of the car?
+      unit: GBP
+    salary:
+      type: money
+      question: What does the applicant earn a year before tax?
+      unit: GBP per year
+    term:
+      type: integer
+      question: Over how many months does the applicant want to pay?
+      unit: months
+    full_licence:
+      type: boolean
+      question: Does the applicant hold a full driving licence?
+    trade_in:
+      type: boolean
+      question: Is the applicant trading in a vehicle?
+  cases:
+  - text: Hi, I'm after the blue Focus at £11,495, spread over four years. I'm on £32,000 before tax and passed my test in 2015. I'd like to put my old Corsa towards it. Cheers, Dan
+    facts:
+      price: 11495
+      salary: 32000
+      term: 48
+      full_licence: true
+      trade_in: true
+  - text: 'FINANCE PROPOSAL
+
+      Cash price: £18,250
+
+      Deposit: £2,000
+
+      Agreement length: 36 months
+
+      Gross monthly pay: £3,100
+
+      Licence: Full UK
+
+      Part exchange: None'
+    facts:
+      price: 18250
+      salary: 37200
+      term: 36
+      full_licence: true
+      trade_in: false
+  - text: Walk-in, 19, provisional only. First car so nothing to swap. Likes the Aygo, £6,800. Gross £13/hr, 40 hrs a week. Wants five years to pay.
+    facts:
+      price: 6800
+      salary: 27040
+      term: 60
+      full_licence: false
+      trade_in: false
+  - text: 'BRAMLEY LOGISTICS LTD   Payslip December 2026
+
+      Employee: S Kaur
+
+      Monthly gross pay     £2,450.00
+
+      Income tax              £280.50
+
+      National Insurance      £112.16
+
+      Net pay               £2,057.34'
+    facts:
+      price: null
+      salary: 29400
+      term: null
+      full_licence: null
+      trade_in: null
+  - text: My wife earns £45,000 but the loan would be in my name only. The Kia is £21,000 and we're keeping our present car, not trading it. I've a clean full licence. 42 months would suit.
+    facts:
+      price: 21000
+      salary: null
+      term: 42
+      full_licence: true
+      trade_in: false
+  - text: 'Eastway Motors quotation
+
+      Customer: Mr Lyle
+
+      Skoda Octavia on the road    £15,990
+
+      Less your Astra               £3,200
+
+      To finance                   £12,790
+
+      Repayable in 24 monthly instalments'
+    facts:
+      price: 15990
+      salary: null
+      term: 24
+      full_licence: null
+      trade_in: true
+  - text: I'm still a learner, test is in March. I'd hand over my moped as part payment for the £5,250 Fiesta. My wages are £480 a week gross. Three or four years, I haven't decided.
+    facts:
+      price: 5250
+      salary: 24960
+      term: null
+      full_licence: false
+      trade_in: true
+  - text: Emailing for Dad, who doesn't do computers. He's held a full licence for 40 years and still earns £26,500 gross as a caretaker. He wants you to take his van in exchange and to pay over two years.
+    facts:
+      price: null
+      salary: 26500
+      term: 24
+      full_licence: true
+      trade_in: true
+  - text: 'Applicant: Nia Brooks
+
+      Driving entitlement: None, surrendered (carer will drive)
+
+      Vehicle cost: £13,400
+
+      Annual salary: £29,000
+
+      Number of monthly payments: 54'
+    facts:
+      price: 13400
+      salary: 29000
+      term: 54
+      full_licence: false
+      trade_in: null
+  - text: Saw the Golf advertised for £9,999. Could I do it across 30 months with £1,500 down? I sold my last car privately so there's no part-ex. I can come on Saturday.
+    facts:
+      price: 9999
+      salary: null
+      term: 30
+      full_licence: null
+      trade_in: false
+- name: mortgage-precheck
+  facts:
+    income:
+      type: money
+      question: What is the household's total income before tax?
+      unit: GBP per year
+    deposit:
+      type: money
+      question: How large is the deposit?
+      unit: GBP
+    property:
+      type: choice
+      question: What kind of property is being bought?
+      choices:
+      - house
+      - flat
+      - bungalow
+    first_time:
+      type: boolean
+      question: Is the applicant a first-time buyer?
+    self_employed:
+      type: boolean
+      question: Is the applicant self-employed?
+  cases:
+  - text: We've never owned before and have found a three-bed semi at £260,000. I'm a salaried nurse on £36,000 and Tom earns £41,000. We've got £30,000 to put down. What could we borrow?
+    facts:
+      income: 77000
+      deposit: 30000
+      property: house
+      first_time: true
+      self_employed: false
+  - text: 'Decision in principle
+
+      Joint gross income: £92,500
+
+      Down payment: £60,000
+
+      Buying: Second-floor apartment
+
+      Owned before: Yes
+
+      Work status: Sole trader
+
+      Term: 25 years'
+    facts:
+      income: 92500
+      deposit: 60000
+      property: flat
+      first_time: false
+      self_employed: true
+  - text: Client is a freelance designer, lives alone, £48k pre-tax. Selling current home to buy a bungalow at £300,000 with 20% down. No loans. Call back Tues.
+    facts:
+      income: 48000
+      deposit: 60000
+      property: bungalow
+      first_time: false
+      self_employed: true
+  - text: 'Holt Engineering Ltd
+
+      Dear lender,
+
+      Ms Farah Ali is a permanent employee on a salary of £39,400. We understand that she is applying jointly with her husband, who works elsewhere.'
+    facts:
+      income: null
+      deposit: null
+      property: null
+      first_time: null
+      self_employed: false
+  - text: Hello, I run my own plumbing business and this would be my first step on the ladder. It's a studio flat. My deposit is £12,000 from me plus £8,000 from Mum. Profits vary a lot.
+    facts:
+      income: null
+      deposit: 20000
+      property: flat
+      first_time: true
+      self_employed: true
+  - text: Our son asked us to write. He lives alone and is employed by the council at £2,750 a month gross, his only income. He has never had a place of his own and has £15,500 ready as deposit on a terraced house.
+    facts:
+      income: 33000
+      deposit: 15500
+      property: house
+      first_time: true
+      self_employed: false
+  - text: 'Enquiry type: Home mover (existing owner)
+
+      New property: Detached bungalow
+
+      Price: £385,000
+
+      Equity going in as deposit: £140,000
+
+      Total household earnings, gross: £68,000'
+    facts:
+      income: 68000
+      deposit: 140000
+      property: bungalow
+      first_time: false
+      self_employed: null
+  - text: I was self-employed until 2024 but am now on the payroll at a school. Together we gross £58,000. We own a flat and are moving up to a detached house. Deposit depends on the sale.
+    facts:
+      income: 58000
+      deposit: null
+      property: house
+      first_time: false
+      self_employed: false
+  - text: 'Branch note: couple, both FTBs. Offer accepted on a top-floor flat, £189,000. Deposit £18,900 seen on statement. Payslips and ID still to come.'
+    facts:
+      income: null
+      deposit: 18900
+      property: flat
+      first_time: true
+      self_employed: null
+  - text: I work for myself as a childminder, and our household makes £5,000 a month before tax. We haven't started viewing yet but have £25,000 set aside as a deposit. Can we talk?
+    facts:
+      income: 60000
+      deposit: 25000
+      property: null
+      first_time: null
+      self_employed: true
+- name: tenant-referencing
+  facts:
+    occupants:
+      type: integer
+      question: How many people will live in the property?
+    rent:
+      type: money
+      question: What rent does the applicant pay now?
+      unit: GBP per month
+    move_date:
+      type: date
+      question: When does the applicant want to move in?
+    pets:
+      type: boolean
+      question: Does the applicant have pets?
+    smoker:
+      type: boolean
+      question: Does the applicant smoke?
+  cases:
+  - text: Hi, it'd be me, my fiancé and our spaniel. Neither of us smokes. We pay £895 a month at the moment and would love to move in on 1 March 2027. Is there parking?
+    facts:
+      occupants: 2
+      rent: 895
+      move_date: 2027-03-01
+      pets: true
+      smoker: false
+  - text: 'TENANT DETAILS
+
+      Persons moving in: 4
+
+      Present rent: £225 weekly
+
+      Start wanted: 20/02/2027
+
+      Animals: None
+
+      Smoker: Yes
+
+      Employer: City Buses
+
+      Guarantor: No'
+    facts:
+      occupants: 4
+      rent: 975
+      move_date: 2027-02-20
+      pets: false
+      smoker: true
+  - text: 'Ashby Lettings
+
+      Reference for Mr Cole
+
+      Mr Cole has been our tenant since 5 May 2022 and pays £740 per calendar month, always on time. He keeps one cat with our consent.'
+    facts:
+      occupants: null
+      rent: 740
+      move_date: null
+      pets: true
+      smoker: null
+  - text: 'Viewing note: applicant would be on her own. Happy with the £1,100 asking rent. No animals. Smokes roll-ups, says outside only. Wants keys 6 Feb 2027.'
+    facts:
+      occupants: 1
+      rent: null
+      move_date: 2027-02-06
+      pets: false
+      smoker: true
+  - text: I'm enquiring for my mother, who'd be the sole occupant apart from her budgie. She gave up cigarettes ten years ago. Her current place is £620 a month. She'd move around Easter.
+    facts:
+      occupants: 1
+      rent: 620
+      move_date: null
+      pets: true
+      smoker: false
+  - text: We are a family of five, no pets, all non-smokers. Our landlord is selling so we need to be in on 13 March 2027. He charges us £1,250 a month and holds a £1,400 deposit.
+    facts:
+      occupants: 5
+      rent: 1250
+      move_date: 2027-03-13
+      pets: false
+      smoker: false
+  - text: Three of us mates want the house from 1 July 2027. I'm at my parents' now and pay no rent. I do like a cigarette but would keep it to the garden. I earn £27,000.
+    facts:
+      occupants: 3
+      rent: 0
+      move_date: 2027-07-01
+      pets: null
+      smoker: true
+  - text: 'Name: Elena Popa
+
+      Adults to be housed: 1
+
+      Children to be housed: 2
+
+      Pets:
+
+      Tobacco use: Never
+
+      Rent at current address: £810 pcm
+
+      Preferred move-in: 29 January 2027'
+    facts:
+      occupants: 3
+      rent: 810
+      move_date: 2027-01-29
+      pets: null
+      smoker: false
+  - text: Rang applicant. Lodger, pays £300 a fortnight. Has two house rabbits, asks if landlord would mind. Smokes ten a day. No date fixed as notice not yet given.
+    facts:
+      occupants: null
+      rent: 650
+      move_date: null
+      pets: true
+      smoker: true
+  - text: Dear Ms Webb, my husband and I would like to take the cottage, just us two, from 15 April 2027. Our old dog died last year and we have no animals now. References attached.
+    facts:
+      occupants: 2
+      rent: null
+      move_date: 2027-04-15
+      pets: false
+      smoker: null
+- name: small-business-grant
+  facts:
+    employees:
+      type: integer
+      question: How many people does the business employ?
+      aliases:
+      - staff
+    turnover:
+      type: money
+      question: What is the annual turnover of the business?
+      unit: GBP per year
+      aliases:
+      - revenue
+      - sales
+    started:
+      type: date
+      question: When did the business start trading?
+    vat:
+      type: boolean
+      question: Is the business registered for VAT?
+    prior_grant:
+      type: boolean
+      question: Has the business had a grant before?
+  cases:
+  - text: Our bakery opened its doors on 12 May 2018 and has seven on the payroll. We took £310,000 last year and are VAT registered. We've never had any grant and would like £8,000 for an oven.
+    facts:
+      employees: 7
+      turnover: 310000
+      started: 2018-05-12
+      vat: true
+      prior_grant: false
+  - text: 'GROWTH FUND
+
+      Headcount: 2
+
+      Yearly sales: £64,000
+
+      Trading since: 17/10/2023
+
+      VAT number: Not registered
+
+      Previous awards: £2,500 start-up grant
+
+      Sum requested: £5,000'
+    facts:
+      employees: 2
+      turnover: 64000
+      started: 2023-10-17
+      vat: false
+      prior_grant: true
+  - text: Visited bike shop. 3 full-time and 2 part-time staff. Takings £15,000 a month year round. Files VAT returns quarterly. Got a shopfront grant from us in 2024.
+    facts:
+      employees: 5
+      turnover: 180000
+      started: null
+      vat: true
+      prior_grant: true
+  - text: 'About Fenwick Joinery
+
+      Since our first day of business on 1 March 2009 we have grown to a team of 18, serving over 400 customers.
+
+      Company no. 06812345 | VAT no. GB 912 4456 01'
+    facts:
+      employees: 18
+      turnover: null
+      started: 2009-03-01
+      vat: true
+      prior_grant: null
+  - text: I started selling candles on 8 August 2025 and employ nobody. Sales were £19,000 for the past year, and I'm aiming for £50,000. I haven't signed up for VAT. This is my first ever request for funding.
+    facts:
+      employees: 0
+      turnover: 19000
+      started: 2025-08-08
+      vat: false
+      prior_grant: false
+  - text: 'PRESS RELEASE
+
+      Tidal Print, which employs 26 people in Hull, today reported annual revenue of £1.4 million. Its new press was bought with a £40,000 innovation grant received last June.'
+    facts:
+      employees: 26
+      turnover: 1400000
+      started: null
+      vat: null
+      prior_grant: true
+  - text: 'Patel & Rowe Accountants
+
+      Client: Moss Cafe, year to 31 March 2026
+
+      Sales          £82,400
+
+      Costs          £66,100
+
+      Profit         £16,300
+
+      The client is not VAT registered and has never received grant aid.'
+    facts:
+      employees: null
+      turnover: 82400
+      started: null
+      vat: false
+      prior_grant: false
+  - text: My daughter's salon saw its first paying client on 4 November 2022 and has four staff. She applied for a grant once but was refused, so has never had one. She charges VAT on everything now.
+    facts:
+      employees: 4
+      turnover: null
+      started: 2022-11-04
+      vat: true
+      prior_grant: false
+  - text: 'Business: Kite Tutors
+
+      Incorporated: 14 January 2020
+
+      First traded: 21 September 2020
+
+      Staff on books: 9
+
+      Registered for VAT: No (exempt)
+
+      Public funding so far: Recovery grant, 2021'
+    facts:
+      employees: 9
+      turnover: null
+      started: 2020-09-21
+      vat: false
+      prior_grant: true
+  - text: Hello, we're a garage with a dozen employees, going since the late nineties. We turn over about half to three quarters of a million depending on the year. Is the solar scheme still open?
+    facts:
+      employees: 12
+      turnover: null
+      started: null
+      vat: null
+      prior_grant: null
+- name: sales-lead
+  facts:
+    seats:
+      type: integer
+      question: How many user licences does the company need?
+      aliases:
+      - users
+    budget:
+      type: money
+      question: What is the company's yearly budget for the product?
+      unit: USD per year
+    region:
+      type: choice
+      question: Where is the company based?
+      choices:
+      - North America
+      - Europe
+      - Asia
+      - Africa
+      - South America
+    demo:
+      type: boolean
+      question: Does the contact want a demo?
+    decision_maker:
+      type: boolean
+      question: Can the contact approve the purchase?
+  cases:
+  - text: Hi, I own a freight firm in Rotterdam and sign off all spending. We need logins for 45 people and have $20,000 a year set aside. Could you walk us through the product live next week?
+    facts:
+      seats: 45
+      budget: 20000
+      region: Europe
+      demo: true
+      decision_maker: true
+  - text: 'Web lead
+
+      Head office: Toronto
+
+      Users: 120
+
+      Spend available: $4,000 per month
+
+      Product demonstration: Yes please
+
+      Buying role: Researcher, no sign-off
+
+      Source: Webinar'
+    facts:
+      seats: 120
+      budget: 48000
+      region: North America
+      demo: true
+      decision_maker: false
+  - text: Call w/ Kenji, Osaka HQ. 900 staff but only 30 would use it. Declined demo, just wants a quote. His CFO has to approve. No figure shared.
+    facts:
+      seats: 30
+      budget: null
+      region: Asia
+      demo: false
+      decision_maker: false
+  - text: No need for a demonstration, I used your tool at my last job. Please invoice for 12 seats. The decision is mine and I have $6,500 a year for it. Wanjiru, Acacia Labs, Nairobi
+    facts:
+      seats: 12
+      budget: 6500
+      region: Africa
+      demo: false
+      decision_maker: true
+  - text: 'NEWS: Verde Pagamentos, headquartered in São Paulo, has raised $18 million and will open a sales office in Madrid. The company serves 3,000 merchants and is reviewing its support software.'
+    facts:
+      seats: null
+      budget: null
+      region: South America
+      demo: null
+      decision_maker: null
+  - text: I'm the assistant to our director, who makes the final call. She'd like me to book a demo for us both. We're a Denver company and would need somewhere between 50 and 80 licenses.
+    facts:
+      seats: null
+      budget: null
+      region: North America
+      demo: true
+      decision_maker: false
+  - text: 'Trade show card
+
+      Company base: Singapore
+
+      Licences wanted: 200
+
+      Approved funds: $22,500 a quarter
+
+      Authority to buy: Yes
+
+      Demo: Not wanted
+
+      Follow up: February'
+    facts:
+      seats: 200
+      budget: 90000
+      region: Asia
+      demo: false
+      decision_maker: true
+  - text: Spoke to Lena, who holds the purse strings and signs the contract. They pay a rival $35,000 a year now; budget for ours is $28,000 a year. 60 users. Asked to see it in action Thursday.
+    facts:
+      seats: 60
+      budget: 28000
+      region: null
+      demo: true
+      decision_maker: true
+  - text: Hello from Lyon, where our agency is based. Eight designers and two managers would each need an account. We can spend $500 a month. Does it connect to our calendar?
+    facts:
+      seats: 10
+      budget: 6000
+      region: Europe
+      demo: null
+      decision_maker: null
+  - text: Thanks, but we'll skip the demo as the videos covered it. I can't authorise anything myself, so I've passed the 25-seat quote to our board at head office in Lagos.
+    facts:
+      seats: 25
+      budget: null
+      region: Africa
+      demo: false
+      decision_maker: false
+- name: vendor-check
+  facts:
+    cover:
+      type: money
+      question: How much public liability cover does the supplier have?
+      unit: GBP
+    expiry:
+      type: date
+      question: When does the supplier's insurance expire?
+    payment_days:
+      type: integer
+      question: Within how many days does the supplier expect payment?
+      unit: days
+    iso:
+      type: boolean
+      question: Is the supplier certified to ISO 9001?
+    subcontracts:
+      type: boolean
+      question: Does the supplier use subcontractors?
+  cases:
+  - text: Hi Pam, we carry £5 million public liability, good until 30 June 2027. Invoices are net 30. We've held ISO 9001 since 2016 and every job is done by our own staff. Regards, Mick
+    facts:
+      cover: 5000000
+      expiry: 2027-06-30
+      payment_days: 30
+      iso: true
+      subcontracts: false
+  - text: 'SUPPLIER QUESTIONNAIRE
+
+      PL limit: £2,000,000
+
+      Policy ends: 14/11/2027
+
+      Credit terms: 45 days
+
+      ISO 9001: No
+
+      Work passed to third parties: Yes, scaffolding'
+    facts:
+      cover: 2000000
+      expiry: 2027-11-14
+      payment_days: 45
+      iso: false
+      subcontracts: true
+  - text: 'Stanmore Insurance
+
+      Schedule for Apex Cleaning
+
+      Employers'' liability    £10,000,000
+
+      Public liability         £1,000,000
+
+      Excess                         £500
+
+      Period: 1 April 2026 to 31 March 2027'
+    facts:
+      cover: 1000000
+      expiry: 2027-03-31
+      payment_days: null
+      iso: null
+      subcontracts: null
+  - text: Checked Greenway. Working towards ISO 9001, audit in May, no cert yet. Farms out tree work to two local firms. Wants paying within a fortnight. Insurance docs awaited.
+    facts:
+      cover: null
+      expiry: null
+      payment_days: 14
+      iso: false
+      subcontracts: true
+  - text: 'Why choose Norland Lifts?
+
+      We are ISO 9001 certified and never outsource. With £10m of public liability insurance and 35 engineers on call, you are in safe hands. Trade accounts get 60 days to pay.'
+    facts:
+      cover: 10000000
+      expiry: null
+      payment_days: 60
+      iso: true
+      subcontracts: false
+  - text: I do the books for my husband's decorating firm. His public liability is for half a million and runs out on 9 September 2027. He has no ISO certificates and does all the work himself. We ask for payment in a week.
+    facts:
+      cover: 500000
+      expiry: 2027-09-09
+      payment_days: 7
+      iso: false
+      subcontracts: false
+  - text: 'Vendor: Crest Catering
+
+      Quality standard: ISO 9001:2015, current
+
+      Subcontracting: see appendix C
+
+      Insurance valid to: 28 February 2027
+
+      Settlement: 28 days from invoice'
+    facts:
+      cover: null
+      expiry: 2027-02-28
+      payment_days: 28
+      iso: true
+      subcontracts: null
+  - text: Dear buyer, your tender asks for £5m public liability; ours is presently £3m, ending 1 December 2027. Deliveries are subcontracted to a haulier. Our ISO 9001 certificate is enclosed.
+    facts:
+      cover: 3000000
+      expiry: 2027-12-01
+      payment_days: null
+      iso: true
+      subcontracts: true
+  - text: 'Annual review: supplier let its ISO 9001 lapse in 2025 and won''t renew. Uses subbies for night cover. Terms unchanged at 21 days. Our spend last year £74,000.'
+    facts:
+      cover: null
+      expiry: null
+      payment_days: 21
+      iso: false
+      subcontracts: true
+  - text: Thanks for the order. Delivery takes 10 days and payment is due 30 days after invoice. As requested, I confirm public liability of £2.5 million, with the policy in force through 31 August 2027.
+    facts:
+      cover: 2500000
+      expiry: 2027-08-31
+      payment_days: 30
+      iso: null
+      subcontracts: null
+- name: pet-adoption
+  facts:
+    household_size:
+      type: integer
+      question: How many people live in your household?
+    alone_hours:
+      type: number
+      question: How long would the animal be left alone each day?
+      unit: hours per day
+    animal:
+      type: choice
+      question: What kind of animal do you want to adopt?
+      choices:
+      - dog
+      - cat
+      - rabbit
+    garden:
+      type: boolean
+      question: Do you have a garden?
+    other_pets:
+      type: boolean
+      question: Do you already have pets?
+  cases:
+  - text: We've fallen for Bruno the beagle! It's me, my husband and our two boys, plus an elderly cat. There's a big fenced lawn out the back. He'd be on his own three hours a day.
+    facts:
+      household_size: 4
+      alone_hours: 3
+      animal: dog
+      garden: true
+      other_pets: true
+  - text: 'ADOPTION FORM
+
+      Looking for: Kitten
+
+      People at home: 1
+
+      Outdoor space: None, third-floor flat
+
+      Current animals: None
+
+      Time unattended daily: 6 hours
+
+      Landlord consent: Yes'
+    facts:
+      household_size: 1
+      alone_hours: 6
+      animal: cat
+      garden: false
+      other_pets: false
+  - text: 'Home check: couple, no one else resident. Secure garden, hutch ready. Want a bunny as company for the one they have. Both out 9 to 1 daily, house empty then.'
+    facts:
+      household_size: 2
+      alone_hours: 4
+      animal: rabbit
+      garden: true
+      other_pets: true
+  - text: Writing for my gran, who lives by herself and has had no pets since her terrier died. She'd love an older cat. It would never be left alone as she doesn't go out. She has a small garden.
+    facts:
+      household_size: 1
+      alone_hours: 0
+      animal: cat
+      garden: true
+      other_pets: false
+  - text: Hello, I share a flat with two friends and we'd like a greyhound. We have no garden but the park is five minutes off. It would be alone for 90 minutes a day at lunchtime.
+    facts:
+      household_size: 3
+      alone_hours: 1.5
+      animal: dog
+      garden: false
+      other_pets: null
+  - text: 'Oakfield Veterinary Surgery
+
+      Reference for Ms Imani Reid
+
+      Ms Reid''s two cats are registered with us and fully vaccinated. We are glad to support her application to adopt a third cat from you.'
+    facts:
+      household_size: null
+      alone_hours: null
+      animal: cat
+      garden: null
+      other_pets: true
+  - text: 'Species wanted: Rabbit (indoor)
+
+      Adults: 2
+
+      Kids: 3
+
+      Garden: No
+
+      Pets in the home: One hamster
+
+      Hours left: varies, 2 to 7
+
+      Heard about us: School fair'
+    facts:
+      household_size: 5
+      alone_hours: null
+      animal: rabbit
+      garden: false
+      other_pets: true
+  - text: Caller after a puppy. First pet, has none now. Lives with her dad, just the two of them. Hoping to move somewhere with a garden, has none at present. Pup alone 5 hrs daily.
+    facts:
+      household_size: 2
+      alone_hours: 5
+      animal: dog
+      garden: false
+      other_pets: false
+  - text: Dear rescue, we're a pet-free family of six with a walled garden, and can't agree between a dog and a cat. Could we visit on Sunday 24 January and meet a few of each?
+    facts:
+      household_size: 6
+      alone_hours: null
+      animal: null
+      garden: true
+      other_pets: false
+  - text: Is Luna the tabby still available? I work eight-hour days but my neighbour would sit with her for much of it, so she'd only be by herself two hours a day. I can pay the £85 fee now.
+    facts:
+      household_size: null
+      alone_hours: 2
+      animal: cat
+      garden: null
+      other_pets: null
+- name: volunteer-screening
+  facts:
+    age:
+      type: integer
+      question: How old is the volunteer?
+      unit: years
+    hours:
+      type: number
+      question: How many hours a week can the volunteer give?
+      unit: hours per week
+    start:
+      type: date
+      question: When can the volunteer start?
+    drives:
+      type: boolean
+      question: Can the volunteer drive?
+    convictions:
+      type: boolean
+      question: Does the volunteer have any criminal convictions?
+  cases:
+  - text: Hello, I'm 67, newly retired, and could give you six hours a week from 1 February 2027. I'm happy to drive my own car for deliveries. My record is spotless. Best, Alan
+    facts:
+      age: 67
+      hours: 6
+      start: 2027-02-01
+      drives: true
+      convictions: false
+  - text: 'VOLUNTEER SIGN-UP
+
+      Born: 23/07/2001
+
+      Weekly availability: 4 hours
+
+      Free from: 25 January 2027
+
+      Driver: No
+
+      Criminal record: None
+
+      Interests: Shop, events'
+    facts:
+      age: 25
+      hours: 4
+      start: 2027-01-25
+      drives: false
+      convictions: false
+  - text: Interviewed Kev, 44. Disclosed a 2018 theft conviction. Drives a van for work. Can do Tues and Thurs, 3 hrs each, every week. Available from 9 Feb 2027.
+    facts:
+      age: 44
+      hours: 6
+      start: 2027-02-09
+      drives: true
+      convictions: true
+  - text: My son is 16 and needs to volunteer for his award. He can manage two hours every Saturday starting 23 January 2027. He can't drive, so I'd drop him off. I'm 48 and might help too.
+    facts:
+      age: 16
+      hours: 2
+      start: 2027-01-23
+      drives: false
+      convictions: null
+  - text: 'ClearCheck Screening
+
+      Result for: Maria Santos
+
+      Date of birth: 2 December 1985
+
+      Issued: 7 January 2027
+
+      Convictions: none recorded
+
+      Cautions: none recorded
+
+      Reference 00418822'
+    facts:
+      age: 41
+      hours: null
+      start: null
+      drives: null
+      convictions: false
+  - text: I'll be honest, I did eight months inside for fraud in my twenties. I'm 39 now and want to give something back, ten hours a week. I never learned to drive. I could begin in the spring.
+    facts:
+      age: 39
+      hours: 10
+      start: null
+      drives: false
+      convictions: true
+  - text: 'Bridge Resettlement Service
+
+      We recommend Mr Doyle, aged 52, who has completed his sentence for criminal damage. He holds a full driving licence and is free to join you on 15 March 2027.'
+    facts:
+      age: 52
+      hours: null
+      start: 2027-03-15
+      drives: true
+      convictions: true
+  - text: Hi there, I used to do 12 hours a week at the hospice but can only offer you five. I've never been in trouble with the law. I drive and have a roomy estate if that's useful.
+    facts:
+      age: null
+      hours: 5
+      start: null
+      drives: true
+      convictions: false
+  - text: 'Name: Wen Li
+
+      Age last birthday: 30
+
+      Time offered: 7 hours a fortnight
+
+      Earliest date: 18/01/2027
+
+      Convictions to declare:
+
+      Languages: Mandarin, English'
+    facts:
+      age: 30
+      hours: 3.5
+      start: 2027-01-18
+      drives: null
+      convictions: null
+  - text: 'Phone note: lady in her seventies keen on befriending, one three-hour afternoon a week. No longer able to drive because of her eyesight, will come by bus. Can begin 3 February 2027.'
+    facts:
+      age: null
+      hours: 3
+      start: 2027-02-03
+      drives: false
+      convictions: null
+- name: student-bursary
+  facts:
+    income:
+      type: money
+      question: What is the total yearly income of the student's household?
+      unit: GBP per year
+    level:
+      type: choice
+      question: At what level is the student studying?
+      choices:
+      - further education
+      - undergraduate
+      - postgraduate
+    distance:
+      type: number
+      question: How far does the student live from campus?
+      unit: miles
+    full_time:
+      type: boolean
+      question: Is the student studying full time?
+    care_leaver:
+      type: boolean
+      question: Has the student ever been in local authority care?
+  cases:
+  - text: I'm in the second year of a full-time BSc and live at home, 14 miles from campus. Mum earns £18,000 and Dad £12,500, which is all we have. I've never been in care. Can I get help with fares?
+    facts:
+      income: 30500
+      level: undergraduate
+      distance: 14
+      full_time: true
+      care_leaver: false
+  - text: 'BURSARY FORM
+
+      Course: MA History
+
+      Mode: Part-time
+
+      Household income: £1,650 monthly
+
+      Miles to campus, one way: 6.5
+
+      Care experienced: No
+
+      Fees: £4,900'
+    facts:
+      income: 19800
+      level: postgraduate
+      distance: 6.5
+      full_time: false
+      care_leaver: false
+  - text: 'Tutor note: Jade, full-time A levels. Was fostered through the council from age 9, now in own flat 3 miles from college. Lives alone on £140 pw in total.'
+    facts:
+      income: 7280
+      level: further education
+      distance: 3
+      full_time: true
+      care_leaver: true
+  - text: 'Westshire Council Leaving Care Team
+
+      We confirm that Kyle Burns was looked after by this authority from 2016 to 2024. He is enrolled on your BA in Music, full time, and had a £2,000 setting-up grant.'
+    facts:
+      income: null
+      level: undergraduate
+      distance: null
+      full_time: true
+      care_leaver: true
+  - text: I'm doing my PhD part time around the kids. My own pay is £11,000, and my wife's salary is on top of that. The drive to campus is 44 miles there and back, same road each way.
+    facts:
+      income: null
+      level: postgraduate
+      distance: 22
+      full_time: false
+      care_leaver: null
+  - text: Our daughter has always lived with us and was never in care. She's on the full-time Level 2 hairdressing course at the college, nine miles away. Our family income is £26,400 a year.
+    facts:
+      income: 26400
+      level: further education
+      distance: 9
+      full_time: true
+      care_leaver: false
+  - text: 'Student Finance assessment 2026/27
+
+      Course                LLB Law (first degree)
+
+      Attendance            Full time
+
+      Household income      £22,180
+
+      Maintenance loan      £10,544'
+    facts:
+      income: 22180
+      level: undergraduate
+      distance: null
+      full_time: true
+      care_leaver: null
+  - text: I grew up in council children's homes and am finally resitting my GCSEs at college, part time, two evenings a week. I walk the mile and a half in. My partner and I have £23,000 a year between us.
+    facts:
+      income: 23000
+      level: further education
+      distance: 1.5
+      full_time: false
+      care_leaver: true
+  - text: 'Student seen at desk. MSc Data Science. Household was on £52,000 until father''s redundancy; now £17,500 a year. Asked about care history: none. Commutes by train.'
+    facts:
+      income: 17500
+      level: postgraduate
+      distance: null
+      full_time: null
+      care_leaver: false
+  - text: 'Name: Aaron Peck
+
+      Study pattern: Part time, 50%
+
+      Previously a looked-after child: Yes
+
+      Home to campus: 11 miles
+
+      Household income: awaiting P60
+
+      Help needed with: Laptop'
+    facts:
+      income: null
+      level: null
+      distance: 11
+      full_time: false
+      care_leaver: true
+- name: disability-parking
+  facts:
+    walk:
+      type: number
+      question: How far can the applicant walk without stopping?
+      unit: metres
+    age:
+      type: integer
+      question: How old is the applicant?
+      unit: years
+    role:
+      type: choice
+      question: Will the applicant use the badge as a driver or a passenger?
+      choices:
+      - driver
+      - passenger
+      - both
+    aid:
+      type: boolean
+      question: Does the applicant use a walking aid?
+    renewal:
+      type: boolean
+      question: Has the applicant held a badge before?
+  cases:
+  - text: I'm 78 and my badge runs out next month. I can manage 30 metres on my stick before I need a rest. I always drive myself, as there's no one to give me lifts. Yours, Edna Marsh
+    facts:
+      walk: 30
+      age: 78
+      role: driver
+      aid: true
+      renewal: true
+  - text: 'BLUE BADGE FORM
+
+      Date of birth: 19/03/1962
+
+      Walking limit: 45 m
+
+      Mobility equipment: None
+
+      Travels as: Passenger
+
+      Previous badge: No
+
+      Condition: COPD'
+    facts:
+      walk: 45
+      age: 64
+      role: passenger
+      aid: false
+      renewal: false
+  - text: Assessed today. Male, 59. Stopped after 20m using rollator. Drives on good days, otherwise wife drives him. Never had a badge. Lives 400m from the shops.
+    facts:
+      walk: 20
+      age: 59
+      role: both
+      aid: true
+      renewal: false
+  - text: I'm applying for my mother, who is 91. I'm 63 and do all the driving; she just rides along. She gets about with a Zimmer frame. She has never had one of these badges.
+    facts:
+      walk: null
+      age: 91
+      role: passenger
+      aid: true
+      renewal: false
+  - text: 'Elm Road Surgery
+
+      Re: Mr Yusuf Demir, born 8 January 1970
+
+      My patient has heart failure. He walks without any aid but must stop for breath after 50 metres. I support renewal of his badge.'
+    facts:
+      walk: 50
+      age: 57
+      role: null
+      aid: false
+      renewal: true
+  - text: Two years ago I could do 500 metres, now it's 40 before the pain stops me. I don't use a stick or anything. The badge would be for when I drive to work. This is my first time applying.
+    facts:
+      walk: 40
+      age: null
+      role: driver
+      aid: false
+      renewal: false
+  - text: 'Existing badge no.: 88213, expires 28 Feb 2027
+
+      Applicant''s age: 46
+
+      Driver or passenger: Both
+
+      Aids used: Two crutches
+
+      Distance before resting: 25 metres'
+    facts:
+      walk: 25
+      age: 46
+      role: both
+      aid: true
+      renewal: true
+  - text: Our son Theo is seven and travels in the back of our car. He walks unaided but has no sense of danger near traffic. His old badge was lost when the car was stolen in December.
+    facts:
+      walk: null
+      age: 7
+      role: passenger
+      aid: false
+      renewal: true
+  - text: Call from Mrs Innes, 83, asking about the £10 fee. Says she can walk somewhere between 20 and 80 metres depending on the day. Leans on a cane. Form sent in large print.
+    facts:
+      walk: null
+      age: 83
+      role: null
+      aid: true
+      renewal: null
+  - text: Hello, following my stroke I can only go 15 metres at a stretch. I've given up my licence so my niece takes me everywhere in her car. What evidence do you need from me?
+    facts:
+      walk: 15
+      age: null
+      role: passenger
+      aid: null
+      renewal: null
+- name: food-bank-referral
+  facts:
+    household_size:
+      type: integer
+      question: How many people are in the household?
+    income:
+      type: money
+      question: What is the household's total weekly income?
+      unit: GBP per week
+    reason:
+      type: choice
+      question: What is the main cause of the crisis?
+      choices:
+      - benefit delay
+      - job loss
+      - illness
+      - debt
+    can_cook:
+      type: boolean
+      question: Does the household have cooking facilities?
+    delivery:
+      type: boolean
+      question: Does the household need the parcel delivered?
+  cases:
+  - text: Hi, I was made redundant before Christmas and the cupboards are bare. It's me and my two kids, on £165 a week altogether. The cooker works fine. I can come and collect on Friday.
+    facts:
+      household_size: 3
+      income: 165
+      reason: job loss
+      can_cook: true
+      delivery: false
+  - text: 'REFERRAL VOUCHER
+
+      Adults: 2
+
+      Children: 3
+
+      Cause: Waiting for first benefit payment
+
+      Money coming in: Nil
+
+      Kitchen: Full
+
+      Home drop-off: Required
+
+      Agency: Sure Steps'
+    facts:
+      household_size: 5
+      income: 0
+      reason: benefit delay
+      can_cook: true
+      delivery: true
+  - text: Single man on his own in B&B room, no means of cooking or heating food. £92 pw total. Loan repayments swallowing most of it. Will pick up in person.
+    facts:
+      household_size: 1
+      income: 92
+      reason: debt
+      can_cook: false
+      delivery: false
+  - text: I'm asking for my neighbours, a couple with no one else at home. He's off work having chemo, which is why they're short, and neither can get out, so it would need bringing round. They get £1,040 a month in all.
+    facts:
+      household_size: 2
+      income: 240
+      reason: illness
+      can_cook: null
+      delivery: true
+  - text: 'St Anne''s Advice Centre
+
+      Please assist Ms Okoro and her baby, a household of two. Her benefit claim has been held up for five weeks. She should get £210 a week once it is paid. Her hostel has no kitchen or appliances.'
+    facts:
+      household_size: 2
+      income: null
+      reason: benefit delay
+      can_cook: false
+      delivery: null
+  - text: There's four of us. I get £180 a week and my wife £95, that's everything. It's the catalogue and card debts that have sunk us. We've an oven and hob. My brother will run me over to fetch it.
+    facts:
+      household_size: 4
+      income: 275
+      reason: debt
+      can_cook: true
+      delivery: false
+  - text: 'Number to feed (whole household): 6
+
+      Total income: £640 per fortnight
+
+      Why referred: Main earner dismissed
+
+      Able to cook at home: Yes
+
+      Collection or delivery: Delivery'
+    facts:
+      household_size: 6
+      income: 320
+      reason: job loss
+      can_cook: true
+      delivery: true
+  - text: 'Ward discharge note: lives alone, unable to work or buy food owing to pneumonia. Housebound for 3 weeks, please bring parcel to door. No cooker, microwave or kettle at address.'
+    facts:
+      household_size: 1
+      income: null
+      reason: illness
+      can_cook: false
+      delivery: true
+  - text: Hello, the factory shut and my job went with it. I'm sleeping in my car so I've nothing to cook on. I can walk to the church hall for the parcel. I used to clear £430 a week.
+    facts:
+      household_size: null
+      income: null
+      reason: job loss
+      can_cook: false
+      delivery: false
+  - text: 'School welfare referral: family of seven, all at one address. Total income £19,760 a year. Mum didn''t want to say what has gone wrong. Please include nappies, size 4.'
+    facts:
+      household_size: 7
+      income: 380
+      reason: null
+      can_cook: null
+      delivery: null
