@@ -166,7 +166,7 @@ def model(folder: Path, cases: int, concurrency: int, delay: float) -> None:
         arrivals.append(time.perf_counter())
         claims = json.loads(request.messages[-1]["content"]).get("claims")
         approval = {"reason": "", "verdict": "approved", "against": []}
-        report = {"reviews": [approval | {"claim": claims[0]["id"]}]} if claims else {"facts": {"age": [finding]}}
+        report = {"reviews": {claims[0]["id"]: approval}} if claims else {"facts": {"age": [finding]}}
         return Reply(json.dumps(report | {"escalate": "no"}), delay=delay)
 
     row = f"Private,9,0,40,United-States,{quote}\n"

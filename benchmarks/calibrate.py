@@ -32,7 +32,18 @@ SHRINKAGE = 0.3  # keeps the weight of a rare signal near its prior
 PRIORS = {1: 0.3, 0: 0.0, -1: -1.0}  # by sign
 MOST_FURTHER = 12  # prompts; a long file's many faint statements teach little and take long
 # Signals that compare a candidate with the others, which must not count when it is judged by itself.
-RELATIVE = ("together", "crowd", "rivals", "the only one", "behind", "first of", "last of", "recurs", "share of", "foremost")
+RELATIVE = (
+    "together",
+    "crowd",
+    "rivals",
+    "the only one",
+    "behind",
+    "first of",
+    "last of",
+    "recurs",
+    "share of",
+    "foremost",
+)
 
 Question = tuple[Seeker, list[Statement], object]
 Group = tuple[Sequence[Candidate], object]

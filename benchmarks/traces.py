@@ -44,7 +44,7 @@ def answer(request):
     task = json.loads(request.body["messages"][-1]["content"])
     if claims := task.get("claims"):
         review = {"reason": "", "verdict": "approved", "against": []}
-        return {"reviews": [{"claim": each["id"], **review} for each in claims], "escalate": "no"}
+        return {"reviews": {each["id"]: review for each in claims}, "escalate": "no"}
     lines = task["documents"][0]["lines"].items()
     slots = {
         fact: [{"line": int(number), **said, "confidence": 0.9} for number, line in lines if words in line]

@@ -51,7 +51,10 @@ def reject(claim, rule="V2", reason="It is about someone else.", against=()):
 
 
 def reviewed(*reviews, escalate="no"):
-    return {"reviews": list(reviews), "escalate": escalate}
+    return {
+        "reviews": {str(each["claim"]): {key: each[key] for key in each if key != "claim"} for each in reviews},
+        "escalate": escalate,
+    }
 
 
 def task_of(request):

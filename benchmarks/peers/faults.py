@@ -95,11 +95,11 @@ class Agents:
         if "claims" not in task:
             slots = {each["fact"]: self._slot(each["fact"], lines, turn) for each in task["questions"]}
             return {"facts": slots, "escalate": "no"}
-        reviews = []
+        reviews = {}
         for claim in task["claims"]:
             line = lines[claim["lines"][0]]
             rule, reason = self._judged(claim, line, line in self._about(claim["fact"]), turn)
-            reviews.append({"claim": claim["id"], "reason": reason, "verdict": rule or "approved", "against": []})
+            reviews[claim["id"]] = {"reason": reason, "verdict": rule or "approved", "against": []}
         return {"reviews": reviews, "escalate": "no"}
 
     def _about(self, fact: str) -> list[str]:

@@ -7,7 +7,7 @@ from brakes.nodes.asking import asked_of
 from brakes.nodes.setup import Setup
 from brakes.nodes.transitions import answer_key, end_of_attempt, evidence_key, leaving, rejecting, suggesting
 from brakes.rules.agreement import agreed
-from brakes.rules.evidence import answers_in, check_answer
+from brakes.rules.evidence import answers_in, check_answer, recounted
 from brakes.rules.lines import Line, number_lines
 from brakes.rules.working import Rejected
 from brakes.schemas.decision import Evidence
@@ -36,7 +36,7 @@ def _check(
 ) -> Progress:
     claims, broken = {evidence_key(each): each for each in carried}, set()
     earlier = progress.rejected
-    for answer in answers_in(findings):
+    for answer in answers_in([recounted(each, lines, asked_of(brief, fact)) for each in findings]):
         key, numbers = answer_key(answer), [each.line for each in answer]
         try:
             _refuse_repeat(key, earlier)

@@ -12,7 +12,7 @@ from brakes.rules.evidence import is_addressed_to_reader, json_value
 from brakes.rules.lines import Line, as_excerpts, number_lines
 from brakes.rules.portions import closest
 from brakes.schemas.decision import Evidence
-from brakes.schemas.handoffs import Claim, Review, ValidationReport, ValidationTask
+from brakes.schemas.handoffs import Claim, Review, ValidationReport, ValidationTask, report_reviewing
 from brakes.schemas.state import Update
 from brakes.schemas.work import Brief, Progress
 
@@ -40,10 +40,9 @@ def validator(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> U
     try:
         with VALIDATOR.behind(setup.breaker, model, meter):
             material = material_of(brief, facts, lines)
-            report = VALIDATOR.ask(model, meter, task, len(claims), progress.correction, material=material)
-            reviews = sorted(report.reviews, key=lambda review: review.claim)
-            if report.escalate == "no" and [review.claim for review in reviews] != [claim.id for claim in claims]:
-                raise ContractViolation("validator", "schema_drift", "reviews", "each claim needs exactly one review")
+            report = VALIDATOR.ask(
+                model, meter, task, len(claims), progress.correction, report_reviewing(len(claims)), material
+            )
     except ContractViolation as violation:
         return violated(brief, progress, meter, violation)
     if report.escalate != "no":
@@ -51,7 +50,7 @@ def validator(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> U
 
     waiting = [each for each in progress.claims if each.fact in progress.wanted]
     progress = progress.but(claims=waiting, violations=0, correction=None)
-    judged = list(zip(evidence, claims, reviews, strict=True))
+    judged = list(zip(evidence, claims, report.in_order(), strict=True))
     for fact in facts:
         progress = _apply(fact, [each for each in judged if each[0].fact == fact], lines, brief, progress)
     return end_of_attempt(brief, progress, meter, ("research", "rules", "validator"), quoted=evidence)

@@ -130,15 +130,17 @@ class _Migration:
 
     def reviews(self, step: Transition, pointers: list[Pointer]) -> dict[str, Any]:
         claimed = {each["id"]: self.pointer(each) for each in step.claims}
-        reviews = []
+        reviews = {}
         for number, pointer in enumerate(pointers, 1):
             # Quotes from one sentence are now one claim, on which a doubt outweighs an approval, and that a rejection.
             own = [self.review(each) for each in _content(step)["reviews"] if claimed.get(each["claim"]) == pointer]
             if own:
                 review = min(own, key=lambda each: ("V3", "unsure", "approved", "V2", "V1").index(each["verdict"]))
-                reviews.append({"claim": number} | review)
+                reviews[number] = review
                 if review["verdict"] in ("V1", "V2"):
                     self.rejected[pointer.fact] = pointer
+            elif _content(step)["escalate"]:  # It could then leave claims out.
+                reviews[number] = {"reason": "", "verdict": "unsure", "against": []}
         return {"reviews": reviews}
 
     def review(self, old: dict[str, Any]) -> dict[str, Any]:

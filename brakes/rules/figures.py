@@ -43,7 +43,10 @@ def _amounts(text: str, *, with_years: bool) -> list[Amount]:
     dates = () if with_years else [(each.start, each.end) for each in find_dates(text)]
     for start, end in (*dates, *(code.span() for code in _CODE.finditer(text))):
         text = f"{text[:start]}{'~' * (end - start)}{text[end:]}"
-    return find_amounts(text)
+    amounts = find_amounts(text)
+    # The 850 of "720/850" is the scale. The 80 of "120/80" is a second reading.
+    scales = [b for a, b in pairwise(amounts) if text[a.end : b.start] == "/" and a.numbers[0] <= b.numbers[0]]
+    return [each for each in amounts if each not in scales]
 
 
 def could_be(amount: Amount, fact: Fact, asked: Measure) -> bool:

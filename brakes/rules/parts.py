@@ -75,7 +75,7 @@ def with_period(part: Part, asked: Asked) -> Part:
     wanted = asked.measure.period
     if not (wanted and part.period_unread and (part.low or part.high)):
         return part
-    period, doubt = _period_by_document(part.measure.period, part.line, asked)
+    period, doubt = _period_by_document(part, asked)
     written = part.written + (f" a {period.name}" if period and period != wanted else "")
     return replace(part, measure=part.measure._replace(period=period), written=written, doubt=part.doubt or doubt)
 
@@ -201,16 +201,17 @@ def _unit_doubt(unit: str, asked: Asked) -> str | None:
     return None
 
 
-def _period_by_document(said: Unit | None, line: Line, asked: Asked) -> tuple[Unit | None, str | None]:
+def _period_by_document(part: Part, asked: Asked) -> tuple[Unit | None, str | None]:
     """The period of a figure that gives none, and any doubt. A form's entries are for the period that it names."""
+    said, line = part.measure.period, part.line
     periods = periods_of(line.document, asked.date_order)
     if not periods or said in periods or asked.fact.type != "money":
         return said, None
     listed = " or a ".join(sorted(each.name for each in periods))
     doubt = f"it gives no period, and its document speaks of a {listed}"
     if len(periods) == 1 and (line.is_row or ":" in line.text):
-        # Outside a table, "Salary: 52,000" need not be for the period in which it is paid.
-        return next(iter(periods)), None if line.is_row and not said else doubt
+        # Outside a table, "Salary: 52,000" need not be for the period in which it is paid. Hours worked are.
+        return next(iter(periods)), None if (line.is_row or part.exact is None) and not said else doubt
     return said, None if said is None and periods == {asked.measure.period} else doubt
 
 

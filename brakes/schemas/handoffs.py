@@ -116,18 +116,23 @@ class Figure(Strict):
     confidence: Confidence
 
 
-class ResearchReport(Contract):
+class _Slotted(Contract):
     version: SkipJsonSchema[int] = 2
-    facts: Strict
-    escalate: Escalation
-    unread: SkipJsonSchema[tuple[str, ...]] = ()  # facts on which the embedded reader ran out of budget
 
     @classmethod
     def model_json_schema(cls, *args: Any, **options: Any) -> dict[str, Any]:
         """With the slots written in place, since older llama.cpp does not follow a reference within another."""
         schema = super().model_json_schema(*args, **options)
-        schema["properties"]["facts"] = schema["$defs"].pop(schema["properties"]["facts"]["$ref"].rpartition("/")[2])
+        for name, field in schema["properties"].items():
+            if "$ref" in field:
+                schema["properties"][name] = schema["$defs"].pop(field["$ref"].rpartition("/")[2])
         return schema
+
+
+class ResearchReport(_Slotted):
+    facts: Strict
+    escalate: Escalation
+    unread: SkipJsonSchema[tuple[str, ...]] = ()  # facts on which the embedded reader ran out of budget
 
     def findings(self) -> Iterator[Finding]:
         for fact, slot in self.facts.model_dump(by_alias=True).items():
@@ -147,7 +152,7 @@ def report_on(questions: tuple[Question, ...]) -> type[ResearchReport]:
         # By alias, since a fact may be named like an attribute of every Pydantic model.
         slots[f"slot{number}"] = (tuple[item, ...], Field(alias=question.fact))
     report: type[ResearchReport] = _built(
-        "ResearchReport", ResearchReport, facts=(_built("Facts", Strict, **slots), ...)
+        "ResearchReport", ResearchReport, facts=(_built("Slots", Strict, **slots), ...)
     )
     return report
 
@@ -160,13 +165,24 @@ def _built(name: str, base: type[Strict], /, **fields: Any) -> Any:
 
 
 class Review(Strict):
-    claim: int
     reason: str  # before the verdict, which should follow from it
     verdict: Verdict
     against: tuple[int, ...]  # the lines that contradict the claim, or give a part that it leaves out
 
 
-class ValidationReport(Contract):
-    version: SkipJsonSchema[int] = 2
-    reviews: tuple[Review, ...]
+class ValidationReport(_Slotted):
+    reviews: Strict
     escalate: Escalation
+
+    def in_order(self) -> list[Review]:
+        return [review for _, review in self.reviews]
+
+
+@lru_cache(maxsize=256)
+def report_reviewing(claims: int) -> type[ValidationReport]:
+    """A validation report with one slot for each claim's id, so that none can be skipped or judged twice."""
+    slots: dict[str, Any] = {f"slot{number}": (Review, Field(alias=str(number))) for number in range(1, claims + 1)}
+    report: type[ValidationReport] = _built(
+        "ValidationReport", ValidationReport, reviews=(_built("Slots", Strict, **slots), ...)
+    )
+    return report

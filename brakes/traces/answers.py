@@ -59,7 +59,10 @@ def considered_in(step: Step) -> list[Reading]:
 
 def judgements_in(step: Step) -> Iterator[Judgement]:
     claims = {each.get("id"): each for each in listed(step.notes.get("claims"))}
-    for each in listed(_parsed(step).get("reviews")):
+    reviews = _parsed(step).get("reviews")
+    if isinstance(reviews, dict):  # Version 1 stored a list, in which each review names its claim.
+        reviews = [each | {"claim": int(key)} for key, each in reviews.items() if key.isdecimal() and listed([each])]
+    for each in listed(reviews):
         claim, verdict, rule = claims.get(each.get("claim"), {}), str(each.get("verdict")), each.get("rule")
         rule = verdict if verdict.startswith("V") else rule
         if verdict != "approved":

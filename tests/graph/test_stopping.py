@@ -171,7 +171,7 @@ def test_three_violations_in_a_row_stop_the_run(server, reply, cause):
         reviewed(reject(1, None)),
         reviewed(approve(1) | {"rule": "V2"}),
         reviewed(),
-        reviewed(approve(1), approve(1)),
+        reviewed(approve(1), approve(2)),
         reviewed(approve(2)),
     ],
 )

@@ -76,7 +76,7 @@ def values(name, text, *claimed):
         ("annual_income", "Monthly salary: 4000", [48000]),
         ("annual_income", "My monthly pay rose from $3,000 to $4,000", [36000, 48000]),
         ("annual_income", "$2,000 every two weeks", [52000]),
-        ("annual_income", "My salary is $48,000, paid monthly", [48000]),
+        ("annual_income", "My salary is $48,000, paid monthly", []),
         ("annual_income", "I am paid monthly and my salary is $48,000", [48000]),
         ("annual_income", "Annual salary - $48,000", [48000]),
         ("annual_income", "$25 an hour", []),

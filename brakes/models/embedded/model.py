@@ -75,7 +75,7 @@ class EmbeddedModel:
     ) -> tuple[Sequence[Judging], Callable[[Answers], dict[str, Any]]]:
         statements = read_statements(material.lines)
         claims = [Judging(each, _seeker(material, each.fact, loaded, meter), statements) for each in task.claims]
-        return claims, lambda answers: {"reviews": [each.review(answers) for each in claims]}
+        return claims, lambda answers: {"reviews": {each.claim.id: each.review(answers) for each in claims}}
 
     def _call(
         self,

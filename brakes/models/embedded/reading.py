@@ -118,7 +118,9 @@ class Reading:
             dict.fromkeys(each.line for each in self._statements if each.text in texts or "?" not in each.text)
         )
         context = "\n".join(dict.fromkeys(each.text + "." * ("table" in each.signals) for each in shown))
-        is_reworded = any("worked out" in each.signals or ("table" in each.signals and each.statement.line.is_row) for each in shown)
+        is_reworded = any(
+            "worked out" in each.signals or ("table" in each.signals and each.statement.line.is_row) for each in shown
+        )
         if sum(len(each.text) for each in lines) < CONTEXT and not is_reworded:
             context = "\n".join(without_unticked(each.shown) for each in lines)
         if self.kind == "boolean":

@@ -17,7 +17,7 @@ _LONGEST = 400  # characters
 
 class Judging:
     def __init__(self, claim: Claim, seeker: Seeker, statements: Sequence[Statement]) -> None:
-        self._claim, self._verdict = claim, ("approved", "")
+        self.claim, self._verdict = claim, ("approved", "")
         self.first: list[Prompt] = []
         self.further: list[Prompt] = []
         cited = [each for each in statements if each.line.number in claim.lines]
@@ -32,7 +32,7 @@ class Judging:
         verdict, reason = self._verdict
         if any(answers[prompt].chance("yes") < UNLIKELY for prompt in self.first):
             verdict, reason = "unsure", "on a second reading, the line may not give this value"
-        return {"claim": self._claim.id, "reason": reason, "verdict": verdict, "against": []}
+        return {"reason": reason, "verdict": verdict, "against": []}
 
 
 def _second_reading(seeker: Seeker, reading: Candidate) -> Prompt:
