@@ -14,6 +14,7 @@ from brakes.schemas.handoffs import Finding
 from brakes.text.amounts import find_amounts
 from brakes.text.units import convert
 
+REWORDED = 0.6
 NEAREST = 2
 BEARS = 0.25  # how near a question a statement must be to be read
 _ANSWER = re.compile(
@@ -52,6 +53,8 @@ def _read(seeker: Seeker, statement: Statement, signals: Signals) -> Iterator[Ca
         return
     given = _ANSWER.match(value)
     if given:
+        if not _is_reworded(seeker, label, bool(given["yes"])):
+            return
         candidates = [_from_answer(seeker, statement, text, label, bool(given["yes"]))]
     else:
         candidates = [_from_prose(seeker, statement, text, answer) for answer in (True, False)]
@@ -65,6 +68,13 @@ def _read(seeker: Seeker, statement: Statement, signals: Signals) -> Iterator[Ca
             candidate.signals = {"named": 1.0, "near": 1.0}
             candidate.objection = candidate.objection if statement.section else None
         yield candidate
+
+
+def _is_reworded(seeker: Seeker, label: str, answer: bool) -> bool:
+    """A yes settles only a question that asks no more than its own did, and a no only one that asks no less."""
+    match = seeker.match(label)
+    shared = max(match["question covered"], match["name covered"]) if answer else match["accounted for"]
+    return seeker.is_named_by(label) or shared >= REWORDED
 
 
 def _candidate(seeker: Seeker, statement: Statement, text: str, answer: bool) -> Candidate:

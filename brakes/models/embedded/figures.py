@@ -175,9 +175,9 @@ def _candidate(seeker: Seeker, statement: Statement, spot: Spot, value: object) 
     if named := name_of(statement, spot.start, spot.end):
         label, heading, column, has_siblings = named
         # A heading is often misjudged, so it is shown only where it could tell something.
-        if label and not (
-            has_siblings or veto.is_running_total(heading) or max(seeker.coverage(heading), default=0) > 0.7
-        ):
+        if not veto.without_running(label).strip():  # It says when, and not what.
+            label, heading = "", label or heading
+        if label and not (has_siblings or veto.is_running_total(heading)):
             heading = ""
         about = f"{label} ({heading})" if label and heading else label or heading
         text, signals["table"] = f"{_without_period(about, spot)}: {shown}{spot.note}".lstrip(": "), 1.0
@@ -291,7 +291,7 @@ def _placed(seeker: Seeker, label: str, heading: str, column: int) -> Signals:
     running = veto.is_running_total(seeker.question)
     return {
         "named": float(seeker.is_named_by(label) or seeker.is_named_by(heading)),
-        "unlabelled": float(not label and not heading),
+        "unlabelled": float(not label and not veto.without_running(heading).strip()),
         "heading accounted for": seeker.match(heading)["accounted for"] if label and heading else 0.0,
         "headed": float(bool(label and heading)),
         "later column": float(column > 0 and not running),
