@@ -12,6 +12,7 @@ from brakes.wording import excerpt
 WORTH_SUGGESTING = 0.08
 DOUBT = 0.5  # a rival that would be this likely by itself lowers the confidence
 CONFLICT = 0.7  # two that would each be this likely are both reported
+IN_DOUBT = 0.6  # the most that a value can have which code cannot vouch for
 FAR_BEHIND = 0.15
 CONSIDERED = 5  # candidates for each fact that a trace keeps, of those read and of those set aside
 
@@ -32,11 +33,27 @@ def conclude(candidates: Sequence[Candidate]) -> list[Conclusion]:
         return []
     rivals = [each for each in candidates if each.value != best.value and _competes(each, best)]
     rival, chance = max(rivals, key=lambda each: each.alone, default=None), chances[best.value]
+    chance = min(chance, IN_DOUBT) if best.signals.get("in doubt") else chance
+    if twin := next((each for each in possible if each.value != best.value and _is_same_entry(each, best)), None):
+        return [Conclusion(best, chance), Conclusion(twin, min(chance, twin.chance))]
     if rival is None or rival.alone < DOUBT:
         return [Conclusion(best, chance)]
     if rival.value is not None and min(best.alone, rival.alone) >= CONFLICT:
         return [Conclusion(best, chance), Conclusion(rival, min(chance, rival.chance))]
     return [Conclusion(best, chance * (1 - rival.alone) / (1 - DOUBT))]
+
+
+def _is_same_entry(other: Candidate, best: Candidate) -> bool:
+    """Two lines of a form that answer under the same label, or the policy's own, conflict whatever the model thinks."""
+    lines = other.statement.line, best.statement.line
+    if lines[0] == lines[1] or any(
+        each.signals.get("later column") or each.signals.get("headed") for each in (other, best)
+    ):
+        return False
+    is_form = "table" in best.signals and not any(line.is_row for line in lines)
+    return bool(other.signals.get("named") and best.signals.get("named")) or (
+        is_form and bool(best.label) and other.label == best.label
+    )
 
 
 def _competes(rival: Candidate, best: Candidate) -> bool:

@@ -184,4 +184,6 @@ def _abbreviates(short: str, word: str) -> bool:
     if not 3 <= len(short) < len(word) or short[0] != word[0]:
         return False
     letters = iter(word)
-    return (word.startswith(short) and len(short) > 3) or (not re.search("[aeiou]", short[1:-1]) and all(each in letters for each in short))
+    return (word.startswith(short) and len(short) > 3) or (
+        not re.search("[aeiou]", short[1:-1]) and all(each in letters for each in short)
+    )

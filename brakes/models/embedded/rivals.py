@@ -1,0 +1,73 @@
+"""What a figure's place among the other figures of a case says about it."""
+
+import re
+from collections import Counter, defaultdict
+from decimal import Decimal
+from itertools import combinations
+from math import log
+from operator import mul
+
+from brakes.models.embedded import veto
+from brakes.models.embedded.seeker import Candidate, Seeker
+from brakes.text.words import stems
+
+_ADDED_UP = 60  # amounts on a page, past which some two always add up to a third
+_FIRST = re.compile(r"\b(?:first|initial\w*|original\w*|earliest)\b", re.IGNORECASE)
+_FAR = Decimal("1.5")
+
+
+def compare(seeker: Seeker, candidates: list[Candidate]) -> None:
+    """What a candidate's place among the others says: it recurs, comes first, or is what two others add up to."""
+    counts = Counter(each.value for each in candidates)
+    amounts = {each.value for each in candidates if isinstance(each.value, Decimal) and "money-like" in each.signals}
+    amounts -= {Decimal(0)}
+    pairs = list(combinations(amounts, 2)) if len(amounts) <= _ADDED_UP else []
+    sums = {a + b for a, b in pairs}
+    differences = {abs(a - b) for a, b in pairs}
+    largest = max((each for each in amounts if counts[each] > 1), default=Decimal("NaN"))
+    nearest = max((each.signals["near"] for each in candidates), default=0)
+    close = [each for each in candidates if each.signals["near"] >= nearest - 0.15 and not each.objection]
+    wants_first = bool(_FIRST.search(seeker.question))
+    _compare_labels(seeker, candidates)
+    for place, each in enumerate(candidates):
+        is_first = bool(close) and each is close[0]
+        each.signals |= {
+            "recurs": log(counts[each.value]) if each.value else 0.0,
+            "the only one, near": float(len(counts) == 1) * each.signals["near"],
+            "the only one": float(len(counts) == 1),
+            "the largest": float(each.value == max(amounts, default=None)),
+            "the largest that recurs": float(each.value == largest),
+            "rivals": log(len(counts)),
+            "a sum": float(each.value in sums),
+            "a difference": float(each.value in differences),
+            "opens": float(place == 0),
+            "early": 1 / (1 + each.statement.line.number / 5),
+            "first of the near": float(is_first and not wants_first),
+            "first, as asked": float(is_first and wants_first),
+            "last of the near": float(bool(close) and each is close[-1] and len(close) > 1),
+            "behind the nearest": nearest - each.signals["near"],
+        }
+
+
+def _compare_labels(seeker: Seeker, candidates: list[Candidate]) -> None:
+    """A word of the question that few labels have tells them apart. Of two figures under one label, the far larger
+    is a running total."""
+    covered = [seeker.coverage(each.label) for each in candidates]
+    worth = [max(word) / (1 + log(1 + sum(each > 0.7 for each in word))) for word in zip(*covered, strict=True)]
+    twins: dict[frozenset[str], list[Decimal]] = defaultdict(list)
+    keys = [
+        stems(veto.without_running(each.label.partition("(")[0])) if "table" in each.signals else frozenset()
+        for each in candidates
+    ]
+    for key, each in zip(keys, candidates, strict=True):
+        if key and isinstance(each.value, Decimal) and each.value > 0:
+            twins[key].append(each.value)
+    asks_running = veto.is_running_total(seeker.question)
+    for each, own, key in zip(candidates, covered, keys, strict=True):
+        each.signals["telling words"] = sum(map(mul, own, worth)) / (sum(worth) or 1)
+        if isinstance(each.value, Decimal) and (others := twins.get(key)):
+            is_larger, is_smaller = each.value > min(others) * _FAR, each.value * _FAR < max(others)
+            each.signals["the wrong twin"] = float(is_smaller if asks_running else is_larger)
+            each.signals["the right twin"] = float(is_larger > is_smaller if asks_running else is_smaller > is_larger)
+            if asks_running and is_larger:
+                each.signals["no running total"] = 0.0
