@@ -35,6 +35,7 @@ MOST_FURTHER = 12  # prompts; a long file's many faint statements teach little a
 RELATIVE = (
     "together",
     "crowd",
+    "opposed",
     "rivals",
     "the only one",
     "behind",

@@ -86,7 +86,7 @@ def score(read: Callable[[Example, str], Values], examples: list[Example], model
                 labels=1, stated=label is not None, found=is_right, wrong=values.get(name) is not None and not is_right
             )
     seconds = (time.perf_counter() - started) / len(examples)
-    return f"found {counts['found']}/{counts['stated']}, wrong {counts['wrong']}/{counts['labels']}, {seconds:.0f} s a case"
+    return "found {found}/{stated}, wrong {wrong}/{labels}, {seconds:.0f} s a case".format(**counts, seconds=seconds)
 
 
 def main() -> None:

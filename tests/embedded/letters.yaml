@@ -1,4 +1,4 @@
-# Made-up, model-labelled texts that the embedded reader is tuned on. Each is [the fact's value, the text];
+# Made-up, model-labelled texts that the embedded reader's score is fitted to. Each is [the fact's value, the text];
 # null means that the text does not settle the fact.
 annual_income:
   type: money

@@ -14,6 +14,7 @@ from brakes.schemas.handoffs import Finding
 from brakes.text.amounts import find_amounts
 from brakes.text.units import convert
 
+HINT = 0.6
 REWORDED = 0.6
 NEAREST = 2
 BEARS = 0.25  # how near a question a statement must be to be read
@@ -45,6 +46,20 @@ def boolean_candidates(seeker: Seeker, statements: Sequence[Statement]) -> list[
     ]
 
 
+def note_opposition(candidates: Sequence[Candidate]) -> None:
+    """A statement too faint to decide anything can still call the opposite into question."""
+    for each in candidates:
+        others = [other.signals for other in candidates if other.value != each.value and other.text != each.text]
+        if "named" not in each.signals:
+            side = "no" if each.value else "yes"
+            each.signals[f"opposed by a {side}"] = max(
+                (other.get(f"answered {side}, as a chance", 0) for other in others), default=0
+            )
+            each.signals["opposed"] = max((other.get("follows, as a chance", 0) for other in others), default=0)
+            # Only a no is held back, since the model says no to much that is beside the point.
+            each.signals["in doubt"] = float(each.signals.get("opposed by a yes", 0) >= HINT)
+
+
 def _read(seeker: Seeker, statement: Statement, signals: Signals) -> Iterator[Candidate]:
     text = without_unticked(statement.plain)
     shown = replace(statement, shown=text) if text != statement.plain else statement
@@ -62,6 +77,7 @@ def _read(seeker: Seeker, statement: Statement, signals: Signals) -> Iterator[Ca
         candidate.signals = signals | candidate.signals
         at = seeker.key_place(statement)
         seeker.judge(candidate, at, at)
+        candidate.signals.pop("of oneself", None)  # Traps are mostly written as "I", and a fit would blame the word.
         if statement.is_title:
             candidate.objection = "it is a heading, not a statement"
         elif "named" in candidate.signals:
@@ -110,6 +126,7 @@ def _from_prose(seeker: Seeker, statement: Statement, text: str, answer: bool) -
         f"{side} of another name": float(
             bool(_names(text) - _names(question)) and bool(_names(question) - _names(text))
         ),
+        "says just that": float(answer != denied and _says_just(seeker, text)),
         "narrowed": float(denied and bool(_NARROWED.search(text) or _names(text) - _names(question))),
     }
     text, compared = _compared(question, text, answer)
@@ -125,6 +142,12 @@ def _from_prose(seeker: Seeker, statement: Statement, text: str, answer: bool) -
         f"answered {side}": Check(prompts.yes_or_no(wording, text), side),
     }
     return candidate
+
+
+def _says_just(seeker: Seeker, text: str) -> bool:
+    """Whether it has the question's words and, but for a "not", no others."""
+    match = seeker.match(veto.without_negation(text))
+    return match["question covered"] == match["least known word"] == 1
 
 
 def _compared(question: str, text: str, answer: bool) -> tuple[str, Signals]:

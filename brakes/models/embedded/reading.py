@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from math import exp, log
 
 from brakes.models.embedded import prompts
-from brakes.models.embedded.booleans import boolean_candidates
+from brakes.models.embedded.booleans import boolean_candidates, note_opposition
 from brakes.models.embedded.figures import figure_candidates
 from brakes.models.embedded.phrases import (
     MOST_OPTIONS,
@@ -65,6 +65,8 @@ class Reading:
                 each.signals |= {name: prompts.log_odds(chance), f"{name}, as a chance": chance}
             if agreeing := [answers[prompt].chance(word) for prompt, word, is_own in each.checks.values() if is_own]:
                 each.signals |= {"least sure": prompts.log_odds(min(agreeing)), "most sure": max(agreeing)}
+        if self.kind == "boolean":
+            note_opposition(self.candidates)
         self.candidates = [each for each in self.candidates if each.signals.get("most sure", 1) >= UNSUPPORTED]
         for each in self.candidates:  # Many faint statements must not add up to a strong one.
             each.signals["crowd"] = log(len(self.candidates))

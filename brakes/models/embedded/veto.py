@@ -59,6 +59,10 @@ def is_negated(text: str) -> bool:
     return bool(_NEGATED.search(text))
 
 
+def without_negation(text: str) -> str:
+    return _NEGATED.sub("", text)
+
+
 def relations_in(text: str) -> list[str]:
     return [each.casefold() for each in _RELATION.findall(text)]
 
