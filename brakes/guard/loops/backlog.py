@@ -11,8 +11,7 @@ from brakes.guard.loops.text import read
 # How many steps can wait. Older ones are never read, so a longer cycle of them is found one round later.
 WAITING_STEPS = 64
 COMPARED_STEPS = 4
-# Lengths, in characters. Few huge texts are kept waiting, which bounds the memory.
-HUGE_TEXT = 50_000
+# Lengths, in characters.
 SHORT_TEXT = 400
 SAMPLED_TEXT = 2000
 # The share that must be new: of a short text's words, and of a long one's sample.
@@ -58,8 +57,6 @@ class Backlog:
 
     def _can_wait(self, step: Step) -> bool:
         before, follows_news, self._last = self._last, self._was_new, step
-        while len(_text_of(step)) > HUGE_TEXT and len(self._waiting) > COMPARED_STEPS:
-            self._waiting.popleft()
         self._was_new, is_known = self._glance(step, before)
         if self._was_new or before is None:
             return self._was_new

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from brakes.guard.loops.state import fields_of
+from brakes.guard.loops.text import clipped
 
 _ROLES = ("user", "human", "assistant", "ai", "system")
 # These blocks carry ids and signatures that always change, and tool calls are read from their own field.
@@ -34,18 +35,29 @@ class Talk:
         if type(message) is tuple:
             message = {"role": message[0], "content": message[1]}
         fields = message if type(message) is dict else vars(message)
-        role, text = fields.get("role") or fields.get("type"), _text_of(fields["content"])
+        role, text = fields.get("role") or fields.get("type"), clipped(_text_of(fields["content"]))
         if role == "tool":
             self.results[str(fields.get("tool_call_id"))] = text
         elif isinstance(calls := fields.get("tool_calls"), list) and calls:
             for call in filter(None, map(fields_of, calls)):
                 function = fields_of(call.get("function")) or call
                 name, arguments = function.get("name", ""), function.get("args", function.get("arguments"))
-                self.calls[str(call.get("id"))] = ToolCall(str(name), f"{name}({as_text(arguments)})", text)
+                self.calls[str(call.get("id"))] = ToolCall(str(name), f"{name}({clipped(as_text(arguments))})", text)
         elif role != "remove":
             self.said.append(text)
             if role in ("user", "human") and not fields.get("name"):
                 self.asked.append(text)
+
+
+def without_recap(update: Any, before: object) -> tuple[Any, str]:
+    """Split an update that compacts a conversation into what it adds, and the summary of what it removes."""
+    if not (type(update) is list and any(getattr(each, "type", None) == "remove" for each in update)):
+        return update, ""
+    known = {getattr(each, "id", None) for each in before} - {None} if isinstance(before, list) else set()
+    new = [each for each in update if getattr(each, "id", None) not in known]
+    recap = [each for each in new if getattr(each, "type", None) in ("human", "system")]
+    added = [each for each in new if getattr(each, "type", None) not in ("human", "system", "remove")]
+    return added, " ".join(_text_of(each.content) for each in recap)
 
 
 def is_message(value: object) -> bool:

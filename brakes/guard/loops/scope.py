@@ -1,5 +1,6 @@
 """Follow one graph, or one run of a subgraph, and present each of its supersteps as a step for the detector."""
 
+from collections import deque
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -12,6 +13,26 @@ from brakes.guard.loops.updates import CONTAINERS, PLAIN, Written, added_to, dig
 Values = Mapping[Any, Any]
 
 _INDEXES = (Role.TALLY, Role.ROUND)
+# Below one, so that rounding does not make equal steps look smaller.
+SETTLING = 0.999
+
+
+class Trend:
+    """Tells a number that is being tuned from a measurement of the run itself, which only climbs or jitters."""
+
+    def __init__(self) -> None:
+        self._values: deque[float] = deque(maxlen=3)
+        self._falls = self._settles = True
+
+    def converges(self, value: float) -> bool:
+        """Whether it has fallen at every step, or moved less each time."""
+        self._values.append(value)
+        if len(self._values) < 3:
+            return False
+        first, second, third = self._values
+        self._falls &= first > second > third
+        self._settles &= abs(third - second) < SETTLING * abs(second - first)
+        return self._falls or self._settles
 
 
 class Scope:
@@ -28,6 +49,7 @@ class Scope:
         self._growing: set[Hashable] = set()
         self._counters: dict[str, tuple[float, int]] = {}
         """The last value of each, and the step that wrote it."""
+        self._trends: dict[str, Trend] = {}
         self._steps = self._spoke_at = self._labelled_at = self._called_at = 0
         self._calls_tools = False
 
@@ -122,10 +144,15 @@ class Scope:
             value = values[key] if type(values.get(key)) is type(written) else written
             last, ticked_at = self._counters.get(key, (value - 1, 0))
             self._counters[key] = value, self._steps
-            if (role := role_of(key)) is Role.ROUND:
+            role, converges = role_of(key), self._trends.setdefault(key, Trend()).converges(float(value))
+            if role is Role.TIMING:
+                # A clock also moves less each time while a run warms up, so that cannot excuse repeated words.
+                converges &= value < last or self._spoke_at <= ticked_at
+                is_work = converges or max(self._labelled_at, self._called_at) <= ticked_at
+            elif role is Role.ROUND:
                 is_work = self._labelled_at <= ticked_at
             elif role is not Role.TALLY:  # A cost that falls is being minimised.
-                is_work = value < last or max(self._labelled_at, self._called_at) <= ticked_at
+                is_work = converges or value < last or max(self._labelled_at, self._called_at) <= ticked_at
             else:
                 # A label such as "working" is only a status, unless it may be a model's or a tool's answer.
                 answered_at = max(self._spoke_at, min(self._labelled_at, self._called_at))

@@ -43,8 +43,9 @@ _UUID = re.compile(rf"{UUID}|\A[0-9a-f]{{12}}4[0-9a-f]{{19}}\Z", re.IGNORECASE)
 class Role(StrEnum):
     """What a key's name says about its value."""
 
-    NOISE = "changes whatever happens: `attempt`, `request_id`, `updated_at`"
+    NOISE = "changes whatever happens: `attempt`, `request_id`"
     ROUND = "counts the rounds of a loop: `iteration`, `revision_number`"
+    TIMING = "is a time, which only as a number that is being tuned is data: `latency`, `updated_at`"
     TALLY = "counts rounds or work: `n`, `count`, `step`"
     TOTAL = "adds up what the run has spent: `tokens_used`, `cost`, `llm_calls`"
     MOMENT = "is the clock's reading, or a place in a sequence: `last_updated_at`"
@@ -65,7 +66,7 @@ def role_of(key: str) -> Role:
     if noun in POSITIONS or (before and before[0] in POSITIONS):
         return Role.ITEM
     if noun == "timestamp" or (noun == "at" if before else noun in CLOCKS):
-        return Role.MOMENT if is_bound else Role.NOISE
+        return Role.MOMENT if is_bound else Role.TIMING
     if noun in (*RETRIES, "nonce"):
         return Role.NOISE
     if _SPENDING.intersection(words):
@@ -79,7 +80,7 @@ def role_of(key: str) -> Role:
 
 def is_noise(role: Role, value: object) -> bool:
     """Whether a value under a key of this role changes whatever happens."""
-    if role is Role.NOISE:
+    if role is Role.NOISE or role is Role.TIMING:
         return (
             bool(_STAMP.fullmatch(value))
             if isinstance(value, str)

@@ -9,6 +9,8 @@ from xxhash import xxh3_64_intdigest
 
 # A longer text is read at both ends and only hashed in between, which bounds the cost of a step.
 READ_LIMIT = 8_000
+# No more than this of a text is kept, so that old values of a large state can be freed.
+KEPT_LIMIT = 32_000
 # Only the first ids and times in a text are checked for being an argument's value.
 ARGUMENT_LIMIT = 8
 # Past this many, the rest of a text's numbers count as one.
@@ -119,6 +121,15 @@ def read(text: str, *, is_call: bool = False, is_result: bool = False, limit: in
             data, words = kept, kept.translate(_NO_PUNCTUATION).split()
         numbers = data.translate(_ONLY_DIGITS).split(maxsplit=NUMBER_LIMIT)
     return Reading(xxh3_64_intdigest(data.translate(None, b" \t\r\n")) ^ len(words), words, numbers, ids)
+
+
+def clipped(text: str) -> str:
+    """Both ends of a long text, with a hash of the rest."""
+    if len(text) <= KEPT_LIMIT:
+        return text
+    half, end = KEPT_LIMIT // 2, len(text) - KEPT_LIMIT // 2
+    rest = hash(tuple(hash(text[at : min(at + half, end)]) for at in range(half, end, half)))
+    return f"{text[:half]} {rest} {text[end:]}"
 
 
 def plain_words(text: bytes) -> list[bytes]:

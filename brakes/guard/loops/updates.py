@@ -6,13 +6,14 @@ from collections.abc import Collection, Hashable, Mapping, Sized
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
+from types import SimpleNamespace
 from typing import Any
 
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64
 
 from brakes.guard.loops.messages import Talk, is_message
 from brakes.guard.loops.state import Role, fields_of, is_noise, is_now, role_of
-from brakes.guard.loops.text import TIMESTAMP, read
+from brakes.guard.loops.text import TIMESTAMP, clipped, read
 
 # A value with more parts than this is bulk. Only its size is compared, until a run looks stuck.
 PART_LIMIT = 100
@@ -20,8 +21,8 @@ PART_LIMIT = 100
 PLAIN = frozenset({int, float, bool, type(None)})
 CONTAINERS = (list, dict, set)
 _COLLECTIONS = (list, tuple, set, frozenset)
-_TIMES = ("time", "timestamp")
-_COUNTED = {Role.TALLY: (int,), Role.ROUND: (int, float, Decimal), Role.TOTAL: (int, float, Decimal)}
+_NUMBERS = (int, float, Decimal)
+_COUNTED = {Role.TALLY: (int,), Role.ROUND: _NUMBERS, Role.TOTAL: _NUMBERS, Role.TIMING: _NUMBERS}
 _MOMENT = re.compile(TIMESTAMP, re.IGNORECASE)
 
 
@@ -64,14 +65,13 @@ class Written:
     def _walk(self, value: Any, key: object) -> None:
         role = role_of(key) if isinstance(key, str) else Role.DATA
         if role in _COUNTED and type(value) in _COUNTED[role]:
-            self.counters[str(key)] = value
-        elif key in _TIMES and type(value) in (int, float) and not is_now(value):
-            self.counters[str(key)] = value  # On its own, it is a simulation's clock or a cursor.
+            if not (role is Role.TIMING and is_now(float(value))):
+                self.counters[str(key)] = value
         elif type(value) in PLAIN:
             if role is not Role.NOISE and not (value and value > 1e9 and role is not Role.ITEM and is_now(value)):
                 self._data.append(value)
         elif isinstance(value, str):
-            self._text(value, role)
+            self._text(clipped(value), role)
         elif is_message(value):
             self.talk.hear(value)
         elif isinstance(value, _COLLECTIONS):
@@ -156,7 +156,9 @@ def added_to(before: object, length: int, value: object) -> list[Any] | None:
 
 
 def digest_of(bulk: object) -> int:
+    digest = xxh3_64()
     try:
-        return xxh3_64_intdigest(pickle.dumps(bulk))
+        pickle.dump(bulk, SimpleNamespace(write=digest.update))  # In pieces, so that no copy of it is made.
+        return digest.intdigest()
     except Exception:  # What cannot be pickled, such as a connection, raises whatever it likes.
         return hash(repr(getattr(bulk, "__dict__", bulk)))

@@ -9,7 +9,7 @@ from threading import RLock
 from brakes.guard.loops.backlog import Backlog
 from brakes.guard.loops.detector import WARNING_AT, checked_patience, names, reaches
 from brakes.guard.loops.goal import Goal
-from brakes.guard.loops.messages import Talk, is_message
+from brakes.guard.loops.messages import Talk, is_message, without_recap
 from brakes.guard.loops.novelty import Step
 from brakes.guard.loops.scope import Scope, Values
 from brakes.guard.loops.strikes import Verdict
@@ -104,7 +104,13 @@ class LoopWatcher:
             whole = len(writes) >= len(values)
             for key, value in writes:
                 before, length = values.get(key), sizes.get(key, 0)
-                self._scope.write(node, key, value, before, length, whole=whole)
+                news, recap = without_recap(value, before)
+                if (
+                    recap
+                ):  # However it is worded, it is the graph's own history, and so is the prompt that asked for it.
+                    self._requests.recapped(node, recap)
+                if news is value or news:
+                    self._scope.write(node, key, news, before, length, whole=whole)
                 if self._goal and key in self._options.progress:
                     self._goal.written.append((key, added_to(before, length, value) or value))
 

@@ -57,6 +57,10 @@ class Requests:
         if len(last.requests) < REQUEST_LIMIT:
             last.requests.append(request)
 
+    def recapped(self, node: str, summary: str) -> None:
+        self._rounds.pop(node, None)
+        self.own.append(Step((node,), (), "message", summary))
+
     def come_from(self, nodes: Iterable[str]) -> bool:
         return any(node in self._rounds for node in nodes)
 
