@@ -11,3 +11,10 @@ class InputError(BrakesError, ValueError):
 
 class SetupError(BrakesError):
     """A setting is wrong: a bad key, an unknown model, or a cap that cannot be held."""
+
+
+def unsupported(package: str, cause: str) -> SetupError:
+    return SetupError(
+        f"guard() cannot hold its limits, as the installed {package} {cause}. "
+        f"Upgrade brakes, or install an earlier {package}"
+    )

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 # Work that notices the deadline by itself gets this long to unwind before it is left behind.
 GRACE = 0.02
+LEFT_RUNNING = "_brakes_left_work_running"
 THREAD_BOUND = re.compile(r"(?:same|main|different|another) thread|thread 'brakes-worker'")
 THREAD_NOTE = (
     "guard() runs sync nodes and tools on a worker thread, so that it can return at the deadline, and this object is "
@@ -96,11 +97,19 @@ def within_deadline(work: Callable[[], T], *, grace: float = GRACE) -> T:
             if stop := meter.overdue():
                 raise Stopped(stop) from None
             continue  # The clock was paused meanwhile.
+        except BaseException as interruption:  # From a signal handler.
+            vars(interruption)[LEFT_RUNNING] = True
+            raise
         _idle.lease = lease
         del lease  # A traceback that is kept must not keep the worker.
         if error:
             raise error
         return cast(T, result)
+
+
+def left_work_running(error: BaseException | None) -> bool:
+    """Whether the error, or one that led to it, ended a wait for work that is still going on."""
+    return error is not None and (LEFT_RUNNING in vars(error) or left_work_running(error.__context__))
 
 
 async def awithin_deadline(work: Coroutine[Any, Any, T], *, grace: float = GRACE) -> T:

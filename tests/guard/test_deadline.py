@@ -1,19 +1,21 @@
 import asyncio
+import signal
 import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
+import anyio
 import pytest
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 
-from brakes.guard import Budget, Stopped, chat_model, current_meter, guard, stop_of, usage_of, within_deadline
-from brakes.guard.events import RunStarted
+from brakes.guard import Budget, SpendCap, Stopped, chat_model, current_meter, guard, stop_of, usage_of, within_deadline
+from brakes.guard.events import RunFinished, RunStarted
 from brakes.testing import Reply, ScriptedModel
-from tests.guard.graphs import asking, chain, every_way, fan_out, forever, note, sooner_than, sync_and_async
+from tests.guard.graphs import RUNNERS, asking, chain, every_way, fan_out, forever, note, sooner_than, sync_and_async
 
 SHORT = Budget(seconds=0.8)
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -133,6 +135,65 @@ def test_a_deadline_that_passes_before_the_first_checkpoint_is_a_stop(release):
     app = guard(chain(note("never"), checkpointer=InMemorySaver()), SHORT, observers=[slow])
     with sooner_than(5):
         assert stop_of(app.invoke({}, THREAD)).reason == "seconds"
+
+
+@every_way
+def test_a_blocked_run_returns_within_a_tenth_of_a_second_of_its_deadline(run, release):
+    """The best of a few runs, since a loaded machine only ever adds to the wait."""
+    app = guard(chain(lambda state: release.wait(60)), Budget(seconds=0.05))
+
+    def lateness():
+        began = time.monotonic()
+        assert stop_of(run(app, {})).reason == "seconds"
+        return time.monotonic() - began - 0.05
+
+    assert any(lateness() < 0.1 for _ in range(5))
+
+
+@pytest.mark.parametrize("way", ["invoke", "stream"])
+def test_no_call_starts_once_a_signal_handler_has_ended_the_wait(way, release):
+    model, late = ScriptedModel(), Future()
+
+    def alarm(*_):
+        raise TimeoutError
+
+    def node(state):
+        time.sleep(0.05)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+        release.wait(60)
+        try:
+            late.set_result(model.invoke("hi"))
+        except Stopped as stopped:
+            late.set_result(stopped.stop.reason)
+
+    earlier = signal.signal(signal.SIGUSR1, alarm)
+    try:
+        with pytest.raises(TimeoutError):
+            RUNNERS[way](guard(chain(node)), {})
+    finally:
+        signal.signal(signal.SIGUSR1, earlier)
+    release.set()
+    assert (late.result(30), model.requests) == ("cancelled", [])
+
+
+def test_a_client_that_goes_away_leaves_a_finished_run_with_its_spend(server):
+    """A web server cancels through anyio, which cancels every later `await` as well."""
+    server(Reply("word " * 900, drip=0.05))
+    finished, cap = Future(), SpendCap(tokens=100_000)
+    app = guard(
+        chain(asking(chat_model("openai:m", max_tokens=1000))),
+        gates=[cap],
+        observers=[lambda event: isinstance(event, RunFinished) and finished.set_result(event)],
+    )
+
+    async def respond():
+        with anyio.CancelScope() as scope:
+            async for _ in app.astream({}, stream_mode="messages"):
+                scope.cancel()
+
+    asyncio.run(respond())
+    event = finished.result(5)
+    assert (event.stop.reason, event.usage.calls, event.usage.tokens > 0) == ("cancelled", 1, True)
 
 
 def test_a_blocked_tool_or_node_does_not_keep_the_process_alive():

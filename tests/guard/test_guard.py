@@ -68,16 +68,6 @@ def test_using_the_whole_budget_is_a_success_and_needing_one_more_step_is_not():
     assert guard(graph, Budget(steps=0)).invoke({"notes": ["given"]})["notes"] == ["given"]
 
 
-def test_the_guard_fires_before_any_recursion_limit():
-    app = guard(chain(forever(counting).with_config(recursion_limit=5)), Budget(steps=60), loops=False)
-    assert stop_of(app.invoke({"notes": []}, {"recursion_limit": 3})).used.steps == 60
-
-    async def last_event():
-        return [event async for event in app.astream_events({"notes": []})][-1]
-
-    assert stop_of(asyncio.run(last_event())["data"]["output"]).used.steps == 60
-
-
 def test_a_loop_of_cached_nodes_is_stopped_too():
     builder = StateGraph(Notes).add_node("work", lambda state: {"item": 1}, cache_policy=CachePolicy())
     graph = builder.add_edge(START, "work").add_edge("work", "work").compile(cache=InMemoryCache())

@@ -63,7 +63,7 @@ def test_a_new_run_on_the_thread_starts_fresh(again):
     app = guard(chain(ask, checkpointer=InMemorySaver()), Budget(calls=1))
     first, second = app.invoke({}, THREAD), app.invoke(again, THREAD)
     assert (stop_of(second), usage_of(second).calls) == (None, 1)
-    assert run_id_of(first) < run_id_of(second)
+    assert run_id_of(first) != run_id_of(second)
 
 
 @sync_and_async

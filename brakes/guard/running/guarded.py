@@ -1,17 +1,14 @@
 """`guard()`: the same compiled graph, with every way to run it put under a meter."""
 
 import copy
+import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, closing, contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar, TypeVar
 
-from langchain_core.messages import AIMessageChunk
 from langchain_core.runnables import RunnableConfig
-from langgraph._internal._constants import CONF, CONFIG_KEY_TASK_ID, INTERRUPT
 from langgraph.pregel import Pregel
-from langgraph.types import GraphOutput
 
 from brakes.errors import SetupError
 from brakes.guard.budget import Budget
@@ -21,12 +18,12 @@ from brakes.guard.gating import Gate
 from brakes.guard.loops.watcher import Loops
 from brakes.guard.meter import current_step, using
 from brakes.guard.prices import Price, has_price
-from brakes.guard.result import Receipt, stop_of, with_receipt
-from brakes.guard.running import hooks
+from brakes.guard.running import hooks, selfcheck
 from brakes.guard.running.options import Options
+from brakes.guard.running.output import end_last, is_bare_interrupt, last_chunks, result_of
 from brakes.guard.running.records import arecords_behind_edits, records_behind_edits
 from brakes.guard.running.run import Run
-from brakes.guard.stop import StoppedError
+from brakes.guard.tools.declare import Declaration, declarations
 from brakes.wording import suggest
 
 Graph = TypeVar("Graph", bound=Pregel[Any, Any, Any, Any])
@@ -41,6 +38,7 @@ def guard(
     raises: bool = False,
     loops: Loops | bool | None = True,
     finisher: str | None = None,
+    tools: Mapping[str, Declaration | Callable[..., Any]] | None = None,
     gates: Sequence[Gate] = (),
     observers: Sequence[Observer] = (),
     prices: Mapping[str, Price | Mapping[str, Any]] | None = None,
@@ -54,6 +52,7 @@ def guard(
         raises: Raise `StoppedError` in place of returning a stopped run.
         loops: How to look for loops, or False not to.
         finisher: A node that the graph's routers go to once the run is stopped, and that may then still run.
+        tools: `idempotent` or `effectful` for tools that you cannot decorate, by name or by a pattern such as `get_*`.
         gates: Limits across runs, asked before each model call.
         observers: Functions that are given each event of a run.
         prices: Prices by model name, in place of those of genai-prices.
@@ -68,7 +67,7 @@ def guard(
     for key in loops.progress if isinstance(loops, Loops) else ():
         if key not in graph.channels:
             raise SetupError(f"progress: {key!r} is not a key of the state{suggest(key, graph.stream_channels_list)}")
-    hooks.install()
+    hooks.find()
     if finisher is None:
         # Load the price list now, as doing so on an event loop in mid-run could overrun the deadline.
         # A graph with a finisher looks after its own blocking work, and starts sooner without it.
@@ -79,6 +78,7 @@ def guard(
         raises=raises,
         loops=Loops() if loops is True else loops or None,
         finisher=finisher,
+        tools=declarations(tools or {}),
         gates=gates,
         observers=observers,
         prices={name.removeprefix("openai:"): Price.model_validate(price) for name, price in (prices or {}).items()},
@@ -93,13 +93,6 @@ def guard(
     return guarded
 
 
-@dataclass(frozen=True)
-class Output(GraphOutput[Any]):
-    """What `invoke(..., version="v2")` returns."""
-
-    receipt: Receipt | None = field(default=None, compare=False)
-
-
 class Guarded(Pregel[Any, Any, Any, Any]):
     _base: ClassVar[type[Any]]
     _options: ClassVar[Options]
@@ -110,9 +103,13 @@ class Guarded(Pregel[Any, Any, Any, Any]):
         graph.__dict__ = self.__dict__
         return graph
 
+    def _start(self, input: Any, config: RunnableConfig | None, kwargs: Mapping[str, Any]) -> Run:
+        hooks.install(partial(selfcheck.check, guard))
+        return Run(self, self._options, input, config, kwargs.get("context"))
+
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        run = Run(self, self._options, input, config, kwargs.get("context"))
-        work = partial(self._unguarded().invoke, input, config, **_unstreamed(run, kwargs))
+        run = self._start(input, config, kwargs)
+        work = partial(self._unguarded().invoke, input, config, **kwargs)
         # Holding the deadline once is cheaper than for each node, but a loop left behind saves nothing on exit.
         run.watched = not run.meter.cooperative and (not run.saver or run.saves_each_step(kwargs.get("durability")))
         if run.watched:
@@ -120,20 +117,20 @@ class Guarded(Pregel[Any, Any, Any, Any]):
         output = None
         with _running(run), using(current_step, run.step):
             output = work()
-        return _result(run, output, kwargs)
+        return result_of(run, output, kwargs)
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        run = Run(self, self._options, input, config, kwargs.get("context"))
+        run = self._start(input, config, kwargs)
         run.watched = not run.saver and not run.meter.cooperative
         output = None
         async with _arunning(run):
             with using(current_step, run.step):
-                work = self._unguarded().ainvoke(input, config, **_unstreamed(run, kwargs))
+                work = self._unguarded().ainvoke(input, config, **kwargs)
                 output = await (awithin_deadline(work) if run.watched else work)
-        return await _ending(run, partial(_result, run, output, kwargs))
+        return await _ending(run, partial(result_of, run, output, kwargs))
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
-        run = Run(self, self._options, input, config, kwargs.get("context"))
+        run = self._start(input, config, kwargs)
         chunks = self._unguarded().stream(input, config, **kwargs)
         with _running(run), closing(chunks):
             while True:
@@ -142,12 +139,12 @@ class Guarded(Pregel[Any, Any, Any, Any]):
                     chunk = next(chunks, END)
                 if chunk is END:
                     break
-                if not _is_bare_interrupt(run, chunk):
+                if not is_bare_interrupt(run, chunk):
                     yield chunk
-        yield from _last_chunks(run, *run.finish(), kwargs)
+        yield from last_chunks(run, *run.finish(), kwargs)
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
-        run = Run(self, self._options, input, config, kwargs.get("context"))
+        run = self._start(input, config, kwargs)
         chunks = self._unguarded().astream(input, config, **kwargs)
         async with _arunning(run), aclosing(chunks):
             while True:
@@ -155,40 +152,27 @@ class Guarded(Pregel[Any, Any, Any, Any]):
                     chunk = await anext(chunks, END)
                 if chunk is END:
                     break
-                if not _is_bare_interrupt(run, chunk):
+                if not is_bare_interrupt(run, chunk):
                     yield chunk
         receipt, state = await _ending(run, run.finish)
-        for chunk in _last_chunks(run, receipt, state, kwargs):
+        for chunk in last_chunks(run, receipt, state, kwargs):
             yield chunk
 
+    def _with_limit(self, config: Any) -> Any:
+        """LangChain fills in a recursion limit of 25, which would then pass for the caller's own."""
+        if isinstance(config, Sequence):
+            return [*map(self._with_limit, config)]
+        return {"recursion_limit": (self.config or {}).get("recursion_limit", sys.maxsize), **(config or {})}
+
+    def batch(self, inputs: list[Any], config: Any = None, **kwargs: Any) -> list[Any]:
+        return super().batch(inputs, self._with_limit(config), **kwargs)
+
+    async def abatch(self, inputs: list[Any], config: Any = None, **kwargs: Any) -> list[Any]:
+        return await super().abatch(inputs, self._with_limit(config), **kwargs)
+
     def astream_events(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        events = super().astream_events(input, config, **kwargs)
-        return _end_last(events, raises=self._options.raises) if kwargs.get("version", "v2") == "v2" else events
-
-
-async def _end_last(events: Any, *, raises: bool) -> AsyncIterator[Any]:
-    """The chunk that tells of a stop is made after the graph has ended, but its event belongs before that end."""
-    end, error = None, None
-    try:
-        async with aclosing(events):
-            async for event in events:
-                if (
-                    event["event"] == "on_chain_end"
-                    and not event["parent_ids"]
-                    and stop_of(event["data"].get("output"))
-                ):
-                    end = event
-                else:
-                    yield event
-    except StoppedError as stopped:
-        error = stopped
-    if end:
-        yield end
-        output = end["data"]["output"]
-        if raises and not error and (stop := stop_of(output)):  # LangChain drops a stream that starts after its end.
-            error = StoppedError(stop, output)
-    if error:
-        raise error
+        events = super().astream_events(input, self._with_limit(config), **kwargs)
+        return end_last(events, raises=self._options.raises) if kwargs.get("version", "v2") == "v2" else events
 
 
 @contextmanager
@@ -202,11 +186,7 @@ def _running(run: Run) -> Iterator[None]:
         if failure := run.unless_stop(error):
             raise
     finally:
-        for call in list(run.meter.open_calls):
-            call.settle()
-        run.close(failure, stuck=run.watched)
-        if failure:
-            run.fail(failure)
+        _wind_up(run, failure, stuck=run.watched)
 
 
 @asynccontextmanager
@@ -220,73 +200,18 @@ async def _arunning(run: Run) -> AsyncIterator[None]:
         if failure := run.unless_stop(error):
             raise
     finally:
-        for call in list(run.meter.open_calls):
-            await call.asettle()
-        run.close(failure, stuck=False)
-        if failure:
-            await _ending(run, partial(run.fail, failure))
+        # In one piece: a server whose client has gone cancels each `await` anew, and what followed it would be lost.
+        wind_up = partial(_wind_up, run, failure, stuck=False)
+        await off_loop(wind_up) if run.meter.open_calls or (failure and run.may_block) else wind_up()
+
+
+def _wind_up(run: Run, failure: BaseException | None, *, stuck: bool) -> None:
+    for call in list(run.meter.open_calls):
+        call.settle()
+    run.close(failure, stuck=stuck)
+    if failure:
+        run.fail(failure)
 
 
 async def _ending(run: Run, work: Callable[[], Any]) -> Any:
     return await off_loop(work) if run.may_block else work()
-
-
-def _wants_only_state(run: Run, kwargs: Mapping[str, Any]) -> bool:
-    usual = kwargs.get("stream_mode", "values") == "values" and kwargs.get("version", "v1") == "v1"
-    return usual and not isinstance(kwargs.get("output_keys") or run.graph.output_channels, str)
-
-
-def _unstreamed(run: Run, kwargs: Mapping[str, Any]) -> Mapping[str, Any]:
-    """LangGraph's `invoke` streams the state at every step only to keep the last, which the guard can read itself."""
-    return {**kwargs, "stream_mode": []} if _wants_only_state(run, kwargs) else kwargs
-
-
-def _result(run: Run, output: Any, kwargs: Mapping[str, Any]) -> Any:
-    if run.top and _wants_only_state(run, kwargs):
-        output = run.top.output()
-    receipt, state = run.finish()
-    whole = kwargs.get("stream_mode", "values") == "values"
-    if not whole:
-        result = with_receipt(output or [], receipt)
-    elif kwargs.get("version") == "v2":
-        value = with_receipt(state, receipt) if receipt.stop else output.value
-        result = Output(value, output.interrupts if output else (), receipt)
-    elif receipt.stop:
-        result = with_receipt(state, receipt)
-        if isinstance(output, dict) and INTERRUPT in output and isinstance(result, dict):
-            result[INTERRUPT] = output[INTERRUPT]
-    else:
-        result = with_receipt(output, receipt)
-    if receipt.stop and run.options.raises:
-        raise StoppedError(receipt.stop, result)
-    return result
-
-
-def _is_bare_interrupt(run: Run, chunk: Any) -> bool:
-    """LangGraph's trace of a stop, which would read as a pause for a person."""
-    if run.meter.own_stop is None:
-        return False
-    data = chunk[-1] if isinstance(chunk, tuple) else chunk.get("data", chunk) if isinstance(chunk, dict) else None
-    return isinstance(data, dict) and len(data) == 1 and data.get(INTERRUPT) == ()
-
-
-def _last_chunks(run: Run, receipt: Receipt, state: Any, kwargs: Mapping[str, Any]) -> Iterator[Any]:
-    """End the stream of a stopped run with its stop, in the shape of the stream's other chunks."""
-    if receipt.stop is None:
-        return
-    asked = kwargs.get("stream_mode") or ("values" if CONFIG_KEY_TASK_ID in run.config[CONF] else run.graph.stream_mode)
-    modes = [asked] if isinstance(asked, str) else asked
-    state, notice = with_receipt(state, receipt), with_receipt({}, receipt)
-    if run.meter.cooperative and run.ended:  # The finisher's update has said it, in the graph's own terms.
-        modes = [mode for mode in modes if mode == "values"]
-    payloads = {"updates": notice, "values": state, "custom": notice, "messages": (AIMessageChunk(content=""), notice)}
-    usual = [mode for mode in ("updates", "values") if mode in modes]
-    for mode in usual or [mode for mode in payloads if mode in modes][:1]:
-        data = payloads[mode]
-        if kwargs.get("version") == "v2":
-            yield {"type": mode, "ns": (), "data": data} | ({"interrupts": ()} if mode == "values" else {})
-        else:
-            head = [()] * bool(kwargs.get("subgraphs")) + [mode] * isinstance(asked, list)
-            yield (*head, data) if head else data
-    if run.options.raises:
-        raise StoppedError(receipt.stop, state)

@@ -4,41 +4,53 @@ Callbacks would not do: they cannot lower an output limit, never see an SDK's re
 """
 
 import atexit
+import re
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial, wraps
 from inspect import iscoroutinefunction
 from pkgutil import resolve_name
-from traceback import format_tb
 from typing import Any
 
 from langchain_core.tools import BaseTool
-from langchain_core.tracers import LangChainTracer
 from yaml.representer import Representer, SafeRepresenter
 
-from brakes.errors import SetupError
+from brakes.errors import SetupError, unsupported
 from brakes.guard.deadline import awithin_deadline, is_watched, within_deadline
-from brakes.guard.meter import active_step, current_step
+from brakes.guard.meter import Step, active_step, current_step
 from brakes.guard.models import others, transport
 from brakes.guard.models.attempt import model_request
 from brakes.guard.result import Items, State
-from brakes.guard.running import run, steps, threads
+from brakes.guard.running import internals, run, steps, threads
 from brakes.guard.running.frame import watchers_of
 from brakes.guard.stop import Stopped
+from brakes.guard.tools.declare import as_declared
 from brakes.guard.tools.hook import ToolRun
 
 HTTP_CLIENTS = ("httpx2", "httpx")
 
 _installing = threading.Lock()
+_trial = threading.local()
+_holding = threading.Event()
 
 
-def install() -> None:
+def install(try_out: Callable[[], None]) -> None:
+    """Called as a guarded run starts. Until `try_out` has once passed, no run goes ahead."""
+    if _holding.is_set() or vars(_trial):
+        return
     with _installing:
-        _install()
+        if not _holding.is_set():
+            # On a thread, which is outside the caller's trace and event loop.
+            with ThreadPoolExecutor(1, initializer=lambda: setattr(_trial, "running", True)) as pool:
+                _attach()
+                pool.submit(try_out).result()
+            _holding.set()
 
 
 @cache
-def _install() -> None:
+def find() -> list[tuple[str, str, Callable[..., Any]]]:
+    """Raises SetupError if a library lacks a place to attach to. It changes nothing."""
     hooks = list(_hooks())
     # All are found before any is attached, since a guard with some of its hooks would hold only some of its limits.
     for owner, name, _ in hooks:
@@ -48,7 +60,12 @@ def _install() -> None:
         probe = _find(f"{http}:Request")("POST", "http://localhost/chat/completions", json={"model": "m"})
         if not (hasattr(probe.url, "_uri_reference") and model_request(probe)):
             raise _unsupported(http, "builds requests that cannot be read")
-    for owner, name, hook in hooks:
+    return hooks
+
+
+@cache
+def _attach() -> None:
+    for owner, name, hook in find():
         wrap(_find(owner), name, hook)
     atexit.register(threads.join_at_exit)
     for representer in (SafeRepresenter, Representer):  # PyYAML goes by exact type, and a result is a subclass.
@@ -57,9 +74,9 @@ def _install() -> None:
 
 
 def _hooks() -> Iterator[tuple[str, str, Callable[..., Any]]]:
-    yield "langgraph.pregel._loop:PregelLoop", "_first", run.enter_graph
-    yield "langgraph.pregel._runner", "run_with_retry", steps.run_task
-    yield "langgraph.pregel._runner", "arun_with_retry", steps.arun_task
+    yield *internals.GRAPH_STARTS, run.enter_graph
+    yield *internals.NODE_RUNS, steps.run_task
+    yield *internals.ASYNC_NODE_RUNS, steps.arun_task
     for http in HTTP_CLIENTS:
         yield f"{http}:Client", "_send_single_request", transport.send
         yield f"{http}:AsyncClient", "_send_single_request", transport.asend
@@ -78,12 +95,12 @@ def _hooks() -> Iterator[tuple[str, str, Callable[..., Any]]]:
         yield model, name, _show_prompt
     yield "langchain_core.tools:BaseTool", "run", _run_tool
     yield "langchain_core.tools:BaseTool", "arun", _arun_tool
-    yield "langchain_core.tracers:LangChainTracer", "_record_error", _hide_error
+    yield "langsmith:Client", "update_run", _hide_error
     yield "threading:Thread", "__init__", threads.create_thread
     yield "threading:Thread", "start", threads.start_thread
     yield "concurrent.futures:ThreadPoolExecutor", "submit", threads.submit
     yield "multiprocessing.pool:ThreadPool", "__init__", threads.outside_run
-    for name in ("apply_async", "_map_async", "imap", "imap_unordered"):
+    for name in ("apply_async", "map", "map_async", "starmap", "starmap_async", "imap", "imap_unordered"):
         yield "multiprocessing.pool:ThreadPool", name, threads.give_to_pool
 
 
@@ -95,11 +112,7 @@ def _find(owner: str) -> Any:
 
 
 def _unsupported(owner: str, cause: str) -> SetupError:
-    package = owner.replace(":", ".").partition(".")[0]
-    return SetupError(
-        f"guard() cannot hold its limits, as the installed {package} {cause}. "
-        "Install the versions that brakes requires: `pip check` lists those that differ"
-    )
+    return unsupported(owner.replace(":", ".").partition(".")[0], cause)
 
 
 def wrap(owner: Any, name: str, hook: Callable[..., Any]) -> None:
@@ -142,10 +155,10 @@ async def _pass_stop_on(original: Callable[..., Any], /, *args: Any, **kwargs: A
 
 
 def _run_tool(original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
-    work, step = partial(original, tool, tool_input, *args, **kwargs), active_step()
-    if step is None or step.place is None:
-        return work()
-    _show(tool.name, tool_input)
+    if (step := active_step()) is None or step.place is None:
+        return original(tool, tool_input, *args, **kwargs)
+    tool = _as_declared(tool, step, tool_input)
+    work = partial(original, tool, tool_input, *args, **kwargs)
     work = partial(ToolRun(step.place, tool, tool_input, kwargs.get("tool_call_id")).run, work)
     with step.meter.tool_call(tool.name, tool_input) as call:
         call.result = work() if is_watched(step.meter) else within_deadline(work)
@@ -155,18 +168,24 @@ def _run_tool(original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, 
 async def _arun_tool(
     original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, *args: Any, **kwargs: Any
 ) -> Any:
-    work, step = partial(original, tool, tool_input, *args, **kwargs), active_step()
-    if step is None or step.place is None:
-        return await work()
-    _show(tool.name, tool_input)
+    if (step := active_step()) is None or step.place is None:
+        return await original(tool, tool_input, *args, **kwargs)
+    tool = _as_declared(tool, step, tool_input)
+    work = partial(original, tool, tool_input, *args, **kwargs)
     with step.meter.tool_call(tool.name, tool_input) as call:
         running = ToolRun(step.place, tool, tool_input, kwargs.get("tool_call_id")).arun(work)
         call.result = await (awithin_deadline(running) if step.meter.cooperative else running)
         return call.result
 
 
-def _hide_error(original: Callable[..., None], tracer: LangChainTracer, trace: Any, error: BaseException) -> None:
-    """LangSmith hides inputs on request, but still sends errors, which often quote them."""
-    original(tracer, trace, error)
-    if current_step.get() and getattr(tracer.client, "_hide_inputs", False):
-        trace.error = "".join([type(error).__name__, "\n", *format_tb(error.__traceback__)])
+def _as_declared(tool: BaseTool, step: Step, tool_input: object) -> BaseTool:
+    _show(tool.name, tool_input)
+    runs = [meter.run for meter in reversed(step.meter.chain) if isinstance(meter, run.RunMeter)]
+    return as_declared(tool, [each.options.tools for each in runs])
+
+
+def _hide_error(original: Callable[..., None], client: object, /, *args: Any, **kwargs: Any) -> None:
+    """LangSmith hides inputs on request, but still sends errors, which often quote them. Keep the type and place."""
+    if (error := kwargs.get("error")) and current_step.get() and getattr(client, "_hide_inputs", False):
+        kwargs["error"] = "\n".join(re.findall(r'\A\w+|^  File ".+", line \d+, in \S+$', error, re.MULTILINE))
+    original(client, *args, **kwargs)

@@ -9,6 +9,7 @@ from brakes.guard.events import Observer
 from brakes.guard.gating import Gate
 from brakes.guard.loops.watcher import Loops
 from brakes.guard.prices import Price
+from brakes.guard.tools.declare import Declaration
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Options:
     raises: bool
     loops: Loops | None
     finisher: str | None
+    tools: Mapping[str, Declaration]
     gates: Sequence[Gate]
     observers: Sequence[Observer]
     prices: Mapping[str, Price]
@@ -32,6 +34,7 @@ class Options:
             raises=self.raises or inner.raises,
             loops=inner.loops if self.loops in (None, Loops()) else self.loops,
             finisher=self.finisher or inner.finisher,
+            tools={**self.tools, **inner.tools},
             gates=[*inner.gates, *(gate for gate in self.gates if gate not in inner.gates)],
             observers=[*inner.observers, *(each for each in self.observers if each not in inner.observers)],
             prices={**inner.prices, **self.prices},

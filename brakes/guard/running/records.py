@@ -9,17 +9,18 @@ from typing import Any, Literal
 import orjson
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
-from langgraph.pregel._utils import is_xxh3_128_hexdigest
 from langgraph.types import Command
 from pydantic import BaseModel
 
 from brakes.guard.budget import Usage
 from brakes.guard.events import Charge
 from brakes.guard.meter import Meter
+from brakes.guard.running.internals import is_interrupt_id
 
 # Names the record both in a checkpoint's metadata and among its pending writes.
 RECORD = "brakes"
 ANSWERS = "brakes_answers"
+TURNS = "brakes_turns"
 
 
 Status = Literal["open", "stopped", "ended"]
@@ -33,6 +34,8 @@ class Record(BaseModel):
     seconds: float
     last_step: int
     status: Status
+    had_stop: bool = False
+    """A run with a finisher is stopped, and still ends."""
 
 
 def record_of(meter: Meter, status: Status, *, last: bool = False) -> str:
@@ -42,11 +45,12 @@ def record_of(meter: Meter, status: Status, *, last: bool = False) -> str:
         for call in meter.open_calls if last else ():
             used.add(Charge(call.input_tokens, call.output_tokens or 0, usd=call.usd, estimated=True))
         fields = {"run_id": meter.run_id, "used": used, "seconds": meter.seconds_used(), "last_step": meter.last_step}
-        return orjson.dumps({"version": 1, "at": time.time_ns(), "status": status, **fields}, default=str).decode()
+        fields |= {"status": status, "had_stop": meter.stop is not None}
+        return orjson.dumps({"version": 1, "at": time.time_ns(), **fields}, default=str).decode()
 
 
-def records_in(metadata: Mapping[str, Any], writes: Iterable[tuple[str, str, Any]] | None) -> list[Record]:
-    texts = [metadata.get(RECORD), *(value for _, channel, value in writes or () if channel == RECORD)]
+def records_in(metadata: Mapping[str, Any], written: Iterable[str]) -> list[Record]:
+    texts = [metadata.get(RECORD), *written]
     return [Record.model_validate_json(text) for text in texts if text]
 
 
@@ -55,18 +59,22 @@ def records_behind_edits(saver: BaseCheckpointSaver[Any], config: RunnableConfig
     saved = saver.get_tuple(config)
     while parent := _edited_from(saved):
         saved = saver.get_tuple(parent)
-    return records_in(saved.metadata, saved.pending_writes) if saved else []
+    return records_in(saved.metadata, _written(saved)) if saved else []
 
 
 async def arecords_behind_edits(saver: BaseCheckpointSaver[Any], config: RunnableConfig) -> list[Record]:
     saved = await saver.aget_tuple(config)
     while parent := _edited_from(saved):
         saved = await saver.aget_tuple(parent)
-    return records_in(saved.metadata, saved.pending_writes) if saved else []
+    return records_in(saved.metadata, _written(saved)) if saved else []
+
+
+def _written(saved: CheckpointTuple) -> list[str]:
+    return [value for _, channel, value in saved.pending_writes or () if channel == RECORD]
 
 
 def _edited_from(saved: CheckpointTuple | None) -> RunnableConfig | None:
-    if saved and saved.metadata.get("source") in ("update", "fork") and not records_in({}, saved.pending_writes):
+    if saved and saved.metadata.get("source") in ("update", "fork") and not _written(saved):
         return saved.parent_config
     return None
 
@@ -82,9 +90,9 @@ def address_answers(input: Any, pending: set[str], kept: Mapping[str, Any], *, s
     if answer is None:
         answers = {id: value for id, value in kept.items() if id in pending}
         return replace(command, resume=answers) if answers else input
-    if isinstance(answer, dict) and answer and all(map(is_xxh3_128_hexdigest, answer)):
+    if isinstance(answer, dict) and answer and all(map(is_interrupt_id, answer)):
         return input
-    if len(pending) == 1 and all(map(is_xxh3_128_hexdigest, pending)):
+    if len(pending) == 1 and all(map(is_interrupt_id, pending)):
         return replace(command, resume=dict.fromkeys(pending, answer))
     if stopped and not pending:
         return replace(command, resume=None) if command.update or command.goto else None

@@ -8,31 +8,26 @@ from uuid import uuid4
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tracers import LangChainTracer
-from langgraph._internal._config import ensure_config
-from langgraph._internal._constants import (
-    CONF,
-    CONFIG_KEY_CALL,
-    CONFIG_KEY_DURABILITY,
-    CONFIG_KEY_RUNTIME,
-    CONFIG_KEY_TASK_ID,
-)
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.pregel import Pregel
-from langgraph.pregel._io import read_channels
-from langgraph.pregel._loop import PregelLoop
 from langgraph.types import Command, Interrupt
 from pydantic import BaseModel
 
+from brakes.guard.deadline import left_work_running
 from brakes.guard.events import LoopWarning, RunFinished, RunStarted
 from brakes.guard.meter import Meter, Step, active_step
 from brakes.guard.result import STOP, Receipt, with_receipt
-from brakes.guard.running.frame import Frame, is_stop, node_of, watchers_of
+from brakes.guard.running import internals
+from brakes.guard.running.frame import Frame, is_stop, watchers_of
+from brakes.guard.running.history import with_answers, with_notice
+from brakes.guard.running.internals import CONF, GraphLoop
 from brakes.guard.running.options import Options
 from brakes.guard.running.records import Record
 from brakes.guard.running.threads import disown_pools
 from brakes.guard.running.updates import with_defaults
 from brakes.guard.stop import Stop, Stopped
+from brakes.guard.tools.hook import inner_run_ended
 from brakes.guard.tools.records import Place, RunRecords
 
 
@@ -47,11 +42,11 @@ def loop_warning() -> Stop | None:
     return next((watcher.warning for watcher, _ in watchers_of(active_step()) if watcher.warning), None)
 
 
-def enter_graph(original: Callable[..., Any], loop: PregelLoop, **kwargs: Any) -> Any:
+def enter_graph(original: Callable[..., Any], loop: object, **kwargs: Any) -> Any:
     """Called as any graph starts, once its checkpoint is loaded."""
     step = active_step()
     if step and isinstance(step.meter, RunMeter):
-        step.meter.run.enter(loop, step)
+        step.meter.run.enter(GraphLoop(loop), step)
     return original(loop, **kwargs)
 
 
@@ -65,11 +60,13 @@ class Run:
         context: Any,
     ) -> None:
         self.graph, self.options, self.input = graph, options, input
-        self.config = config = ensure_config(graph.config, config)
-        if context is None and (runtime := config[CONF].get(CONFIG_KEY_RUNTIME)):
+        self.has_recursion_limit = any("recursion_limit" in (each or ()) for each in (graph.config, config))
+        self.config = config = internals.ensure_config(graph.config, config)
+        self.is_nested = internals.is_inside_a_node(config)
+        if context is None and (runtime := internals.runtime_in(config)):
             context = runtime.context
         caller = active_step()
-        given = None if CONFIG_KEY_TASK_ID in config[CONF] else config.get("run_id") or config["metadata"].get("run_id")
+        given = None if self.is_nested else config.get("run_id") or config["metadata"].get("run_id")
         self.meter = meter = RunMeter(
             options.budget(context),
             run_id=str(given or uuid4()),  # Random from its first character, so that a few of them name the run.
@@ -88,7 +85,7 @@ class Run:
         """That of the node which is about to start."""
         schema = self._state_type = getattr(getattr(graph, "builder", None), "state_schema", None)
         self.schema = schema if isinstance(schema, type) and issubclass(schema, BaseModel) else None
-        self.saver = graph._resolve_checkpointer(config)
+        self.saver = internals.saver_of(graph, config)
         self.earlier: list[Record] = []
         self.top: Frame | None = None
         self.watched = False
@@ -101,14 +98,13 @@ class Run:
 
     @property
     def saver_to_resume_from(self) -> BaseCheckpointSaver[Any] | None:
-        conf = self.config[CONF]
         resumes = self.input is None or isinstance(self.input, Command)
-        return self.saver if resumes and "thread_id" in conf and CONFIG_KEY_TASK_ID not in conf else None
+        return self.saver if resumes and "thread_id" in self.config[CONF] and not self.is_nested else None
 
     def saves_each_step(self, durability: str | None) -> bool:
-        return (durability or self.config[CONF].get(CONFIG_KEY_DURABILITY)) != "exit"
+        return (durability or internals.durability_in(self.config)) != "exit"
 
-    def enter(self, loop: PregelLoop, caller: Step) -> None:
+    def enter(self, loop: GraphLoop, caller: Step) -> None:
         frame, meter = Frame(self, loop, caller), self.meter
         if frame.is_top:
             self.top = frame
@@ -140,7 +136,7 @@ class Run:
         # The writer finds its namespace in the node's config, which LangGraph has not yet made current.
         context = copy_context()
         context.run(var_child_runnable_config.set, self.step_config)
-        context.run(self.step_config[CONF][CONFIG_KEY_RUNTIME].stream_writer, {"loop_warning": warning})
+        context.run(internals.runtime_in(self.step_config).stream_writer, {"loop_warning": warning})
 
     def leaving(self, *, ended: bool) -> None:
         """Judge the run as its graph exits, which is while its trace is still open."""
@@ -150,13 +146,13 @@ class Run:
             meter.overdue()
         if ended and not meter.stop and not self._meets_goal(loop):
             meter.halt("goal", "The graph ended without meeting its goal.")
-        if loop.manager and loop.manager.handlers:
-            self._tell_callbacks(loop.manager)
+        if loop.callbacks and loop.callbacks.handlers:
+            self._tell_callbacks(loop.callbacks)
 
-    def _meets_goal(self, loop: PregelLoop) -> bool:
+    def _meets_goal(self, loop: GraphLoop) -> bool:
         if (goal := self.options.done) is None:
             return True
-        state = with_defaults(self._state_type, read_channels(loop.channels, loop.stream_keys))
+        state = with_defaults(self._state_type, loop.whole_state())
         try:
             return bool(goal(state))
         except KeyError as error:
@@ -178,9 +174,9 @@ class Run:
         """The error, unless it is only this run's stop on its way out."""
         if self.meter.stop and is_stop(error):
             return None
-        if isinstance(error, GeneratorExit) and self.top and self.top.loop._pending_interrupts():
+        if isinstance(error, GeneratorExit) and self.top and self.top.loop.open_questions():
             return GraphInterrupt()  # The caller left the stream to go and ask a person.
-        if not isinstance(error, Exception):  # Nodes may still be running, and are to start nothing more.
+        if not isinstance(error, Exception) or left_work_running(error):  # Such work is to start nothing more.
             self.meter.halt("cancelled", "The caller stopped waiting for the run.")
         return error
 
@@ -223,10 +219,15 @@ class Run:
         if stop and meter.parent and meter.parent.stop:
             raise Stopped(meter.parent.stop)
         # As a node of another graph, nobody looks at the result, so the stop has to end that graph too.
-        if stop and not (meter.cooperative and self.ended) and self._is_a_node():
+        is_unfinished = not (meter.cooperative and self.ended)
+        if stop and is_unfinished and internals.calling_node(self.config) is self.graph:
             if meter.parent:
                 raise Stopped(stop)
             raise GraphInterrupt([Interrupt({STOP: stop.model_dump(mode="json")}, id=meter.run_id.replace("-", ""))])
+        inner_run_ended(stop)
+        if stop:
+            state = with_answers(state)
+            state = with_notice(state, stop) if self.is_nested and is_unfinished else state
         if self.ended:
             # The run and its meter refer to each other, and a large state should not wait for the collector.
             self.input = None
@@ -237,11 +238,6 @@ class Run:
         # The deadline can pass before the graph has taken in its input, which is then the state so far.
         state = self.top.state() if self.top else None
         return state or (self.input if isinstance(self.input, dict) and self.meter.stop else state)
-
-    def _is_a_node(self) -> bool:
-        call = self.config[CONF].get(CONFIG_KEY_CALL)
-        task = call and call.args[0]()
-        return task is not None and node_of(task) is self.graph
 
 
 def _detached(value: Any) -> Any:

@@ -7,26 +7,28 @@ from functools import partial
 from threading import current_thread
 from typing import Any, cast
 
-from langgraph._internal._constants import CONF, PUSH
+from langchain_core.runnables import RunnableConfig
 from langgraph.constants import START
-from langgraph.errors import GraphInterrupt
-from langgraph.types import PregelExecutableTask
+from langgraph.errors import GraphInterrupt, GraphRecursionError
 
 from brakes.guard.deadline import awithin_deadline, is_watched, within_deadline
 from brakes.guard.events import StepFinished, StepStarted
 from brakes.guard.meter import Step, current_meter, current_step
 from brakes.guard.models.failures import describe_sdk_error
 from brakes.guard.result import STOP, State, stop_of
-from brakes.guard.running.frame import FRAME, Frame
+from brakes.guard.running.frame import Frame
+from brakes.guard.running.internals import Task, count_by, frame_in, is_sent, keep_answers
 from brakes.guard.running.updates import invalid_field
 from brakes.guard.stop import ProviderError, Stop, Stopped
 
 # How many nodes may start after a stop, on the way to the finisher.
 GRACE_STEPS = 3
+# How the nodes end that `create_agent` makes of its middleware. They are part of a model call, and take no step.
+HOOKS = (".before_agent", ".before_model", ".after_model", ".after_agent")
 
 
-def run_task(original: Callable[..., Any], task: PregelExecutableTask, *args: Any, **kwargs: Any) -> Any:
-    frame = task.config[CONF].get(FRAME)
+def run_task(original: Callable[..., Any], task: Task, *args: Any, **kwargs: Any) -> Any:
+    frame = frame_in(task.config)
     if frame is None or _is_inherited(frame):
         return original(task, *args, **kwargs)
     with Visit(frame, task) as visit:
@@ -36,8 +38,8 @@ def run_task(original: Callable[..., Any], task: PregelExecutableTask, *args: An
         return visit.returned(within_deadline(partial(original, task, *args, **kwargs)))
 
 
-async def arun_task(original: Callable[..., Any], task: PregelExecutableTask, *args: Any, **kwargs: Any) -> Any:
-    frame = task.config[CONF].get(FRAME)
+async def arun_task(original: Callable[..., Any], task: Task, *args: Any, **kwargs: Any) -> Any:
+    frame = frame_in(task.config)
     if frame is None or _is_inherited(frame):
         return await original(task, *args, **kwargs)
     with Visit(frame, task) as visit:
@@ -54,11 +56,11 @@ def _is_inherited(frame: Frame) -> bool:
 class Visit:
     """One run of one node."""
 
-    __slots__ = ("began", "frame", "meter", "run", "step", "superstep", "task", "token", "update")
+    __slots__ = ("began", "frame", "meter", "run", "step", "superstep", "task", "token", "turns", "update")
 
-    def __init__(self, frame: Frame, task: PregelExecutableTask) -> None:
+    def __init__(self, frame: Frame, task: Task) -> None:
         self.frame, self.task, self.run, self.meter = frame, task, frame.run, frame.run.meter
-        self.step = Step(self.meter, task.config, task.name, depth=frame.depth, width=len(frame.loop.tasks) or 1)
+        self.step = Step(self.meter, task.config, task.name, depth=frame.depth, width=frame.loop.width)
         self.update: Any = None
 
     def __enter__(self) -> "Visit":
@@ -70,24 +72,29 @@ class Visit:
                 parent = self.frame.caller.number or None
                 meter.emit(StepStarted(meter.run_id, step.number, parent, task.name, task.input, self.superstep))
         self.token = current_step.set(step)
-        self.enter_place()
+        self.turns = self.frame.turns_of(task) if self.frame.loop.saver else None
+        self._enter_place(task.config)
         return self
 
-    def enter_place(self) -> None:
+    def _enter_place(self, config: RunnableConfig) -> None:
         around = self.frame.caller.place
-        self.step.place = around and around.enter(self.task.config)
+        self.step.place = around and around.enter(self.task.config, self.turns)
+        if self.turns:
+            count_by(self.turns, config)
 
-    def retriable(self) -> PregelExecutableTask:
+    def retriable(self) -> Task:
         """The task to run. If it has a retry policy, each retry checks in first."""
         task = self.task
         return replace(task, proc=cast(Any, _Retries(task.proc, self))) if task.retry_policy else task
 
-    def retry(self) -> None:
+    def retry(self, config: RunnableConfig) -> None:
         """Each retry of a node is another step."""
         if not self.step.finishing and not self.meter.take_step(self.step):
             self.step.counted = False
             self.meter.check()
-        self.enter_place()
+        if self.turns:
+            self.turns.retry()
+        self._enter_place(config)
 
     def _admit(self) -> None:
         step, meter, run, name = self.step, self.meter, self.run, self.task.name
@@ -95,11 +102,13 @@ class Visit:
         self.superstep, watcher = self.task.config["metadata"]["langgraph_step"], self.frame.watcher
         if watcher and not step.finishing and not meter.stop:
             run.step_config = self.task.config
-            if loop := watcher.starting(name, self.task.input, self.superstep, by_send=self.task.path[0] == PUSH):
+            if loop := watcher.starting(name, self.task.input, self.superstep, by_send=is_sent(self.task)):
                 meter.halt(loop.reason, loop.message, node=loop.node or name, loop=loop.loop)
         with meter.lock:
             if not step.finishing:
-                step.counted = meter.take_step(step)
+                step.counted = (
+                    not (meter.stop or meter.overdue(name)) if name.endswith(HOOKS) else meter.take_step(step)
+                )
                 if not step.counted:
                     run.steps_since_stop += 1
                     if not meter.cooperative or run.steps_since_stop > GRACE_STEPS:
@@ -125,7 +134,7 @@ class Visit:
             raise Stopped(self.meter.halt("contract", f"Node {task.name!r} wrote an invalid value to {field}."))
         frame.stopped_inside.pop(task.id, None)
         # A node that is streamed, or that a subgraph's Command speaks for, leaves only its writes.
-        keys = frame.loop.stream_keys
+        keys = frame.loop.state_keys
         self.update = {key: value for key, value in task.writes if key in keys} if result is None else result
         if frame.watcher and step.counted:
             frame.watcher.finished(task.name, self.update, self.superstep)
@@ -135,6 +144,12 @@ class Visit:
         step, meter = self.step, self.meter
         stop = error and self._stop_for(error)
         current_step.reset(self.token)
+        if self.turns and error:
+            keep_answers(self.task)
+            if isinstance(error, GraphInterrupt) and error.args[0]:
+                self.turns.asked(error)
+        elif self.turns:
+            self.frame.turns.pop(self.task.id, None)
         if meter.open_steps.pop(step.number, None) and meter.observers:
             seconds = time.monotonic() - self.began
             usage = step.tally.usage(seconds)
@@ -150,9 +165,10 @@ class Visit:
         if isinstance(error, Stopped):
             stop = error.stop
             return self.meter.stop or self.meter.halt(stop.reason, stop.message, node=stop.node, loop=stop.loop)
-        node = self.frame.loop.nodes.get(self.task.name)
-        if not self.frame.is_top or node is None or node.error_handler_node:
+        if not (self.frame.is_top and self.frame.loop.leaves_errors_unhandled(self.task.name)):
             return None  # Something further out may yet handle the error.
+        if isinstance(error, GraphRecursionError):
+            return self.meter.halt("steps", "Stopped at the recursion_limit of a graph inside this one.")
         if isinstance(error, ProviderError):
             return self.meter.halt("provider", str(error))
         if failure := describe_sdk_error(error):
@@ -161,14 +177,17 @@ class Visit:
 
 
 class _Retries:
-    """Stands in for a node, whose `invoke`, `ainvoke` or `astream` LangGraph looks up once for each attempt."""
+    """Stands in for a node, whose `invoke`, `ainvoke` or `astream` LangGraph calls once for each attempt."""
 
     def __init__(self, node: Any, visit: Visit) -> None:
         self._node, self._visit, self._tried = node, visit, False
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("invoke", "ainvoke", "astream"):
-            if self._tried:
-                self._visit.retry()
-            self._tried = True
-        return getattr(self._node, name)
+        found = getattr(self._node, name)
+        return partial(self._attempt, found) if name in ("invoke", "ainvoke", "astream") else found
+
+    def _attempt(self, method: Callable[..., Any], input: Any, config: RunnableConfig) -> Any:
+        if self._tried:
+            self._visit.retry(config)
+        self._tried = True
+        return method(input, config)

@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import Annotated, Any
 
 from langgraph.channels import BinaryOperatorAggregate, LastValue
-from langgraph.types import Overwrite
 from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from brakes.guard.running.internals import Overwrite
 
 
 def with_defaults(schema: Any, state: Any) -> Any:

@@ -1,31 +1,32 @@
 """Declare what repeating a tool does: nothing (`idempotent`), or harm (`effectful`)."""
 
-import asyncio
 import functools
 import inspect
 import random
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any, TypeVar, cast, overload
+from uuid import uuid4
 
 from langchain_core.tools import BaseTool
 from langchain_core.tools.base import _get_runnable_config_param
 
 from brakes.errors import SetupError
 from brakes.guard.deadline import awithin_deadline, within_deadline
-from brakes.guard.meter import ToolCall, current_meter
-from brakes.guard.tools.effect import Effect, key_of
+from brakes.guard.meter import ToolCall, active_step, current_meter
+from brakes.guard.tools.effect import Effect, apause, key_of, pause
 from brakes.guard.tools.errors import is_transient
 from brakes.guard.tools.records import MemoryStore
-from brakes.guard.tools.results import MAX_CHARS, MIN_CHARS, shorten
+from brakes.guard.tools.results import MIN_CHARS, shorten
 
 Tool = TypeVar("Tool", bound=Callable[..., Any] | BaseTool)
 Errors = type[Exception] | tuple[type[Exception], ...]
 FIRST_BACKOFF = 0.2
+SAFE_HINTS = ("readOnlyHint", "idempotentHint", "read_only_hint", "idempotent_hint")
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Use:
 
 @dataclass(frozen=True, eq=False)
 class Declaration(ABC):
-    max_chars: int
+    max_chars: int | None
 
     @abstractmethod
     def run(self, use: Use, work: Callable[[], Any]) -> Any: ...
@@ -87,7 +88,7 @@ class Declaration(ABC):
     async def arun(self, use: Use, work: Callable[[], Awaitable[Any]]) -> Any: ...
 
     def check(self, name: str, parameters: Sequence[str]) -> None:
-        if self.max_chars < MIN_CHARS:
+        if self.max_chars is not None and self.max_chars < MIN_CHARS:
             raise SetupError(
                 f"{name}: max_chars={self.max_chars} leaves no room for a result. Use {MIN_CHARS} or more."
             )
@@ -119,12 +120,15 @@ class Declaration(ABC):
                 elif parameter not in not_arguments:
                     arguments[parameter] = value
             current = invocation.get()
-            if current is None or current.declaration is not self:
-                yield Use(name, tool._filter_injected_args(arguments) if tool else arguments, None, counted=False)
-                return
-            token = invocation.set(None)  # A tool that calls itself makes a new call.
+            mine = current if current and current.declaration is self else None
+            if owner := mine.tool if mine else tool:
+                arguments = owner._filter_injected_args(arguments)
+            use = Use(mine.tool.name if mine else name, arguments, mine.call_id if mine else None, counted=bool(mine))
+            turns = step.place.turns if (step := active_step()) and step.place else None
+            token = invocation.set(None if mine else current)  # A tool that calls itself makes a new call.
             try:
-                yield Use(current.tool.name, current.tool._filter_injected_args(arguments), current.call_id, True)
+                with turns.calling(use.name, key_of(use.name, arguments), use.call_id) if turns else nullcontext():
+                    yield use
             finally:
                 invocation.reset(token)
 
@@ -141,12 +145,39 @@ class Declaration(ABC):
         return wrapper
 
     def _shorten(self, result: Any) -> Any:
-        return shorten(result, self.max_chars) if isinstance(result, str) else result
+        return shorten(result, self.max_chars) if self.max_chars and isinstance(result, str) else result
 
 
 def declaration_of(tool: BaseTool) -> Declaration | None:
     bodies = (getattr(tool, name, None) for name in ("_run", "_arun", "func", "coroutine"))
     return next(filter(None, (getattr(body, "brakes_declaration", None) for body in bodies)), None)
+
+
+def declarations(given: Mapping[str, Declaration | Callable[..., Any]]) -> dict[str, Declaration]:
+    """Check the `tools` option of `guard()`."""
+    checked: dict[str, Declaration] = {}
+    for name, each in given.items():
+        made = cast(Any, each)() if each is idempotent or each is effectful else each
+        if not isinstance(made, Declaration):
+            raise SetupError(f"tools: {name!r} needs idempotent or effectful, not {each!r}")
+        checked[name] = made
+    return checked
+
+
+def as_declared(tool: BaseTool, options: Sequence[Mapping[str, Declaration]]) -> BaseTool:
+    """The tool under the first declaration that it has: its own, one in `options`, or an MCP server's hint."""
+    if declaration_of(tool):
+        return tool
+    for named in options:
+        matches = (each for pattern, each in named.items() if fnmatchcase(tool.name, pattern))
+        if declaration := named.get(tool.name) or next(matches, None):
+            return declaration(tool)
+    # langchain.mcp nests the hints, and langchain-mcp-adapters does not.
+    hints: Any = tool.metadata or {}
+    for level in ("mcp", "tool", "annotations"):
+        hints = inner if isinstance(inner := hints.get(level), dict) else hints
+    # A hint allows the graph's own retries, and adds none.
+    return Idempotent(None, 1, ())(tool) if any(hints.get(hint) is True for hint in SAFE_HINTS) else tool
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,25 +186,23 @@ class Idempotent(Declaration):
     retry_on: Errors
 
     def run(self, use: Use, work: Callable[[], Any]) -> Any:
-        meter = current_meter()
         for wait in self._backoff():
             try:
                 return use.attempt(work)
             except Exception as error:
                 if not self._retries(error):
                     raise
-            (meter.sleep if meter else time.sleep)(wait)
+            pause(wait)
         return use.attempt(work)
 
     async def arun(self, use: Use, work: Callable[[], Awaitable[Any]]) -> Any:
-        meter = current_meter()
         for wait in self._backoff():
             try:
                 return await use.aattempt(work)
             except Exception as error:
                 if not self._retries(error):
                     raise
-            await (meter.asleep(wait) if meter else asyncio.sleep(wait))
+            await apause(wait)
         return await use.aattempt(work)
 
     def check(self, name: str, parameters: Sequence[str]) -> None:
@@ -212,16 +241,16 @@ class Effectful(Declaration):
             return Effect(DatabaseStore(), key, use.name, use.call_id)
         meter = current_meter()
         if meter is None or meter.step.place is None:
-            return Effect(MemoryStore(), "", use.name, use.call_id)
+            return Effect(MemoryStore(), uuid4().hex, use.name, use.call_id)
         records = meter.step.place.records
         return Effect(records.store, key_of(records.run_id, use.name, use.arguments), use.name, use.call_id)
 
 
 @overload
-def idempotent(tool: Tool, /, *, attempts: int = ..., retry_on: Errors = ..., max_chars: int = ...) -> Tool: ...
+def idempotent(tool: Tool, /, *, attempts: int = ..., retry_on: Errors = ..., max_chars: int | None = ...) -> Tool: ...
 @overload
-def idempotent(*, attempts: int = ..., retry_on: Errors = ..., max_chars: int = ...) -> Declaration: ...
-def idempotent(tool: Any = None, /, *, attempts: int = 3, retry_on: Errors = (), max_chars: int = MAX_CHARS) -> Any:
+def idempotent(*, attempts: int = ..., retry_on: Errors = ..., max_chars: int | None = ...) -> Declaration: ...
+def idempotent(tool: Any = None, /, *, attempts: int = 3, retry_on: Errors = (), max_chars: int | None = None) -> Any:
     """Declares a function or LangChain tool safe to repeat.
 
     Timeouts, failed connections and the errors in `retry_on` are retried, up to `attempts` in all.
@@ -232,10 +261,10 @@ def idempotent(tool: Any = None, /, *, attempts: int = 3, retry_on: Errors = (),
 
 
 @overload
-def effectful(tool: Tool, /, *, key: str | Sequence[str] | None = ..., max_chars: int = ...) -> Tool: ...
+def effectful(tool: Tool, /, *, key: str | Sequence[str] | None = ..., max_chars: int | None = ...) -> Tool: ...
 @overload
-def effectful(*, key: str | Sequence[str] | None = ..., max_chars: int = ...) -> Declaration: ...
-def effectful(tool: Any = None, /, *, key: str | Sequence[str] | None = None, max_chars: int = MAX_CHARS) -> Any:
+def effectful(*, key: str | Sequence[str] | None = ..., max_chars: int | None = ...) -> Declaration: ...
+def effectful(tool: Any = None, /, *, key: str | Sequence[str] | None = None, max_chars: int | None = None) -> Any:
     """Declares that a function or LangChain tool must not be repeated. A repeat gets the first result.
 
     It runs at most once for the same arguments in a run or, if `key` names some of its arguments, at most

@@ -4,7 +4,11 @@ import asyncio
 import hashlib
 import json
 import logging
-from collections.abc import Awaitable, Callable
+import os
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -12,12 +16,29 @@ from langgraph.errors import GraphBubbleUp
 from pydantic_core import to_jsonable_python
 
 from brakes.errors import BrakesError
+from brakes.guard.meter import Meter, current_meter, using
 from brakes.guard.tools.errors import NotDone, OutcomeUnknown, went_unanswered
 from brakes.guard.tools.records import Record, Store
 from brakes.guard.tools.results import map_answer
+from brakes.guard.tools.turns import current_caller
 
 T = TypeVar("T")
 logger = logging.getLogger("brakes.tools")
+
+TWIN_POLL = 0.01
+# The actions that are under way in this process, and those that the current code is itself inside.
+_running: dict[str, tuple["Effect", Meter | None]] = {}
+_inside: ContextVar[tuple[str, ...]] = ContextVar("brakes_effects", default=())
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_running.clear)
+
+
+def pause(seconds: float) -> None:
+    (meter.sleep if (meter := current_meter()) else time.sleep)(seconds)
+
+
+async def apause(seconds: float) -> None:
+    await (meter.asleep if (meter := current_meter()) else asyncio.sleep)(seconds)
 
 
 def key_of(*parts: object) -> str:
@@ -35,6 +56,32 @@ class Effect:
     call_id: str | None
 
     def run(self, action: Callable[[], Any]) -> Any:
+        while self._has_running_twin():
+            pause(TWIN_POLL)
+        with self._under_way():
+            return self._run(action)
+
+    async def arun(self, action: Callable[[], Awaitable[Any]]) -> Any:
+        while self._has_running_twin():
+            await apause(TWIN_POLL)
+        with self._under_way():
+            return await self._arun(action)
+
+    def _has_running_twin(self) -> bool:
+        """Its outcome is worth waiting for, unless its run has left it behind."""
+        first, meter = _running.setdefault(self.key, (self, current_meter()))
+        return first is not self and self.key not in _inside.get() and not (meter and meter.stop)
+
+    @contextmanager
+    def _under_way(self) -> Iterator[None]:
+        try:
+            with using(_inside, (*_inside.get(), self.key)):
+                yield
+        finally:
+            if _running.get(self.key, [None])[0] is self:
+                del _running[self.key]
+
+    def _run(self, action: Callable[[], Any]) -> Any:
         if earlier := self.claim():
             return self._replay(earlier)
         try:
@@ -45,7 +92,7 @@ class Effect:
         self._finish(result)
         return result
 
-    async def arun(self, action: Callable[[], Awaitable[Any]]) -> Any:
+    async def _arun(self, action: Callable[[], Awaitable[Any]]) -> Any:
         if earlier := await self._off_loop(self.claim):
             return self._replay(earlier)
         try:
@@ -78,7 +125,8 @@ class Effect:
         return record
 
     def _finish(self, result: object) -> None:
-        self._save(self.key, Record(done=True, result=result, call_id=self.call_id))
+        drawn = caller.drawn if (caller := current_caller.get()) else []
+        self._save(self.key, Record(done=True, result=result, call_id=self.call_id, drawn=drawn))
 
     def _save(self, key: str, record: Record) -> None:
         try:
@@ -88,6 +136,8 @@ class Effect:
             logger.warning("The outcome of %s was not stored. %s", self.tool, error)
 
     def _replay(self, record: Record) -> Any:
+        if caller := current_caller.get():
+            caller.turns.skip(record.drawn)
         if not record.done:
             raise self._unknown(record)
         if record.call_id == self.call_id:

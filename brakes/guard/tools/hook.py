@@ -1,7 +1,8 @@
 """What the guard does around every LangChain tool call."""
 
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +11,21 @@ from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp
 from pydantic import ValidationError
 
-from brakes.guard.stop import ProviderError, Stopped
+from brakes.guard.meter import using
+from brakes.guard.stop import ProviderError, Stop, Stopped
 from brakes.guard.tools.declare import Invocation, declaration_of, invocation
 from brakes.guard.tools.effect import Effect, key_of
 from brakes.guard.tools.errors import NotDone, OutcomeUnknown
 from brakes.guard.tools.records import Place, Record
-from brakes.guard.tools.results import MAX_CHARS, shorten_messages
+from brakes.guard.tools.results import mark_unfinished, shorten_messages
+
+_tool_run: ContextVar["ToolRun | None"] = ContextVar("brakes_tool_run", default=None)
+
+
+def inner_run_ended(stop: Stop | None) -> None:
+    """A guarded graph is returning. If a tool ran it, the last such graph decides whether that tool finished."""
+    if tool_run := _tool_run.get():
+        tool_run.inner_stop = stop
 
 
 @dataclass
@@ -62,31 +72,44 @@ class ToolRun:
         self._place, self._tool, self._input, self._call_id = place, tool, tool_input, call_id
         self._declaration = declaration_of(tool)
         self._result: Any = None
+        self.inner_stop: Stop | None = None
 
     def run(self, work: Callable[[], Any]) -> Any:
-        with self._answering():
-            self._result = work() if self._declaration else self._undeclared().run(work)
+        def marked() -> Any:
+            return self._marked(work())
+
+        with self._answering() as effect:
+            self._result = effect.run(marked) if effect else marked()
         return self._result
 
     async def arun(self, work: Callable[[], Awaitable[Any]]) -> Any:
-        with self._answering():
-            self._result = await (work() if self._declaration else self._undeclared().arun(work))
+        async def marked() -> Any:
+            return self._marked(await work())
+
+        with self._answering() as effect:
+            self._result = await (effect.arun(marked) if effect else marked())
         return self._result
 
+    def _marked(self, result: Any) -> Any:
+        return mark_unfinished(result, self._call_id, self.inner_stop) if self.inner_stop and self._call_id else result
+
     @contextmanager
-    def _answering(self) -> Iterator[None]:
+    def _answering(self) -> Iterator[Undeclared | None]:
         tool, call_id, declaration = self._tool, self._call_id, self._declaration
-        token = invocation.set(Invocation(declaration, tool, call_id) if declaration else None)
+        effect, turns = None if declaration else self._undeclared(), self._place.turns
         try:
-            yield
+            with (
+                using(invocation, Invocation(declaration, tool, call_id) if declaration else None),
+                using(_tool_run, self),
+                turns.calling(tool.name, effect.key, call_id) if turns and effect else nullcontext(),
+            ):
+                yield effect
         except OutcomeUnknown as error:
             if call_id is None:
                 raise
             self._result = ToolMessage(str(error), name=tool.name, tool_call_id=call_id, status="error")
-        finally:
-            invocation.reset(token)
-        if call_id is not None:
-            self._result = shorten_messages(self._result, call_id, declaration.max_chars if declaration else MAX_CHARS)
+        if call_id is not None and declaration and declaration.max_chars:
+            self._result = shorten_messages(self._result, call_id, declaration.max_chars)
 
     def _undeclared(self) -> Undeclared:
         tool, place, records = self._tool, self._place, self._place.records

@@ -2,8 +2,10 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+from brakes.guard.tools.turns import Turns
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,8 @@ class Record:
     call_id: str | None = None
     cause: str = "was started and never reported back"
     unanswered: bool = True
+    drawn: list[str] = field(default_factory=list)
+    """The subgraphs and tasks that it started."""
 
 
 class Store(Protocol):
@@ -83,7 +87,7 @@ class Place:
     inside any subgraph whose parent node is retried.
     """
 
-    __slots__ = ("_children", "_first_graph", "_next_graph", "_turns", "_twins", "path", "records")
+    __slots__ = ("_children", "_first_graph", "_next_graph", "_repeats", "_twins", "path", "records", "turns")
 
     def __init__(self, records: RunRecords, path: tuple[object, ...] = (), first_graph: int = 0) -> None:
         self.records = records
@@ -91,9 +95,10 @@ class Place:
         self._first_graph = self._next_graph = first_graph
         self._children: dict[str, Place] = {}
         self._twins: dict[object, int] = {}
-        self._turns: dict[str, list[str | None]] = {}
+        self._repeats: dict[str, list[str | None]] = {}
+        self.turns: Turns | None = None
 
-    def enter(self, config: Mapping[str, Any]) -> "Place":
+    def enter(self, config: Mapping[str, Any], turns: Turns | None) -> "Place":
         """The place of a node that is starting, or starting again, inside this one."""
         metadata, records = config["metadata"], self.records
         namespace = metadata["langgraph_checkpoint_ns"]
@@ -109,13 +114,13 @@ class Place:
                 name = (graph - self._first_graph, metadata["langgraph_step"], metadata["langgraph_path"])
                 self._twins[name] = self._twins.get(name, 0) + 1
                 place = Place(records, (*self.path, name, self._twins[name]))
-            self._children[namespace] = place
+            self._children[namespace], place.turns = place, turns
         return place
 
     def turn(self, action: str, call_id: str | None) -> int:
         """How many times this attempt has already asked for the action. A retry of one tool call is not another."""
         with self.records.lock:
-            turns = self._turns.setdefault(action, [])
+            turns = self._repeats.setdefault(action, [])
             if call_id is not None and call_id in turns:
                 return turns.index(call_id)
             turns.append(call_id)

@@ -1,4 +1,4 @@
-"""Edit a tool's result on its way to the model: keep it small, and say what was cut."""
+"""Edit a tool's result on its way to the model: cut it on request, and say what it lacks."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,7 +7,8 @@ from typing import Any
 from langchain_core.messages import ToolMessage
 from langgraph.types import Command
 
-MAX_CHARS = 20_000
+from brakes.guard.stop import Stop
+
 MIN_CHARS = 200  # room for the note
 
 
@@ -35,6 +36,19 @@ def _shorten_message(message: ToolMessage, max_chars: int) -> ToolMessage:
     else:
         return message
     return message if content is message.content else message.model_copy(update={"content": content})
+
+
+def mark_unfinished(result: Any, call_id: str, stop: Stop) -> Any:
+    """The result of a tool whose agent was stopped, as an error that says so."""
+
+    def mark(message: ToolMessage) -> ToolMessage:
+        note = "" if str(stop) in message.text else f"This did not finish. {stop} Its result so far:\n"
+        content = message.content
+        if note:
+            content = note + content if isinstance(content, str) else [{"type": "text", "text": note}, *content]
+        return message.model_copy(update={"content": content, "status": "error"})
+
+    return map_answer(result, call_id, mark)
 
 
 def map_answer(result: Any, call_id: str | None, change: Callable[[ToolMessage], ToolMessage]) -> Any:

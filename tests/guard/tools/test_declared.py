@@ -3,9 +3,11 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from typing import Annotated
 
 import pytest
+from langchain.agents import create_agent
 from langchain.tools import ToolRuntime
 from langchain_core.messages import ToolMessage
 from langchain_core.runnables import RunnableConfig
@@ -14,9 +16,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
 from brakes import SetupError
-from brakes.guard import Budget, NotDone, OutcomeUnknown, effectful, idempotent, stop_of, usage_of
+from brakes.guard import Budget, NotDone, OutcomeUnknown, effectful, guard, idempotent, stop_of, usage_of
 from brakes.guard.tools import declare
-from brakes.testing import Call
+from brakes.testing import Call, Reply, ScriptedModel
 from tests.guard.tools.graphs import ASK, THREAD, agent, answers, one_node, sync_and_async
 
 
@@ -160,6 +162,46 @@ def test_a_result_that_cannot_be_stored_is_returned_and_not_repeated():
     assert not connect("7").locked()
     with pytest.raises(OutcomeUnknown, match="could not be stored"):
         connect("7")
+
+
+@sync_and_async
+@pytest.mark.parametrize("key", [None, "to"])
+def test_the_twin_of_a_running_call_waits_for_its_result(invoke, key):
+    sent = []
+
+    @effectful(key=key)
+    def text(to: str) -> str:
+        """Send a text."""
+        time.sleep(0.1)
+        sent.append(to)
+        return "sent"
+
+    out = invoke(agent([Reply(tool_calls=[Call("text", {"to": "Ola"})] * 2), "Done."], [text]), ASK)
+    assert (sent, answers(out)) == (["Ola"], ["sent", "sent"])
+
+
+@sync_and_async
+def test_tools_can_be_declared_by_name_or_pattern(invoke):
+    ran = []
+
+    def get_rate() -> str:
+        """Read a rate."""
+        ran.append("get")
+        if len(ran) == 1:
+            raise TimeoutError
+        return "4%"
+
+    def pay(invoice: str, memo: str) -> str:
+        """Pay an invoice."""
+        ran.append("pay")
+        return f"paid with {memo}"
+
+    replies = [Call("get_rate"), *(Call("pay", {"invoice": "7", "memo": memo}) for memo in "ab"), "Done."]
+    graph = create_agent(ScriptedModel(replies), [get_rate, pay])
+    out = invoke(guard(graph, tools={"*": idempotent, "pay": effectful(key="invoice")}), ASK)
+    assert (ran, answers(out)) == (["get", "get", "pay"], ["4%", "paid with a", "paid with a"])
+    with pytest.raises(SetupError, match="'pay' needs idempotent or effectful"):
+        guard(graph, tools={"pay": "safe"})
 
 
 def test_a_tool_may_ask_a_person_before_it_acts():

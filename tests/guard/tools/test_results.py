@@ -30,15 +30,12 @@ def test_the_note_accounts_for_every_character(length, max_chars):
         assert (head, tail, total) == (text[:after], text[after + cut :], length)
 
 
-def test_a_model_gets_a_capped_result_and_code_gets_all_of_it():
-    (answer,) = answers(agent([Call("dump"), "Done."], [dump]).invoke(ASK))
+def test_a_result_is_whole_unless_its_tool_has_a_cap():
+    assert answers(agent([Call("dump"), "Done."], [dump]).invoke(ASK)) == [BIG]
+    assert one_node(lambda: idempotent(dump).invoke({})).invoke({})["result"] == BIG
+    (answer,) = answers(agent([Call("dump"), "Done."], [idempotent(dump, max_chars=20_000)]).invoke(ASK))
     assert len(answer) <= 20_000
     assert re.fullmatch(r"start x+\n\[[\d,]+ of 1,000,010 characters were cut here.*\]\nx+ end", answer)
-    assert one_node(lambda: dump.invoke({})).invoke({})["result"] == BIG
-
-
-def test_a_declaration_can_raise_the_cap():
-    assert answers(agent([Call("dump"), "Done."], [idempotent(dump, max_chars=2_000_000)]).invoke(ASK)) == [BIG]
 
 
 def test_text_blocks_are_capped_and_images_and_artifacts_stay_whole():
@@ -49,5 +46,5 @@ def test_text_blocks_are_capped_and_images_and_artifacts_stay_whole():
         """Show the page."""
         return [{"type": "text", "text": BIG}, image], BIG
 
-    message = agent([Call("page"), "Done."], [page]).invoke(ASK)["messages"][2]
+    message = agent([Call("page"), "Done."], [idempotent(page, max_chars=20_000)]).invoke(ASK)["messages"][2]
     assert (len(message.text) <= 20_000, message.content[1], message.artifact) == (True, image, BIG)
