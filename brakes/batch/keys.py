@@ -1,7 +1,6 @@
 """Names for results, made from everything that could change them."""
 
 import hashlib
-import os
 import secrets
 from datetime import date
 from functools import cache
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from xxhash import xxh3_128_hexdigest
 
-from brakes.models.names import is_hosted
+from brakes.models.names import is_hosted, server_of
 from brakes.nodes.setup import Setup
 from brakes.redaction import Redactor
 from brakes.schemas.context import Context
@@ -36,8 +35,7 @@ def code_version() -> str:
 class Keys:
     def __init__(self, policy: Policy, context: Context, setup: Setup, today: date, fresh: bool) -> None:
         # A local server answers to any name with whichever model it has loaded.
-        hosted = is_hosted(context.model or "")
-        server = hosted and (os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE"))
+        server = is_hosted(model := context.model or "") and server_of(model)
         self.setting = digest(policy.version, context.model_dump_json(), server, setup.version, code_version())
         self._has_lookups = bool(setup.lookups)
         self._block, self._start = 0, ""

@@ -19,7 +19,8 @@ from brakes.guard.gating import Gate, admit, report
 from brakes.guard.limits import GATE_SHARES, RUN_SHARES, USUAL_OUTPUT, OutputLimit
 from brakes.guard.meter import Meter
 from brakes.guard.outcome import UNBILLED, UNKNOWN, Outcome
-from brakes.guard.prices import MILLION, Price, Tariff, example
+from brakes.guard.prices import MILLION, NO_EXTRAS, Extras, Price, Tariff, example
+from brakes.guard.prompts import Prompt
 from brakes.guard.stop import Stopped, StopReason
 
 # A server may add text of its own to a prompt. Until it has reported usage, calls side by side leave this much each.
@@ -39,9 +40,10 @@ class Call:
         *,
         endpoint: str,
         model: str,
-        input_tokens: int | Callable[[bool], int],
+        input_tokens: int | Prompt,
         limit: OutputLimit,
         price: Price | Tariff | None,
+        extras: Extras = NO_EXTRAS,
         unbounded: str | None = None,
     ) -> None:
         self.meter, self.step = meter, meter.step
@@ -49,13 +51,13 @@ class Call:
         self.endpoint, self.model = endpoint, model
         self._input, self._limit, self.output_tokens = input_tokens, limit, limit.asked
         self._bound: int | None = None
-        self._tight = True
+        self._tight, self._counted, self._extras = True, False, extras
         self._unheard = False
         self._tariff: Tariff | None = (lambda _: price) if isinstance(price, Price) else price
         self._unbounded = unbounded  # Why the worst case is unknown, and the fix.
         self.request = b""
         self._idle_since: float | None = None
-        self._capped = False
+        self.capped = False
         self._lowered_by: tuple[Meter, StopReason] | None = None
         self._has_spare = False
         self.resend = False
@@ -71,7 +73,8 @@ class Call:
     @property
     def input_tokens(self) -> int:
         if self._bound is None:  # Worked out on demand, since a run with no cap seldom needs it.
-            self._bound = self._input(self._tight) if callable(self._input) else self._input
+            given = self._input
+            self._bound = given if isinstance(given, int) else given.bound(tight=self._tight, counted=self._counted)
         return self._bound
 
     @property
@@ -83,14 +86,34 @@ class Call:
         return self._worst(self.output_tokens or 0)
 
     def _worst(self, output_tokens: int) -> Decimal | None:
-        return self._tariff(self.input_tokens).worst(self.input_tokens, output_tokens) if self._tariff else None
+        return (
+            self._tariff(self.input_tokens).worst(self.input_tokens, output_tokens, self._extras)
+            if self._tariff
+            else None
+        )
 
     def fit(self, tokens: int | None = None, usd: Decimal | None = None) -> bool:
         """Lower the output limit until the worst case fits. If it cannot, change nothing and return False."""
+        if self._count_if_short(self._room(tokens, usd)):
+            return self.fit(tokens, usd)
         room = self._room(tokens, usd)
         if useful := self._limit.is_useful(room):
             self._lower(self._limit.wanted(room, GATE_SHARES), room, self.meter, "ledger")
         return useful
+
+    def _count_if_short(self, room: int) -> bool:
+        """Count the prompt's tokens if its bytes alone would refuse the call. True if that was done just now."""
+        if self._counted or self._limit.is_useful(room):
+            return False
+        self._bound, self._counted = None, True
+        return True
+
+    def shortfall(self, limit: str, left: int | Decimal) -> str:
+        """What the call needs of `tokens` or `usd`, and what is left."""
+        output = min(self._limit.least, self._limit.asked or self._limit.least)
+        if limit == "tokens":
+            return f"the next model call may need {self.input_tokens + output:,} tokens, and {max(left, 0):,} are left"
+        return f"the next model call may cost ${(self._worst(output) or 0):.6f}, and ${max(left, 0):.6f} is left"
 
     def _lower(self, wanted: int, room: int, meter: Meter, reason: StopReason) -> None:
         limit = min(wanted, room)
@@ -100,20 +123,20 @@ class Call:
 
     def _room(self, tokens: int | None, usd: Decimal | None) -> int:
         """How many output tokens these amounts pay for, after the input."""
+        if self._unbounded:
+            raise SetupError(f"a token or dollar cap cannot be held on model {self.model!r}: {self._unbounded}")
         if usd is not None and self._tariff is None:
             raise SetupError(
                 f"model {self.model!r} has no known price, so a dollar cap cannot be held. Check its name, or give "
                 f"dollars per million tokens in BRAKES_PRICES or guard(..., prices=): {example(self.model)}"
             )
-        if self._unbounded:
-            raise SetupError(f"a token or dollar cap cannot be held on model {self.model!r}: {self._unbounded}")
-        self._capped = True
+        self.capped = True
         given = self.input_tokens
         room = sys.maxsize if tokens is None else tokens - given
         if usd is not None and self._tariff:
             price = self._tariff(given)
-            if (left := usd - price.worst(given, 0)) < 0:
-                return 0
+            if (left := usd - price.worst(given, 0, self._extras)) < 0:
+                return -1
             if rate := price.output:
                 room = min(room, int(left * MILLION / rate))
         return room
@@ -155,7 +178,7 @@ class Call:
             meter.check()
             if stop := meter.exhausted("calls"):
                 raise Stopped(stop)
-            self._unheard = callable(self._input) and not meter.prompts.has_heard(self.model)
+            self._unheard = isinstance(self._input, Prompt) and not meter.prompts.has_heard(self.model)
             if not self._take_share(blocking):
                 meter.waiters.append(wake)
                 return False
@@ -184,7 +207,12 @@ class Call:
         if safe < wanted and any(self._can_wait_for(other, blocking) for other in crowded.open_calls):
             return False
         if not self._limit.is_useful(room):
-            raise Stopped(tightest.halt(reason, _no_room(tightest, reason, "the next model call might not fit")))
+            if self._count_if_short(room):
+                return self._take_share(blocking)
+            held = sum(getattr(call, reason) or 0 for call in tightest.open_calls)
+            left = getattr(tightest.budget, reason) - getattr(tightest.tally, reason) - held
+            cause = f"{self.shortfall(reason, left)}. Raise {reason}, or send a shorter prompt"
+            raise Stopped(tightest.halt(reason, _no_room(tightest, reason, cause)))
         self._lower(wanted, room, tightest, reason)
         self._has_spare |= bool(tightest.open_calls)
         return True
@@ -206,7 +234,9 @@ class Call:
                 rooms.append((self._room(tokens - meter.tally.tokens - margin, None), meter, "tokens"))
             if (usd := meter.budget.usd) is not None:
                 if meter.tally.usd is None:
-                    raise SetupError("this run has already called an unpriced model, so it cannot take a dollar cap")
+                    raise SetupError(
+                        "this run has already made a call whose price is not known, so it cannot take a dollar cap"
+                    )
                 for other in meter.open_calls:
                     usd -= other.usd or 0
                 if margin and self._tariff:
@@ -229,10 +259,13 @@ class Call:
         if (charge := self._book(outcome)) and self.passed:
             await off_loop(partial(report, self, charge))
 
+    def mark_idle(self) -> None:
+        self._idle_since = time.monotonic()
+
     @contextmanager
     def idle(self) -> Iterator[None]:
         """Wraps the hand-over of a chunk to the stream's reader."""
-        self._idle_since = time.monotonic()
+        self.mark_idle()
         yield
         self._idle_since = None
 
@@ -256,7 +289,7 @@ class Call:
             for tally in meter.tallies(self.step):
                 tally.add(charge)
                 tally.calls -= not charge.sent
-            if self._capped and charge.sent:
+            if self.capped and charge.sent:
                 self._judge(charge, outcome)
             meter.wake()
         if meter.observers and self._sent_at is not None:
@@ -270,13 +303,14 @@ class Call:
         if self._sent_at is None:
             return Charge(sent=False)
         if tokens is None:
-            output = self.output_tokens or outcome.received or USUAL_OUTPUT
+            output = (outcome.received or USUAL_OUTPUT) if self.output_tokens is None else self.output_tokens
             return Charge(self.input_tokens, output, usd=self._worst(output), estimated=True, failed=failed)
         if tokens == UNBILLED:
             return Charge(failed=failed)
-        price = self._tariff(tokens.input) if self._tariff else None
-        usd = price.cost(tokens.input, tokens.output, tokens.cached, tokens.cache_written) if price else None
-        return Charge(tokens.input, tokens.output, tokens.cached, tokens.reasoning, usd, failed=failed)
+        given, made, cached, reasoning, *extras = tokens
+        tariff = outcome.price or self._tariff
+        usd = tariff(given).cost(given, made, cached, *extras) if tariff else None
+        return Charge(given, made, cached, reasoning, usd, outcome.estimated, failed=failed)
 
     def _judge(self, charge: Charge, outcome: Outcome) -> None:
         """Stop the run if the server broke its bounds, or if the reply was cut short for lack of budget."""

@@ -233,7 +233,15 @@ def _postgres_engine(url: sa.URL) -> sa.Engine:
     defaults = {"connect_timeout": "10", "tcp_user_timeout": "30000"}
     url = url.set(drivername="postgresql+psycopg", query=defaults | dict(url.query))
     try:
-        return sa.create_engine(url, pool_pre_ping=True, pool_size=10, pool_timeout=None, hide_parameters=True)
+        # At a stricter level, a transaction would read the balance as it was before it waited for its lock.
+        return sa.create_engine(
+            url,
+            isolation_level="READ COMMITTED",
+            pool_pre_ping=True,
+            pool_size=10,
+            pool_timeout=None,
+            hide_parameters=True,
+        )
     except ImportError:
         raise SetupError("BRAKES_DATABASE_URL: Postgres needs a driver. Run: pip install 'psycopg[binary]'") from None
 

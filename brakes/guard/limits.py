@@ -13,7 +13,7 @@ GROWTH = 4
 @dataclass(slots=True)
 class OutputLimit:
     asked: int | None
-    """The caller's own limit."""
+    """The caller's own limit, which is 0 for a model that writes nothing."""
     least: int = 1
     """Below this, the call is not worth sending."""
     most: int | None = None
@@ -22,12 +22,12 @@ class OutputLimit:
     """The limit that cut the last reply to this same request."""
 
     def is_useful(self, room: int) -> bool:
-        return room > self.cut_at and room >= min(self.least, self.asked or self.least)
+        return room >= max(self.cut_at and self.cut_at + 1, min(self.least, self.asked or self.least))
 
     def wanted(self, room: int, shares: int) -> int:
         """The limit to send, unless the room is smaller still."""
-        usual = max(USUAL_OUTPUT, GROWTH * self.cut_at)
-        return self.asked or min(self.most or usual, max(usual, room // shares))
+        usual = max(USUAL_OUTPUT, GROWTH * self.cut_at, self.least + USUAL_OUTPUT // 2)
+        return min(self.most or usual, max(usual, room // shares)) if self.asked is None else self.asked
 
     def is_lowered(self, limit: int) -> bool:
         """Whether a reply could have been longer without the guard."""

@@ -1,19 +1,31 @@
-"""Plays the agents with OpenAI or a compatible server."""
+"""Plays the agents with a chat model of any provider."""
 
-from functools import lru_cache
+import json
+import re
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from langchain_core.globals import get_llm_cache
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
-from langchain_core.runnables.config import ensure_config, get_callback_manager_for_config
 
-from brakes.guard import Meter, Reply, chat_model, response_format
+from brakes.errors import SetupError
+from brakes.guard import Meter, ProviderError, Reply, Stopped, chat_model, response_format
+from brakes.guard.contracts import unwrapped
+from brakes.guard.models.failures import fault_behind
+from brakes.guard.models.formats import at, number
+from brakes.guard.models.others import LIMITS
 from brakes.models.base import Request, running_meter
 
 # Thinking is billed and limited as output, before any of the reply is written.
-REASONING_TOKENS = 6_000
-LEAST_REASONING_TOKENS = 500
+LEAST_THINKING, USUAL_THINKING, MOST_THINKING = 500, 6_000, 24_000
+# Ollama's own default is 4,096 on a small machine, and it drops the start of a prompt that is longer.
+OLLAMA_WINDOW = 16_384
+# No server keeps less than this of a prompt that it cuts.
+LEAST_KEPT_TOKENS = 1_000
+OPTIONS: dict[str, dict[str, Any]] = {"openai": {"use_responses_api": False}, "ollama": {"num_ctx": OLLAMA_WINDOW}}
+
+_ENDINGS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "prompt_feedback.block_reason")
+_CUT = ("length", "max_tokens", "model_context_window_exceeded")
+_FILTERED = re.compile("content_filter|guardrail|safety|prohibited|blocklist|recitation|spii")
 
 
 class ChatModel:
@@ -21,9 +33,10 @@ class ChatModel:
     reading_limit = 20_000
 
     def __init__(self, name: str) -> None:
-        self.name = name
-        self._chat = chat_model(name, use_responses_api=False)
-        self._thinking = REASONING_TOKENS if (self._chat.profile or {}).get("reasoning_output") else 0
+        self.name, self._provider = name, name.partition(":")[0]
+        self._chat = chat_model(name, **OPTIONS.get(self._provider, {}))
+        # Any other model gets its room once a reply shows that it thinks.
+        self._thinking = USUAL_THINKING if at(getattr(self._chat, "profile", None), "reasoning_output") else 0
         self._thinking_on_retry: WeakKeyDictionary[Meter, int] = WeakKeyDictionary()
 
     def answer(self, request: Request) -> Reply:
@@ -31,35 +44,72 @@ class ChatModel:
         if request.correction:
             instructions += f"\nYour last reply was unusable: {request.correction}. Keep it short and to the format."
         # As JSON strings, documents cannot close their own quotation or pose as another message.
-        task = request.task.model_dump_json(exclude_defaults=True)
-        message, about = self._complete(
-            [_system_message(instructions), HumanMessage(task, id=None)],
-            max_completion_tokens=request.output_tokens + self._thinking_on_retry.pop(meter, self._thinking),
-            # with_structured_output would raise on a bad reply and lose its text and usage.
-            extra_body={"response_format": response_format(request.reply_contract)},
-        )
-        if about.get("finish_reason") == "length" and (thought := _tokens_thought(message)) is not None:
-            # A reply that runs on fills whatever room its thinking left, so the retry gets only what thinking needs.
-            self._thinking_on_retry[meter] = min(self._thinking, max(2 * thought, LEAST_REASONING_TOKENS))
+        messages = [SystemMessage(instructions), HumanMessage(request.task.model_dump_json(exclude_defaults=True))]
+        room = self._thinking_on_retry.pop(meter, self._thinking)
+        while True:
+            message = self._complete(messages, request, request.output_tokens + room)
+            self._check_all_was_read(meter, messages, message)
+            reply = self._reply(meter, message)
+            if reply.finish_reason != "length":
+                return reply
+            thought = _tokens_thought(message, reply.text, request.output_tokens + room)
+            if thought <= room or room >= MOST_THINKING or meter.stop:
+                # A reply that runs on fills whatever room its thinking left, so the retry gets what thinking needs.
+                self._thinking_on_retry[meter] = min(self._thinking, max(2 * thought, LEAST_THINKING))
+                return reply
+            room = min(max(USUAL_THINKING, 2 * room), MOST_THINKING)
+            self._thinking = max(self._thinking, room)
+
+    def _complete(self, messages: list[BaseMessage], request: Request, limit: int) -> BaseMessage:
+        format = response_format(request.reply_contract)
+        try:
+            if self._provider in ("openai", "azure_openai"):
+                # As `response_format` itself, the SDK would raise on a cut reply and lose its text and usage.
+                return self._chat.invoke(messages, max_completion_tokens=limit, extra_body={"response_format": format})
+            field = next((name for name in LIMITS if name in type(self._chat).model_fields), None)
+            chat = self._chat.model_copy(update={field: limit} if field else {})
+            schema = format["json_schema"]["schema"] | {"title": format["json_schema"]["name"]}
+            result: Any = chat.with_structured_output(schema, include_raw=True).invoke(messages)
+            message: BaseMessage = result["raw"]
+            return message
+        except (ProviderError, SetupError):
+            raise
+        except Exception as error:
+            if (fault := fault_behind(error)) is None:
+                if isinstance(error, TypeError) and "authentication" in str(error):  # Anthropic's, for a missing key
+                    raise SetupError(f"model {self.name!r}: {error}") from None
+                raise
+            if fault.kind in ("cut", "not_json"):  # Groq makes an error of a reply that is not whole JSON.
+                return AIMessage("", response_metadata={"finish_reason": "length" if fault.kind == "cut" else "stop"})
+            raise fault.error() from None
+
+    def _reply(self, meter: Meter, message: BaseMessage) -> Reply:
+        about = message.response_metadata
+        ending = next((str(found).lower() for path in _ENDINGS if (found := at(about, path))), "stop")
+        if _FILTERED.search(ending):
+            raise Stopped(meter.halt("refused", f"The content filter of model {self.name!r} blocked the reply."))
+        calls = getattr(message, "tool_calls", None)  # Some providers give structured output as a tool call.
         return Reply(
-            message.text, about.get("finish_reason"), message.additional_kwargs.get("refusal"), about.get("model_name")
+            json.dumps(calls[0]["args"]) if calls else message.text,
+            "length" if ending in _CUT else "stop",
+            message.additional_kwargs.get("refusal") or ("refusal" if ending == "refusal" else None),
+            about.get("model_name"),
         )
 
-    def _complete(self, messages: list[BaseMessage], **options: Any) -> tuple[BaseMessage, dict[str, Any]]:
-        """The reply and its metadata. `invoke` spends a quarter of its CPU on callbacks, even if none listens."""
-        if get_callback_manager_for_config(ensure_config()).handlers or get_llm_cache() is not None:
-            message = self._chat.invoke(messages, **options)
-            return message, message.response_metadata
-        result = self._chat._generate(messages, **options)
-        generation = result.generations[0]
-        return generation.message, (result.llm_output or {}) | (generation.generation_info or {})
+    def _check_all_was_read(self, meter: Meter, messages: list[BaseMessage], message: BaseMessage) -> None:
+        """A word is at least a token, so a bill for fewer shows that the server dropped part of the prompt."""
+        read = number(getattr(message, "usage_metadata", None), "input_tokens")
+        if read >= LEAST_KEPT_TOKENS and read < (words := sum(len(re.findall(r"\w+", each.text)) for each in messages)):
+            cause = (
+                f"Model {self.name!r} read only {read:,} tokens of a prompt of {words:,} words, so the server cut it. "
+                f"Raise its context window: for Ollama, start it with OLLAMA_CONTEXT_LENGTH={OLLAMA_WINDOW}."
+            )
+            raise Stopped(meter.halt("provider", cause))
 
 
-@lru_cache(maxsize=16)
-def _system_message(instructions: str) -> SystemMessage:
-    return SystemMessage(instructions)
-
-
-def _tokens_thought(message: BaseMessage) -> int | None:
-    usage = message.usage_metadata if isinstance(message, AIMessage) else None
-    return usage.get("output_token_details", {}).get("reasoning") if usage else None
+def _tokens_thought(message: BaseMessage, text: str, limit: int) -> int:
+    """Of a reply that was cut off. Where the server does not say, it is the output that the answer does not explain."""
+    usage = getattr(message, "usage_metadata", None)
+    answer = "" if (answer := unwrapped(text)).startswith("<think") else answer
+    unexplained = (number(usage, "output_tokens") or limit) - len(answer.encode())
+    return number(usage, "output_token_details.reasoning") or max(unexplained, 0)

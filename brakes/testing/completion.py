@@ -2,8 +2,10 @@
 
 import json
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 from brakes.testing.script import Reply, Request
 
@@ -34,7 +36,7 @@ def complete(request: Request, reply: Reply, limit: int | None = None, bytes_per
     calls = [(f"call_{request.number}_{i}", c.name, json.dumps(c.args)) for i, c in enumerate(reply.tool_calls)]
     visible = count(text + (reply.refusal or "") + "".join(name + arguments for _, name, arguments in calls))
     visible = visible if reply.output_tokens is None else reply.output_tokens
-    output = visible + reply.reasoning_tokens
+    output = 0 if request.embeds else visible + reply.reasoning_tokens
     finish_reason = "tool_calls" if calls else "stop"
     if reply.overshoot:
         output = (output if limit is None else limit) + reply.overshoot
@@ -45,9 +47,10 @@ def complete(request: Request, reply: Reply, limit: int | None = None, bytes_per
     prompt = reply.input_tokens
     if prompt is None:
         prompt = count(request.text + _structure(request)) + TOKENS_PER_MESSAGE * len(request.messages)
+    named = re.search(r"/(?:models?|deployments)/([^/:]+)", request.path)
     return Completion(
         number=request.number,
-        model=reply.model or request.body.get("model", "scripted"),
+        model=reply.model or request.body.get("model") or (unquote(named[1]) if named else "scripted"),
         reply=reply,
         text=text,
         tool_calls=calls,
@@ -61,6 +64,6 @@ def complete(request: Request, reply: Reply, limit: int | None = None, bytes_per
 
 def _structure(request: Request) -> str:
     """What a provider bills besides text: tool and output schemas, and earlier tool calls."""
-    parts: list[Any] = [request.body.get(name) for name in ("tools", "response_format", "text")]
+    parts: list[Any] = [request.body.get(name) for name in ("tools", "toolConfig", "response_format", "text")]
     parts += [item.get("tool_calls") or item.get("arguments") for item in request.messages]
     return "".join(json.dumps(part, ensure_ascii=False, separators=(",", ":")) for part in parts if part)

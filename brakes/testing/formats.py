@@ -18,15 +18,18 @@ def render(request: Request, completion: Completion) -> list[bytes]:
         return [json.dumps(_response(completion) if responses else _chat(completion)).encode()]
     if responses:
         return [
-            f"event: {event['type']}\ndata: {json.dumps(event | {'sequence_number': i})}\n\n".encode()
-            for i, event in enumerate(_response_events(completion))
+            sse(event | {"sequence_number": i}, event["type"]) for i, event in enumerate(_response_events(completion))
         ]
     wants_usage = (request.body.get("stream_options") or {}).get("include_usage", False)
-    chunks = [f"data: {json.dumps(chunk)}\n\n".encode() for chunk in _chat_chunks(completion, wants_usage)]
+    chunks = [sse(chunk) for chunk in _chat_chunks(completion, wants_usage)]
     return [*chunks, b"data: [DONE]\n\n"]
 
 
-def _pieces(text: str) -> list[str]:
+def sse(event: Json, name: str | None = None) -> bytes:
+    return ((f"event: {name}\n" if name else "") + f"data: {json.dumps(event)}\n\n").encode()
+
+
+def pieces(text: str) -> list[str]:
     return [text[i : i + CHARACTERS_PER_EVENT] for i in range(0, len(text), CHARACTERS_PER_EVENT)]
 
 
@@ -71,8 +74,8 @@ def _chat(completion: Completion) -> Json:
 def _chat_chunks(completion: Completion, wants_usage: bool) -> Iterator[Json]:
     head = _chat_head(completion, "chat.completion.chunk")
     deltas: list[Json] = [{"role": "assistant", "content": ""}]
-    deltas += [{"content": piece} for piece in _pieces(completion.text)]
-    deltas += [{"refusal": piece} for piece in _pieces(completion.reply.refusal or "")]
+    deltas += [{"content": piece} for piece in pieces(completion.text)]
+    deltas += [{"refusal": piece} for piece in pieces(completion.reply.refusal or "")]
     deltas += [{"tool_calls": [{"index": i, **call}]} for i, call in enumerate(_chat_calls(completion))]
     if completion.reply.choices:
         for delta in deltas:
@@ -129,7 +132,7 @@ def _response_events(completion: Completion) -> Iterator[Json]:
 def _part_events(part: Json, place: Json) -> Iterator[Json]:
     key = "refusal" if part["type"] == "refusal" else "text"
     yield {"type": "response.content_part.added", "part": part | {key: ""}, **place}
-    for piece in _pieces(part[key]):
+    for piece in pieces(part[key]):
         yield {"type": f"response.{part['type']}.delta", "delta": piece, "logprobs": [], **place}
     yield {"type": f"response.{part['type']}.done", key: part[key], "logprobs": [], **place}
     yield {"type": "response.content_part.done", "part": part, **place}

@@ -49,7 +49,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Request:
-    """One request, in the Chat Completions or Responses format."""
+    """One request, in any provider's format."""
 
     number: int  # counted from 1, in order of arrival
     body: dict[str, Any]
@@ -59,14 +59,21 @@ class Request:
     @property
     def messages(self) -> list[dict[str, Any]]:
         """The conversation, whichever API carried it."""
-        items = self.body.get("messages") or self.body.get("input") or []
-        system = [{"role": "system", "content": self.body["instructions"]}] if self.body.get("instructions") else []
-        return system + ([{"role": "user", "content": items}] if isinstance(items, str) else items)
+        body = self.body
+        items = body.get("messages") or body.get("input") or body.get("contents") or []
+        system = body.get("instructions") or body.get("system") or body.get("systemInstruction", {}).get("parts")
+        items = [{"role": "user", "content": each} if isinstance(each, str) else each for each in _listed(items)]
+        return [{"role": "system", "content": system}, *items] if system else items
 
     @property
     def text(self) -> str:
         """The text of every message and tool result, one a line."""
-        return "\n".join(_text(item.get("content") or item.get("output") or "") for item in self.messages)
+        contents = (item.get("content") or item.get("output") or item.get("parts") or "" for item in self.messages)
+        return "\n".join(map(_text, contents))
+
+    @property
+    def embeds(self) -> bool:
+        return self.path.endswith("/embeddings")
 
     @property
     def output_limit(self) -> int | None:
@@ -74,13 +81,25 @@ class Request:
         return self.limit_among(OUTPUT_LIMITS)
 
     def limit_among(self, names: Iterable[str]) -> int | None:
-        return min((self.body[name] for name in names if self.body.get(name) is not None), default=None)
+        parts = [self.body, *(self.body.get(name) or {} for name in ("generationConfig", "options", "inferenceConfig"))]
+        return min((part[name] for part in parts for name in names if part.get(name) is not None), default=None)
 
 
-OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+OUTPUT_LIMITS = (
+    "max_tokens",
+    "max_completion_tokens",
+    "max_output_tokens",
+    "maxOutputTokens",
+    "num_predict",
+    "maxTokens",
+)
 
 Step = Reply | Call | str | Mapping[str, Any]
 Replies = Step | Callable[[Request], Step] | Iterable[Step | Callable[[Request], Step]]
+
+
+def _listed(items: Any) -> list[Any]:
+    return items if isinstance(items, list) else [items]
 
 
 def _text(content: str | list[dict[str, Any]]) -> str:

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server on loopback that misbehaves on request and keeps its own bill."""
+"""A model server on loopback that misbehaves on request and keeps its own bill."""
 
 import json
 import socket
@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Literal, Self
 
 from brakes.testing.completion import Completion, complete
-from brakes.testing.formats import render
+from brakes.testing.providers import JSON, answer
 from brakes.testing.script import OUTPUT_LIMITS, Replies, Reply, Request, Script
 
 Rates = tuple[str | int | Decimal, ...]
@@ -33,7 +33,7 @@ class Bill:
 
 
 class BillingServer:
-    """Serves Chat Completions and Responses on a free port for as long as its `with` block lasts.
+    """Speaks OpenAI's, Anthropic's, Gemini's, Ollama's and Bedrock's formats on a free port, inside `with`.
 
     `replies` is one reply for every request, a list to use in order, or a function of the request.
     `price` is dollars per million tokens as (input, output) or (input, output, cached input), or a
@@ -75,7 +75,7 @@ class BillingServer:
 
     @property
     def url(self) -> str:
-        """The value for OPENAI_BASE_URL."""
+        """The value for OPENAI_BASE_URL. Other providers' clients take it without the `/v1`."""
         return f"http://127.0.0.1:{self._listener.server_port}/v1"
 
     @property
@@ -113,7 +113,7 @@ class BillingServer:
             with self._lock:
                 self.in_flight -= 1
 
-    def _answer(self, request: Request) -> tuple[Reply, list[bytes]]:
+    def _answer(self, request: Request) -> tuple[Reply, str, list[bytes]]:
         try:
             reply = self._script.answer(request)
         except Exception as error:
@@ -122,13 +122,15 @@ class BillingServer:
                 self._errors.append(error)
             reply = Reply(str(error), status=400)
         if reply.status == 200:
-            completion = complete(request, reply, request.limit_among(self._honoured), self._bytes_per_token)
+            # Compaction takes no limit, and a summary is shorter than what it sums up.
+            limit = len(request.text) if request.path.endswith("/compact") else request.limit_among(self._honoured)
+            completion = complete(request, reply, limit, self._bytes_per_token)
             self._billed.append(completion)
-            pieces = render(request, completion)
+            kind, pieces = answer(request, completion)
         else:
             problem = {"message": reply.text or f"Scripted status {reply.status}.", "code": reply.error_code}
-            pieces = [json.dumps({"error": problem | {"type": reply.error_code or "error"}}).encode()]
-        return reply, pieces if reply.body is None else [reply.body]
+            kind, pieces = JSON, [json.dumps({"error": problem | {"type": reply.error_code or "error"}}).encode()]
+        return reply, kind, pieces if reply.body is None else [reply.body]
 
 
 class _Listener(ThreadingHTTPServer):
@@ -162,11 +164,11 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = owner._script.record(json.loads(body), self.path.partition("?")[0], headers)
         with owner._serving():
-            reply, pieces = owner._answer(request)
+            reply, kind, pieces = owner._answer(request)
             self._pause(None if reply.hang else reply.delay)
             if reply.drop:
                 raise ConnectionAbortedError
-            *early, last = self._writes(reply, pieces, streams=reply.status == 200 and bool(request.body.get("stream")))
+            *early, last = self._writes(reply, kind, pieces)
             for data in early:
                 self.wfile.write(data)
                 self._pause(reply.drip)
@@ -174,12 +176,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(last)
         self.close_connection |= reply.cut
 
-    def _writes(self, reply: Reply, pieces: list[bytes], *, streams: bool) -> list[bytes]:
+    def _writes(self, reply: Reply, kind: str, pieces: list[bytes]) -> list[bytes]:
         head = [f"HTTP/1.1 {reply.status} Scripted"]
         if reply.retry_after is not None:
             head.append(f"Retry-After: {reply.retry_after}")
-        if streams:
-            head += ["Content-Type: text/event-stream", "Transfer-Encoding: chunked"]
+        if kind != JSON:
+            head += [f"Content-Type: {kind}", "Transfer-Encoding: chunked"]
             pieces = [b"%x\r\n%b\r\n" % (len(piece), piece) for piece in [*pieces, b""]]
         else:
             body = pieces[0]

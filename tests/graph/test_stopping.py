@@ -73,7 +73,7 @@ def test_another_line_is_new_evidence_for_a_rejected_value(server, words):
     assert review(case(ALL_BUT_INCOME, text)).outcome == "eligible"
 
 
-@pytest.mark.parametrize(("thought", "room"), [(100, 500), (900, 1_800), (9_000, 6_000)])
+@pytest.mark.parametrize(("thought", "room"), [(100, 500), (900, 1_800), (4_000, 6_000)])
 def test_after_a_cut_off_reply_the_retry_has_room_for_twice_the_thinking_that_it_took(server, thought, room):
     runaway = Reply("and so on " * 5_000, reasoning_tokens=thought)
     billing = server([runaway, found(INCOME), reviewed(approve(1))])

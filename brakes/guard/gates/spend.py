@@ -69,7 +69,7 @@ class SpendCap(SharedLimit):
         tokens_left = None if self.tokens is None else self.tokens - spent.tokens
         usd_left = None if self.usd is None else self.usd.quantize(ledger.NANO, "ROUND_DOWN") - spent.usd
         if not call.fit(tokens=tokens_left, usd=usd_left):
-            return Stop(reason="ledger", message=self._refusal(spent))
+            return Stop(reason="ledger", message=self._refusal(spent, call))
         worst = Amount.of(call.tokens, call.usd)
         if (tokens_left is not None and worst.tokens + running.tokens > tokens_left) or (
             usd_left is not None and worst.usd + running.usd > usd_left
@@ -92,9 +92,14 @@ class SpendCap(SharedLimit):
     def _account(self, user: str) -> str:
         return json.dumps([self.name, user, datetime.now(UTC).strftime(_PERIOD_FORMATS[self.period])])
 
-    def _refusal(self, spent: Amount) -> str:
+    def _refusal(self, spent: Amount, call: "Call") -> str:
         used = [] if self.usd is None else [f"${spent.usd:f} of ${self.usd:f}"]
         used += [] if self.tokens is None else [f"{spent.tokens:,} of {self.tokens:,} tokens"]
         whose = " for this user" if self.per else ""
         when = {"day": "today", "month": "this month", "total": "in total"}[self.period]
-        return f"The spend cap {self.name!r} has no room for another call{whose}: {' and '.join(used)} spent {when}."
+        left = {"usd": self.usd and self.usd - spent.usd, "tokens": self.tokens and self.tokens - spent.tokens}
+        needs = "; ".join(call.shortfall(limit, amount) for limit, amount in left.items() if amount is not None)
+        return (
+            f"The spend cap {self.name!r} has no room for another call{whose}: {' and '.join(used)} spent {when}. "
+            f"Raise it to go on: {needs}."
+        )

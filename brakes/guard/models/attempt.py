@@ -1,199 +1,239 @@
-"""One HTTP request to a model: its worst case, the request to send in its place, and what came of it."""
+"""One request to a model: its worst case, the body to send in its place, and what came of it."""
 
-from collections.abc import Mapping
-from functools import lru_cache
-from typing import Any, NamedTuple
+import re
+import time
+from dataclasses import dataclass
+from typing import Any
 
 import orjson
-from httpx2 import Request, Response
 
 from brakes.guard.calls import Call
 from brakes.guard.events import Exchange
-from brakes.guard.limits import OutputLimit
+from brakes.guard.limits import USUAL_OUTPUT, OutputLimit
 from brakes.guard.meter import Meter
-from brakes.guard.models import wire
+from brakes.guard.models.failures import Fault, fault_of, remember
+from brakes.guard.models.formats import CHAT, CHAT_LIMITS, COMPACTION, COMPLETIONS, RESPONSES, Json, at, number
+from brakes.guard.models.request import ModelRequest, parse, profile_of, prompt_of
+from brakes.guard.models.stream import TRUNCATED, EventReader
 from brakes.guard.outcome import UNBILLED, Outcome, Tokens
-from brakes.guard.prices import tariff_of
+from brakes.guard.prices import Extras, Tariff, tariff_of
+from brakes.guard.prompts import Prompt
 
-RUN_ID_HEADER = "X-Brakes-Run-Id"
-OPENAI_HOSTS = ("api.openai.com", ".openai.azure.com")
-# Matched by name, because httpx and httpx2 each have their own classes.
-NEVER_SENT = (
-    "ConnectError",
-    "ConnectTimeout",
-    "PoolTimeout",
-    "ProxyError",
-    "UnsupportedProtocol",
-    "LocalProtocolError",
-)
+NO_BOUND = "this kind of request is not billed by tokens that can be limited. Make it outside the guarded run"
+# Matched by name, because each HTTP library has its own classes.
+NEVER_SENT = re.compile(r"Connect(?:Error|Timeout|or)|EndpointConn|PoolTimeout|Proxy|(?:Unsupported|Local)Protocol")
 # The gateway gave up waiting, so the model behind it may have answered and billed.
 GATEWAY_TIMEOUTS = (504, 524)
-SHORTEST_KEY = 8
-LONGEST_TIMEOUT = 86_400
+# What a closed stream may have been billed for unseen: tokens on their way, and thinking that is not shown.
+UNSEEN_OUTPUT, UNSEEN_PER_SECOND = 400, 300
 
-_rejected_limits: dict[tuple[str, str], str] = {}
-
-
-def is_transient(status: int) -> bool:
-    return status in (408, 429) or status >= 500
-
-
-class Route(NamedTuple):
-    endpoint: str
-    """The base URL, without credentials or query."""
-    api: str
-    limit_names: tuple[str, ...]
+_OPENAI_HOST = re.compile(r"//(?:[^/]*api\.openai\.com|[^/]*\.azure\.com)")
+_OLD_AZURE = re.compile(r"api-version=(?:202[23]|2024-0[1-8])")
+_BAD_NAME = re.compile(rb"unsupported|not supported|unknown|unrecogni|extra|not permitted|same time|both", re.I)
+_LIMIT_NAME = re.compile("|".join(CHAT_LIMITS).encode())
+_WINDOW = re.compile(rb"maximum context length is (\d+).*?(\d+) (?:input tokens|in the messages|in your prompt)", re.S)
+_CEILING = re.compile(rb"(?:at most|or equal to|model limit of|range of max_tokens is \[1,) `?(\d+)")
 
 
-def route_of(request: Request) -> Route | None:
-    """Where the request goes, if that is an OpenAI-style model."""
-    return _route(request.url._uri_reference)
+@dataclass(slots=True)
+class Quirks:
+    """What a server has said of the output limit that the guard gave it."""
+
+    rejected: str | None = None
+    most: int | None = None
+    window: int | None = None
 
 
-@lru_cache(maxsize=256)
-def _route(url: Any) -> Route | None:
-    # Many servers silently ignore one of the two names for a chat's limit, so both are sent until one is rejected.
-    chat_limits = wire.CHAT_LIMITS[:1] if url.host.endswith(OPENAI_HOSTS) else wire.CHAT_LIMITS
-    apis = {"/chat/completions": chat_limits, "/completions": ("max_tokens",), "/responses": ("max_output_tokens",)}
-    for api, names in apis.items():
-        if url.path.endswith(api):
-            return Route(f"{url.scheme}://{url.netloc}{url.path.removesuffix(api)}", api, names)
-    return None
-
-
-def with_body(request: Request, content: bytes, headers: Mapping[str, str] = {}) -> Request:
-    """A copy with another body and some headers replaced, at a fifth of the cost of building a request."""
-    given = [
-        (name.encode(), value.encode()) for name, value in {**headers, "Content-Length": str(len(content))}.items()
-    ]
-    added = [(name, name.lower(), value) for name, value in given]
-    replaced = {lower for _, lower, _ in added}
-    new = object.__new__(type(request))
-    new.__dict__ = request.__dict__ | {"_content": content, "stream": type(request.stream)(content)}  # type: ignore[call-arg]
-    new.headers = type(request.headers)()
-    new.headers._list = [header for header in request.headers._list if header[1] not in replaced] + added
-    return new
-
-
-def model_request(request: Request) -> tuple[Route, dict[str, Any]] | None:
-    """The route and the body, if this is a request to an OpenAI-style model."""
-    route = route_of(request)
-    body = wire.parse(getattr(request, "_content", b"")) if route else {}
-    return (route, body) if route and ("model" in body or "messages" in body) else None
+_quirks: dict[tuple[str, str], Quirks] = {}
 
 
 class Attempt:
-    def __init__(self, meter: Meter, request: Request, route: Route, body: dict[str, Any], cut_at: int = 0) -> None:
-        self.meter, self.request, self.body, self._route = meter, request, body, route
-        self._limit_names: list[str] = []
-        self._responses = route.api == "/responses"
-        self._choices = body.get("n") or 1
-        self._prompt, self._unseen = wire.prompt_of(body)
-        self.adds_usage = bool(
-            body.get("stream") and not self._responses and not (body.get("stream_options") or {}).get("include_usage")
+    """`signed` says that the body cannot be changed. `cut_at` and `most` come from the attempt before."""
+
+    def __init__(self, meter: Meter, request: ModelRequest, signed: bool = False, cut_at: int = 0, most: int = 0):
+        self.meter, self.request, self.signed = meter, request, signed
+        self.fault: Fault | None = None
+        format, body, model = request.format, request.body, request.model
+        self._quirks = _quirks.setdefault((request.endpoint, model), Quirks())
+        self._names: list[str] = []
+        self._choices = number(body, format.choices) or 1
+        text, unseen = prompt_of(body)
+        preamble = format.tool_preamble if body.get("tools") or body.get("toolConfig") else 0
+        self._prompt = Prompt(meter.prompts, model, text, preamble, unseen, meter.hidden_tokens)
+        self._tier = _tier_of(body) or meter.prompts.tiers.get(model)
+        self.adds_usage = (
+            format in (CHAT, COMPLETIONS)
+            and request.streams
+            and not signed
+            and not at(body, "stream_options.include_usage")
         )
-        endpoint, model, limit = route.endpoint, str(body.get("model", "")), wire.output_limit(body)
-        preamble = self._preamble = wire.TOOL_PREAMBLE_TOKENS if body.get("tools") else 0
-        prompt, hidden = self._prompt, (meter.hidden_tokens or 0) if self._unseen else 0
-        least, most = (
-            wire.MIN_RESPONSES_OUTPUT if self._responses else self._choices,
-            wire.model_limit(model, len(prompt)),
-        )
+        limit = self._limit(cut_at, most)
+        # An OpenAI project can be set to the priority tier, which only a reply shows.
+        tier = self._tier or ("priority" if format in (CHAT, RESPONSES) else None)
         self.call = Call(
             meter,
-            endpoint=endpoint,
+            endpoint=request.endpoint,
             model=model,
-            input_tokens=lambda tight: meter.prompts.bound(model, prompt, preamble, tight=tight) + hidden,
-            limit=OutputLimit(limit and limit * self._choices, least, most and most * self._choices, cut_at),
-            price=tariff_of(model, meter.prices, endpoint, body.get("service_tier")),
-            unbounded=wire.UNSEEN if self._unseen and meter.hidden_tokens is None else None,
+            input_tokens=self._prompt,
+            limit=limit,
+            price=self._tariff(model, tier) if format.needs else None,
+            extras=Extras(request.searches, b'"ttl":"1h"' in text or at(body, "cache_control.ttl") == "1h"),
+            unbounded=NO_BOUND if limit.asked is None and (signed or not format.limits) else self._prompt.unbounded,
         )
 
-    def outgoing(self) -> Request:
-        """The request with the reserved output limit, a timeout inside the deadline, and the run's id."""
-        request, body = self.request, self.body
-        if self.call.output_tokens:
-            rejected = _rejected_limits.get((self.call.endpoint, self.call.model))
-            self._limit_names = [name for name in self._route.limit_names if name != rejected]
-            body = body | dict.fromkeys(self._limit_names, self.call.output_tokens // self._choices)
-            for name in wire.CHAT_LIMITS:
-                if name not in self._limit_names:
-                    body.pop(name, None)
+    def _tariff(self, model: str, tier: str | None) -> Tariff | None:
+        return tariff_of(model, self.meter.prices, self.request.endpoint, tier, self.request.format.provider)
+
+    def _limit(self, cut_at: int, fits: int) -> OutputLimit:
+        format, body, size, each = self.request.format, self.request.body, len(self._prompt.text), self._choices
+        profile, quirks = profile_of(self.request.model), self._quirks
+        asked = min(filter(None, (number(body, path) for path in format.limits)), default=None)
+        most = profile.get("max_output_tokens")
+        if not format.writes:
+            return OutputLimit(0, 0)
+        if format is COMPACTION:  # It takes no limit, and its summary is shorter than what it sums up.
+            return OutputLimit(summary := min(USUAL_OUTPUT + size, most or USUAL_OUTPUT + size), summary)
+        if self.signed:
+            return OutputLimit(asked and asked * each, (asked or 1) * each)
+        if asked and asked == most:
+            asked = None  # Where a limit is required, LangChain fills in the model's largest.
+        elif most:
+            most = min(most, max(profile.get("max_input_tokens", 0) - size, USUAL_OUTPUT))
+        window_left = quirks.window and max(quirks.window - size, 0)
+        most = min(filter(None, (most, quirks.most, fits or window_left)), default=None)
+        thinking = number(body, "thinking.budget_tokens", "additionalModelRequestFields.thinking.budget_tokens")
+        return OutputLimit(asked and asked * each, max(format.least, each, thinking + 1), most and most * each, cut_at)
+
+    def outgoing(self) -> bytes:
+        """The body, with the output limit that was reserved."""
+        body, format, limit = self.request.body, self.request.format, self.call.output_tokens
+        if limit and self.call.capped and format.limits and not self.signed:
+            self._names = self._limit_names()
+            body = {key: value for key, value in body.items() if key in self._names or key not in format.limits}
+            for path in self._names:
+                outer, _, inner = path.rpartition(".")
+                value = {inner: limit // self._choices}
+                body |= {outer: (body.get(outer) or {}) | value} if outer else value
         if self.adds_usage:
-            body = {**body, "stream_options": {**(body.get("stream_options") or {}), "include_usage": True}}
-        left, asked = min(self.meter.seconds_left() + 0.001, LONGEST_TIMEOUT), request.extensions.get("timeout", {})
-        timeouts = {phase: min(asked.get(phase) or left, left) for phase in ("connect", "read", "write", "pool")}
-        # The OpenAI SDK's way to tell a server how long the client will wait.
-        headers = {
-            RUN_ID_HEADER: self.meter.run_id.encode("unicode_escape").decode().strip(),
-            "X-Stainless-Read-Timeout": f"{timeouts['read']:.2f}",
-        }
-        self.call.request = request.content if body is self.body else orjson.dumps(body)
-        request = with_body(request, self.call.request, headers)
-        request.extensions = {**request.extensions, "timeout": timeouts}
-        return request
+            body = body | {"stream_options": (body.get("stream_options") or {}) | {"include_usage": True}}
+        self.call.request = self.request.content if body is self.request.body else orjson.dumps(body)
+        self._sent_at = time.monotonic()
+        return self.call.request
 
-    def again(self, response: Response) -> "Attempt | None":
+    def _limit_names(self) -> list[str]:
+        request, limits = self.request, self.request.format.limits
+        own = [path for path in limits if at(request.body, path) is not None]
+        if request.format is not CHAT:
+            return own or [limits[0]]
+        if self._quirks.rejected:
+            return [name for name in limits if name != self._quirks.rejected]
+        if _OLD_AZURE.search(request.url):
+            return own or ["max_tokens"]
+        # Many other servers silently ignore one of the two names, so both are sent until one is rejected.
+        return own or [limits[0]] if _OPENAI_HOST.search(request.url) else list(limits)
+
+    def again(self, content: bytes) -> "Attempt | None":
         """The attempt to make next, if only the guard's output limit stood in this one's way."""
+        sent, quirks, fits = (self.call.output_tokens or 0) // self._choices, self._quirks, 0
         if self.call.resend:
-            return Attempt(self.meter, self.request, self._route, self.body, self.call.output_tokens or 0)
-        return Attempt(self.meter, self.request, self._route, self.body) if self._learns_from(response) else None
+            return Attempt(self.meter, self.request, cut_at=self.call.output_tokens or 0)
+        if not (self._names and self.fault and self.fault.status in (400, 422)):
+            return None
+        named, own = _LIMIT_NAME.search(content), [name for name in self._names if at(self.request.body, name)]
+        if named and _BAD_NAME.search(content) and self.request.format is CHAT and not quirks.rejected:
+            if own == self._names:
+                return None
+            quirks.rejected = named[0].decode()
+        elif not own and (found := _WINDOW.search(content)) and 0 < (fits := int(found[1]) - int(found[2])) < sent:
+            quirks.window = int(found[1])
+        elif not own and b"token" in content and (found := _CEILING.search(content)) and 0 < int(found[1]) < sent:
+            quirks.most, fits = int(found[1]), 0
+        else:
+            return None
+        return Attempt(self.meter, self.request, most=max(fits, 0))
 
-    def _learns_from(self, response: Response) -> bool:
-        """Whether the server only rejected one name for the output limit, so that the request can go again."""
-        if response.status_code not in (400, 422) or len(self._limit_names) < 2:
-            return False
-        if name := wire.rejected_limit(response.content):
-            _rejected_limits[self.call.endpoint, self.call.model] = name
-        return bool(name)
+    def answered(self, status: int, content: bytes, headers: Any) -> Outcome:
+        exchange, format = Exchange(self.call.request, content, status), self.request.format
+        if status >= 300:
+            exchange.error = f"HTTP {status}"
+            failed = self._fail(fault_of(self.request, status, content)).kind in ("transient", "credit")
+            return Outcome(None if status in GATEWAY_TIMEOUTS else UNBILLED, exchange, failed)
+        reply = parse(content)
+        reply |= {name: int(n) for name, n in headers.items() if name.endswith("-token-count") and n.isdigit()}
+        answer = reply.get(format.answer or "")
+        first = answer[0] if isinstance(answer, list) and answer else {}
+        if format.needs and (error := reply.get("error") or at(first, "error")):
+            inner = number(error, "code", "status")
+            fault = fault_of(self.request, inner if 400 <= inner < 600 else 502, orjson.dumps({"error": error}))
+            exchange.error = self._fail(fault._replace(cause=f"{fault.cause}, sent inside an HTTP 200 reply")).cause
+        elif format is CHAT and first and not at(first, "message") and b"content_filter" in content:
+            exchange.error = self._fail(Fault(self.request, "filtered", "its content filter blocked the reply")).cause
+        elif format.answer and not (isinstance(answer, list) and (answer or format is RESPONSES)):
+            exchange.error = self._fail(Fault(self.request, "transient", "a reply with no choices")).cause
+        elif format is CHAT and not (
+            isinstance(at(first, "message"), dict) and isinstance(reply.get("usage") or {}, dict)
+        ):
+            exchange.error = self._fail(Fault(self.request, "transient", "a malformed reply")).cause
+        return self._outcome(reply, exchange, bool(TRUNCATED.search(content)), len(content))
 
-    def answered(self, response: Response) -> Outcome:
-        status, content = response.status_code, response.content
-        if not response.is_success:
-            key = self.request.headers.get("authorization", "").removeprefix("Bearer ").encode()
-            if len(key) >= SHORTEST_KEY:  # Servers echo a bad key, and the SDK would put it in its error.
-                content = response._content = content.replace(key, b"[redacted]")
-            exchange = Exchange(self.call.request, content, status, error=f"HTTP {status}")
-            return Outcome(None if status in GATEWAY_TIMEOUTS else UNBILLED, exchange, failed=is_transient(status))
-        reply = wire.parse(content)
-        usable = isinstance(reply.get("output"), list) if self._responses else bool(reply.get("choices"))
-        error = None if usable else "a reply with no choices"
-        exchange = Exchange(
-            self.call.request, content, status, False, False, reply.get("model"), reply.get("provider"), error
-        )
-        tokens = self._tokens(reply)
-        return Outcome(tokens, exchange, not usable, wire.is_truncated(reply) and self._ran_out(tokens), len(content))
-
-    def streamed(self, reader: wire.EventReader, content: bytes, error: BaseException | None) -> Outcome:
+    def streamed(self, reader: EventReader, content: bytes, error: BaseException | None) -> Outcome:
         """`error` is what ended the stream early, which is `GeneratorExit` if its reader walked away."""
-        summary, cause = reader.summary, type(error).__name__ if error else None
-        whole = reader.ended or (error is None and "usage" in summary)
-        exchange = Exchange(
-            self.call.request,
-            content,
-            200,
-            True,
-            not whole,
-            summary.get("model"),
-            summary.get("provider"),
-            None if whole else cause,
-        )
-        failed = not whole and (error is None or isinstance(error, Exception))
-        tokens = self._tokens(summary) if whole else None
-        return Outcome(tokens, exchange, failed, reader.truncated and self._ran_out(tokens), reader.events)
-
-    def _ran_out(self, tokens: Tokens | None) -> bool:
-        """A reply that ended far short of its limit was cut by something else, such as the context window."""
-        return tokens is None or 2 * tokens.output * self._choices >= (self.call.output_tokens or 0)
+        exchange = Exchange(self.call.request, content, 200, streamed=True)
+        if not reader.error and (reader.ended or (error is None and reader.finished)):
+            return self._outcome(reader.summary, exchange, reader.truncated, reader.events)
+        exchange.cut, exchange.error = True, type(error).__name__ if error else None
+        if error is None or isinstance(error, Exception):
+            known = fault_of(self.request, 502, reader.error)
+            cause = exchange.error or (f"an error event: {known.cause}" if reader.error else "no last event")
+            self._fail(Fault(self.request, known.kind, f"its stream was cut ({cause.replace('HTTP 502', 'failed')})"))
+            return Outcome(None, exchange, failed=True, received=reader.events)
+        if (
+            self.request.format.stops_when_closed
+            and not self._prompt.unseen
+            and (so_far := self._tokens(reader.summary))
+        ):
+            unseen = UNSEEN_OUTPUT + int(UNSEEN_PER_SECOND * (time.monotonic() - self._sent_at))
+            output = min(reader.text_bytes + unseen, self.call.output_tokens or reader.text_bytes + unseen)
+            return Outcome(so_far._replace(output=max(output, so_far.output)), exchange, estimated=True)
+        return Outcome(None, exchange, received=reader.events)
 
     def broken(self, error: BaseException) -> Outcome:
-        cause = type(error).__name__
-        never_sent = cause in NEVER_SENT
-        exchange = Exchange(self.call.request, cut=not never_sent, error=cause)
-        return Outcome(UNBILLED if never_sent else None, exchange, failed=isinstance(error, Exception))
+        cause, failed = type(error).__name__, isinstance(error, Exception)
+        never_sent = bool(NEVER_SENT.search(cause))
+        if failed:
+            self._fail(Fault(self.request, "transient", cause))
+        return Outcome(
+            UNBILLED if never_sent else None, Exchange(self.call.request, cut=not never_sent, error=cause), failed
+        )
 
-    def _tokens(self, reply: dict[str, Any]) -> Tokens | None:
-        tokens = wire.tokens_of(reply)
-        if tokens and not self._unseen:
-            self.meter.prompts.learn(self.call.model, self._prompt, self._preamble, tokens.input, tokens.reasoning)
-        return tokens
+    def _fail(self, fault: Fault) -> Fault:
+        self.fault = fault
+        remember(self.meter, fault)
+        return fault
+
+    def _tokens(self, reply: Json) -> Tokens | None:
+        """The reply's usage, or None if it is missing or cannot be true."""
+        tokens = self.request.format.usage(reply)
+        return tokens if tokens and tokens.input else None
+
+    def _outcome(self, reply: Json, exchange: Exchange, truncated: bool, received: int) -> Outcome:
+        exchange.model, exchange.provider = reply.get("model") or reply.get("modelVersion"), reply.get("provider")
+        tokens, model, fault = self._tokens(reply), self.request.model, self.fault
+        failed = bool(fault and fault.kind != "filtered")
+        if tokens is None:
+            refused = fault and fault.status and fault.status < 500
+            return Outcome(UNBILLED if refused else None, exchange, failed, truncated, received)
+        self._prompt.learn(tokens.input, tokens.reasoning)
+        tier = _tier_of(reply) or _tier_of(reply.get("usage")) or self._tier or "default"
+        if not _tier_of(self.request.body):
+            self.meter.prompts.tiers[model] = tier
+        # A deployment's name says nothing of its price, but the reply names the model behind it.
+        price = self._tariff(model, tier) or self._tariff(str(exchange.model), tier)
+        # A reply that ended far short of its limit was cut by something else, such as the context window.
+        ran_out = truncated and 2 * tokens.output * self._choices >= (self.call.output_tokens or 0)
+        return Outcome(tokens, exchange, failed, ran_out, received, price)
+
+
+def _tier_of(part: Any) -> str | None:
+    tier = "fast" if at(part, "speed") == "fast" else at(part, "service_tier") or at(part, "serviceTier")
+    return tier if isinstance(tier, str) and tier != "auto" else None

@@ -1,50 +1,100 @@
-"""How a model's failure is put into words. None of them comes from the prompt or the key."""
+"""Name a model's failure. No word of it comes from the prompt or the key."""
 
-import sys
+import re
+from collections import deque
+from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
-from httpx2 import Request, Response
-
-from brakes.guard.meter import current_meter
-from brakes.guard.models import wire
-from brakes.guard.models.attempt import model_request
+from brakes.errors import SetupError
+from brakes.guard.meter import Meter, current_meter
+from brakes.guard.models.formats import at
+from brakes.guard.models.request import ModelRequest, parse
 from brakes.guard.stop import ProviderError, Stopped
 
-SETUP_FIXES = {
-    401: "did not accept the key (HTTP 401): check OPENAI_API_KEY",
-    403: "denies this key access (HTTP 403): check OPENAI_API_KEY and the model's name",
-    404: "does not know this model or path (HTTP 404): check the model's name and OPENAI_BASE_URL",
+Kind = Literal["filtered", "credit", "cut", "not_json", "setup", "transient", "rejected"]
+
+# How OpenAI, Azure, Anthropic, Gemini, Groq and OpenRouter word what a status alone does not say.
+_WORDINGS: dict[Kind, re.Pattern[bytes]] = {
+    "filtered": re.compile(rb"content_filter|content_policy|invalid_prompt|moderation|was flagged|PROHIBITED_CONTENT"),
+    "credit": re.compile(rb"insufficient_quota|credit.balance|billing_(?:hard_limit|error)|Insufficient (?:cred|Bal)"),
+    "cut": re.compile(rb"max completion tokens reached"),
+    "not_json": re.compile(rb"json_validate_failed"),
+    "setup": re.compile(rb"API key not valid|API_KEY_INVALID|Incorrect API key"),
 }
+_MEANINGS = {"filtered": "its content filter blocked the request, ", "credit": "the account is out of credit, "}
+_FIXES = {
+    403: "denies this key access (HTTP 403): check {key} and the model's name",
+    404: "does not know this model or path (HTTP 404): check the model's name and {url}",
+}
+_SDKS = ("openai", "anthropic", "google", "ollama", "botocore", "groq", "langchain_", "openrouter", "aiohttp")
+_CLIENTS = ("httpx", "requests")
 
 
-def provider_failure(request: Request, cause: str) -> BaseException:
-    """What to raise when a model gives no usable reply."""
-    meter, message = current_meter(), _describe(request, cause)
-    if meter and (stop := meter.overdue() or (meter.cooperative and meter.halt("provider", message))):
-        return Stopped(stop)
-    return ProviderError(message)
+class Fault(NamedTuple):
+    request: ModelRequest
+    kind: Kind
+    cause: str
+    status: int | None = None
+
+    def describe(self) -> str:
+        meter = current_meter()
+        where = f" in node {meter.node!r}" if meter and meter.node else ""
+        return f"Model {self.request.model!r} at {self.request.endpoint} failed{where}: {self.cause}."
+
+    def error(self) -> BaseException:
+        """What to raise, once nothing more will be tried."""
+        if self.kind == "setup":
+            fix = _FIXES.get(self.status or 0, f"did not accept the key (HTTP {self.status}): check {{key}}")
+            openai = "openai" in self.request.headers.get("user-agent", "").lower()
+            key, url = ("OPENAI_API_KEY", "OPENAI_BASE_URL") if openai else ("the key", "the server's address")
+            where = f"model {self.request.model!r} at {self.request.endpoint}"
+            return SetupError(f"{where}: the server {fix.format(key=key, url=url)}")
+        meter = current_meter()
+        if meter and (stop := meter.overdue()):
+            return Stopped(stop)
+        if meter and meter.cooperative:
+            return Stopped(meter.halt("refused" if self.kind == "filtered" else "provider", self.describe()))
+        return ProviderError(self.describe())
+
+
+def fault_of(request: ModelRequest, status: int, content: bytes) -> Fault:
+    """What an error reply means. Its message is left out, as that can quote the prompt or the key."""
+    error = parse(content)
+    codes = (at(error, f"error.{name}") for name in ("code", "type", "status"))
+    code = next((code for code in codes if isinstance(code, str) and re.fullmatch(r"[A-Za-z_]{1,40}", code)), None)
+    usual: Kind = "transient" if status in (408, 429) or status >= 500 else "rejected"
+    usual = "credit" if status == 402 else "setup" if status in (401, 403, 404) else usual
+    kind = next((kind for kind, wording in _WORDINGS.items() if wording.search(content)), usual)
+    return Fault(request, kind, f"{_MEANINGS.get(kind, '')}HTTP {status}" + (f" ({code})" if code else ""), status)
+
+
+_recent: WeakKeyDictionary[Meter, deque[Fault]] = WeakKeyDictionary()
+
+
+def remember(meter: Meter, fault: Fault) -> None:
+    """Each SDK has errors of its own, so what a failure was is known only here, at the wire."""
+    _recent.setdefault(meter.chain[0], deque(maxlen=32)).append(fault)
+
+
+def fault_behind(error: BaseException) -> Fault | None:
+    """The failed model request that a client library has raised this error for, if there is one."""
+    meter, modules = current_meter(), [kind.__module__ for kind in type(error).__mro__]
+    faults = list(_recent.get(meter.chain[0], ())) if meter else []
+    if not (isinstance(error, ConnectionError) or any(name.startswith(_SDKS + _CLIENTS) for name in modules)):
+        return None
+    operation = getattr(error, "operation_name", "Converse")  # One boto3 error serves all of AWS.
+    if modules[0].startswith("langchain_core") or not operation.startswith(("Converse", "InvokeModel")):
+        return None
+    try:
+        url = str(error.request.url)  # type: ignore[attr-defined]
+    except (AttributeError, RuntimeError):
+        url = None
+    status = getattr(error, "status_code", None)
+    faults = [each for each in faults if url in (None, each.request.url) and status in (None, each.status)]
+    return faults[-1] if faults else None
 
 
 def describe_sdk_error(error: BaseException) -> str | None:
-    """Describe an error of the OpenAI SDK, if it is a model call's failure and not a wrong setting."""
-    openai = sys.modules.get("openai")
-    if openai is None or not isinstance(error, openai.APIError) or model_request(error.request) is None:
-        return None
-    if not isinstance(error, openai.APIStatusError):
-        return _describe(error.request, type(error.__cause__ or error).__name__)
-    return None if error.status_code in SETUP_FIXES else _describe(error.request, cause_of(error.response))
-
-
-def cause_of(response: Response) -> str:
-    code = wire.error_code(response.content)
-    return f"HTTP {response.status_code}" + (f" ({code})" if code else "")
-
-
-def name_model(request: Request) -> str:
-    route, body = model_request(request) or (None, {})
-    return f"{body.get('model')!r} at {route.endpoint if route else request.url.host}"
-
-
-def _describe(request: Request, cause: str) -> str:
-    meter = current_meter()
-    where = f" in node {meter.node!r}" if meter and meter.node else ""
-    return f"Model {name_model(request)} failed{where}: {cause}."
+    """Describe a client library's error, if it is a model call's failure and not a wrong setting."""
+    fault = fault_behind(error)
+    return fault.describe() if fault and fault.kind != "setup" else None

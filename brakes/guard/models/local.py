@@ -9,9 +9,7 @@ from brakes.guard.events import Exchange
 from brakes.guard.limits import OutputLimit
 from brakes.guard.meter import Meter, current_meter
 from brakes.guard.outcome import Outcome, Tokens
-from brakes.guard.prices import Price
-
-FREE = Price(input=0, output=0)
+from brakes.guard.prices import FREE
 
 
 class LocalCall:

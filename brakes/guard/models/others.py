@@ -1,192 +1,173 @@
-"""Meter LangChain chat models that do not speak OpenAI's protocol. Their output limit is read, not lowered."""
+"""Meter LangChain models that no wire format covers, from what they tell callbacks. Their limit is not lowered."""
 
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from functools import partial
 from typing import Any
 
-from httpx2 import Response
-from langchain_core.messages import BaseMessage
-from langchain_core.outputs import ChatResult
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.outputs import LLMResult
 
 from brakes.guard.calls import Call
-from brakes.guard.events import Exchange
+from brakes.guard.events import Charge, Exchange
 from brakes.guard.limits import OutputLimit
-from brakes.guard.meter import Meter, current_meter, using
-from brakes.guard.models import wire
+from brakes.guard.meter import Meter, current_meter
+from brakes.guard.models.formats import CHAT, number
+from brakes.guard.models.request import prompt_of
 from brakes.guard.outcome import UNBILLED, Outcome, Tokens
 from brakes.guard.prices import tariff_of
+from brakes.guard.prompts import Prompt
 
-LIMITS = ("max_tokens", "max_output_tokens", "max_completion_tokens", "max_new_tokens", "num_predict")
-NAMES = ("model_name", "model", "model_id")
-NO_LIMIT = "it has no output limit. Set its max_tokens, or use chat_model(), whose limit the guard sets itself"
+LIMITS = ("max_tokens", "max_output_tokens", "max_completion_tokens", "max_new_tokens", "num_predict", "ls_max_tokens")
+NO_LIMIT = "it has no output limit, and the guard cannot set one in its protocol. Set its max_tokens"
+# By the names that they give LangSmith. Any other that turns out to speak a known format is metered at the wire too.
+AT_THE_WIRE = {
+    *("openai", "azure", "anthropic", "google_genai", "ollama", "amazon_bedrock", "anthropic-bedrock", "deepseek"),
+    *("fireworks", "groq", "mistral", "openrouter", "perplexity", "together", "xai"),
+}
 
-open_generation: ContextVar["Generation | None"] = ContextVar("brakes_generation", default=None)
+_open: ContextVar[Sequence["Generation"]] = ContextVar("brakes_generations", default=())
 
 
-class Generation:
-    """One use of a model, which is one call unless its client sends several requests."""
+class Generation(BaseCallbackHandler):
+    """One use of a model. It holds a call of its own unless its requests are expected at the wire."""
 
-    def __init__(self, meter: Meter, model: Any, prompt: Any, options: dict[str, Any]) -> None:
-        self.meter, self.model = meter, model
-        names = (getattr(model, name, None) for name in NAMES)
-        self._name = next((name for name in names if isinstance(name, str)), model._llm_type)
-        limits = [*(options.get(name) for name in LIMITS), *(getattr(model, name, None) for name in LIMITS)]
-        self._limit = next((limit for limit in limits if isinstance(limit, int) and limit > 0), None)
-        messages = [
-            {
-                "role": message.type,
-                "content": message.content,
-                "tool_calls": getattr(message, "tool_calls", None) or None,
-            }
-            for message in model._convert_input(prompt).to_messages()
-        ]
-        tools = options.get("tools")
-        self._preamble = wire.TOOL_PREAMBLE_TOKENS if tools else 0
-        self._prompt, self._unseen = wire.prompt_of({"messages": messages, "functions": tools})
-        self._last_status: int | None = None
-        self._replies: list[Any] = []
-        self.call = self._new_call()
+    run_inline = raise_error = True
 
-    def _new_call(self) -> Call:
-        meter, hidden = self.meter, (self._unseen and self.meter.hidden_tokens) or 0
-        bound = partial(meter.prompts.bound, self._name, self._prompt, self._preamble)
-        unseen = wire.UNSEEN if self._unseen and meter.hidden_tokens is None else None
+    def __init__(self, meter: Meter, prompt: Any, about: dict[str, Any]) -> None:
+        self.meter, self.step = meter, meter.step
+        self.waiting, self.passed_on = True, False
+        self._about, self.posted = (prompt, about), False
+        self.rejected = False
+        """The last request that its client sent got an error status."""
+        provider = about.get("ls_provider")
+        grpc = provider == "google_genai" and "google.ai.generativelanguage_v1beta" in sys.modules
+        self.call = None if provider in AT_THE_WIRE and not grpc else self._call(prompt, about)
+
+    def _call(self, prompt: Any, about: dict[str, Any]) -> Call:
+        meter, limit, tools = self.meter, number(about, *LIMITS) or None, about.get("tools")
+        name = str(about.get("ls_model_name") or about.get("model") or about.get("_type"))
+        if not isinstance(prompt, str):
+            prompt = [[each.type, each.content, getattr(each, "tool_calls", None) or None] for each in prompt]
+        text, unseen = prompt_of({"messages": prompt, "functions": tools})
+        self._prompt = Prompt(
+            meter.prompts, name, text, CHAT.tool_preamble if tools else 0, unseen, meter.hidden_tokens
+        )
         return Call(
             meter,
-            endpoint=self.model._llm_type,
-            model=self._name,
-            input_tokens=lambda tight: bound(tight=tight) + hidden,
-            limit=OutputLimit(self._limit, least=self._limit or 1),
-            price=tariff_of(self._name, meter.prices),
-            unbounded=unseen if self._limit else NO_LIMIT,
+            endpoint=str(about.get("_type")),
+            model=name,
+            input_tokens=self._prompt,
+            limit=OutputLimit(limit, least=limit or 1),
+            price=tariff_of(name, meter.prices),
+            unbounded=self._prompt.unbounded if limit else NO_LIMIT,
         )
 
-    def send(self, request: Callable[[], Response]) -> Response:
-        """Send one of the client's requests. Each after the first is a retry, and so a new call."""
-        if self._last_status is not None:
-            self.call.settle(self.outcome(failed=True))
-            self.call = self._new_call()
-            self.call.reserve()
-        self._last_status = 0
-        self._last_status = (response := request()).status_code
-        return response
+    def retry(self) -> tuple[Call, Outcome, Call] | None:
+        """Its client is sending. After the first time, this gives the call that failed, its outcome and a new call."""
+        last, again, self.posted = self.call, self.posted, True
+        if not (last and again):
+            return None
+        outcome, self.rejected = Outcome(UNBILLED if self.rejected else None, Exchange(), failed=True), False
+        self.call = self._call(*self._about)
+        return last, outcome, self.call
 
-    async def asend(self, request: Callable[[], Awaitable[Response]]) -> Response:
-        if self._last_status is not None:
-            await self.call.asettle(self.outcome(failed=True))
-            self.call = self._new_call()
-            await self.call.areserve()
-        self._last_status = 0
-        self._last_status = (response := await request()).status_code
-        return response
+    def on_llm_new_token(self, *_: Any, **__: Any) -> None:
+        self.waiting = False  # From here on, a request may be one that the stream's reader makes.
+        if self.call:
+            self.call.mark_idle()
 
-    def heard(self, result: Any) -> Any:
-        """Keep a whole result or a chunk of a stream, for its usage."""
-        if isinstance(result, ChatResult):
-            self._replies += [each.message for each in result.generations]
-        elif isinstance(result, BaseMessage):
-            self._replies.append(result)
-        return result
+    def on_llm_end(self, response: Any, **_: Any) -> Any:
+        if (outcome := self._outcome(response)) and self.call:
+            self.call.settle(outcome)
 
-    def outcome(self, *, failed: bool = False, whole: bool = False) -> Outcome:
-        text = "".join([reply.text for reply in self._replies]).encode(errors="replace")
-        exchange = Exchange(self._prompt, text, cut=not whole)
-        if (self._last_status or 0) >= 400:
-            return Outcome(UNBILLED, exchange, failed)
-        # LangChain reports a stream's usage in parts that add up.
-        usages = [reply.usage_metadata for reply in self._replies if getattr(reply, "usage_metadata", None)]
-        parts = [
-            Tokens(
-                usage["input_tokens"],
-                max(usage["output_tokens"], usage["total_tokens"] - usage["input_tokens"]),
-                usage.get("input_token_details", {}).get("cache_read") or 0,
-                usage.get("output_token_details", {}).get("reasoning") or 0,
-                usage.get("input_token_details", {}).get("cache_creation") or 0,
-            )
-            for usage in usages
-        ]
-        tokens = Tokens(*map(sum, zip(*parts, strict=True))) if whole and any(part.input for part in parts) else None
-        if tokens and not self._unseen:
-            self.meter.prompts.learn(self._name, self._prompt, self._preamble, tokens.input)
-        return Outcome(tokens, exchange, failed, received=len(text))
+    def on_llm_error(self, error: BaseException, **_: Any) -> Any:
+        return self.on_llm_end(error)
 
-
-def _begin(model: Any, prompt: Any, options: dict[str, Any]) -> tuple[Generation | None, Call | None]:
-    """The generation to meter, if there is one, and the call of a model that turns out only to wrap this one."""
-    meter, outer = current_meter(), open_generation.get()
-    openai = sys.modules.get("langchain_openai.chat_models.base")
-    if meter is None or (openai and isinstance(model, openai.BaseChatOpenAI)) or (outer and outer.model is model):
-        return None, None
-    return Generation(meter, model, prompt, options), outer.call if outer else None
+    def _outcome(self, result: LLMResult | BaseException) -> Outcome | None:
+        self.waiting = False
+        if self.passed_on:
+            return None
+        if isinstance(result, BaseException):
+            exchange = Exchange(cut=True, error=type(result).__name__)
+            return Outcome(UNBILLED if self.rejected else None, exchange, isinstance(result, Exception))
+        replies = [each for choices in result.generations for each in choices]
+        usage = getattr(getattr(replies[0], "message", None), "usage_metadata", None) if replies else None
+        given = number(usage, "input_tokens")
+        made = max(number(usage, "output_tokens"), number(usage, "total_tokens") - given)
+        if self.call is None:
+            if usage and usage.get("total_cost") != 0:  # Not from LangChain's cache, so it went round the wire.
+                with self.meter.lock:
+                    for tally in self.meter.tallies(self.step):
+                        tally.calls += 1
+                        tally.add(Charge(given, made, usd=None, estimated=True))
+            return None
+        details = (
+            "input_token_details.cache_read",
+            "output_token_details.reasoning",
+            "input_token_details.cache_creation",
+        )
+        tokens = Tokens(given, made, *(number(usage, path) for path in details)) if given else None
+        if tokens:
+            self._prompt.learn(given)
+        text = "".join([reply.text for reply in replies]).encode(errors="replace")
+        return Outcome(tokens, Exchange(self._prompt.text, text), received=len(text))
 
 
-def generate(original: Callable[..., Any], model: Any, messages: Any, *args: Any, **options: Any) -> Any:
-    def result() -> Iterator[Any]:
-        yield original(model, messages, *args, **options)
+class AsyncGeneration(Generation):
+    async def on_llm_end(self, response: Any, **_: Any) -> None:
+        if (outcome := self._outcome(response)) and self.call:
+            await self.call.asettle(outcome)
 
-    generation, wrapper = _begin(model, messages, options)
-    if generation is None:
-        return original(model, messages, *args, **options)
-    (only,) = _metered(generation, wrapper, result())
-    return only
+    async def on_llm_error(self, error: BaseException, **_: Any) -> None:
+        await self.on_llm_end(error)
 
 
-async def agenerate(original: Callable[..., Any], model: Any, messages: Any, *args: Any, **options: Any) -> Any:
-    async def result() -> AsyncIterator[Any]:
-        yield await original(model, messages, *args, **options)
-
-    generation, wrapper = _begin(model, messages, options)
-    if generation is None:
-        return await original(model, messages, *args, **options)
-    (only,) = [each async for each in _ametered(generation, wrapper, result())]
-    return only
+def holder() -> Generation | None:
+    """The model that is being used here, if it holds a call of its own."""
+    return next((each for each in _open.get() if each.call and each.waiting and not each.passed_on), None)
 
 
-def stream(original: Callable[..., Any], model: Any, input: Any, *args: Any, **options: Any) -> Any:
-    generation, wrapper = _begin(model, input, options)
-    chunks = original(model, input, *args, **options)
-    return _metered(generation, wrapper, chunks) if generation else chunks
+def open_calls_above() -> list[Call]:
+    """The calls of models that turn out only to pass their work on, to the wire or to another model."""
+    above = [each for each in _open.get() if each.waiting and not each.passed_on]
+    for each in above:
+        each.passed_on = True
+    return [each.call for each in above if each.call]
 
 
-def astream(original: Callable[..., Any], model: Any, input: Any, *args: Any, **options: Any) -> Any:
-    generation, wrapper = _begin(model, input, options)
-    chunks = original(model, input, *args, **options)
-    return _ametered(generation, wrapper, chunks) if generation else chunks
+def _generations(kind: type[Generation], manager: Any, prompts: Any, options: dict[str, Any]) -> list[Generation]:
+    meter, about = current_meter(), manager.metadata | (options.get("invocation_params") or {})
+    return [kind(meter, prompt, about) for prompt in prompts] if meter else []
 
 
-def _metered(generation: Generation, wrapper: Call | None, chunks: Any) -> Iterator[Any]:
-    if wrapper:
-        wrapper.withdraw()
-    generation.call.reserve()
-    try:
-        while True:
-            with using(open_generation, generation):
-                chunk = next(chunks, None)
-            if chunk is None:
-                break
-            with generation.call.idle():
-                yield generation.heard(chunk)
-    except BaseException as error:
-        generation.call.settle(generation.outcome(failed=isinstance(error, Exception)))
-        raise
-    generation.call.settle(generation.outcome(whole=True))
+def _follow(generations: list[Generation], runs: Any) -> Any:
+    if generations:
+        _open.set(generations)
+    for generation, run in zip(generations, runs, strict=False):
+        run.handlers = [*run.handlers, generation]
+    return runs
 
 
-async def _ametered(generation: Generation, wrapper: Call | None, chunks: Any) -> AsyncIterator[Any]:
-    if wrapper:
-        await wrapper.awithdraw()
-    await generation.call.areserve()
-    try:
-        while True:
-            with using(open_generation, generation):
-                chunk = await anext(chunks, None)
-            if chunk is None:
-                break
-            with generation.call.idle():
-                yield generation.heard(chunk)
-    except BaseException as error:
-        await generation.call.asettle(generation.outcome(failed=isinstance(error, Exception)))
-        raise
-    await generation.call.asettle(generation.outcome(whole=True))
+def start(
+    original: Callable[..., Any], manager: Any, /, serialized: Any, messages: Any, *args: Any, **options: Any
+) -> Any:
+    generations = _generations(Generation, manager, messages, options)
+    for call in open_calls_above():
+        call.withdraw()
+    for call in filter(None, (each.call for each in generations)):
+        call.reserve()
+    return _follow(generations, original(manager, serialized, messages, *args, **options))
+
+
+async def astart(
+    original: Callable[..., Any], manager: Any, /, serialized: Any, messages: Any, *args: Any, **options: Any
+) -> Any:
+    generations = _generations(AsyncGeneration, manager, messages, options)
+    for call in open_calls_above():
+        await call.awithdraw()
+    for call in filter(None, (each.call for each in generations)):
+        await call.areserve()
+        if len(generations) > 1:
+            call.mark_idle()  # The next must not wait for this one, which is sent only with it.
+    return _follow(generations, await original(manager, serialized, messages, *args, **options))

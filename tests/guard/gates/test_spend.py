@@ -48,7 +48,9 @@ def test_a_spent_cap_says_so_and_can_be_raised(server):
     assert (stop.reason, billing.bill.requests) == ("ledger", 2)
     assert stop.message == (
         "The spend cap 'batch 7' has no room for another call: "
-        "$0.00039 of $0.0003 and 200 of 200 tokens spent in total."
+        "$0.00039 of $0.0003 and 200 of 200 tokens spent in total. Raise it to go on: "
+        "the next model call may cost $0.000069, and $0.000000 is left; "
+        "the next model call may need 68 tokens, and 0 are left."
     )
     assert stop_of(asking([SpendCap(name="batch 7", tokens=1000)]).invoke({})) is None
     assert SpendCap(name="batch 8", tokens=1).spent().tokens == 0

@@ -17,14 +17,16 @@ from hypothesis import Phase, event, given, seed, settings
 from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 
-from brakes.guard import Budget, Price, SpendCap, Usage, chat_model, guard
+from brakes.guard import Budget, Price, SpendCap, Usage, guard
 from brakes.guard.events import RunFinished
 from brakes.testing import BillingServer, Call, Reply
 from tests.guard.proof.shapes import LEAVES, Builder
+from tests.guard.providers import FORMATS, NAMES, model_for
 
 SEEDS = range(10)
 SCHEDULES = int(os.environ.get("SCHEDULES", 100))
 PRICE = Price(input=3, output=7, cached_input="0.3")
+TOOLS = {"tools", "toolConfig"}
 # Generous, because tests share their machine. The deadline's own tests are exact.
 SLACK_SECONDS = 10
 
@@ -95,17 +97,26 @@ def eventually(condition):
     return condition()
 
 
-def check_schedule(shape, budget, cap, schedule, prompt, way_in, loops, saves, bytes_per_token, options):
+def check_schedule(shape, budget, cap, schedule, prompt, way_in, loops, saves, bytes_per_token, format, limit):
     script, events = itertools.cycle(schedule), []
 
     def reply(request):
-        return replace(next(script), tool_calls=[Call("consult")] if request.body.get("tools") else [])
+        return replace(next(script), tool_calls=[Call("consult")] if request.body.keys() & TOOLS else [])
 
+    if format not in ("chat", "responses", "azure"):
+        bytes_per_token = 4  # The guard counts the tokens of these well-known models, as their tokenizers join letters.
     gates = [SpendCap(name=uuid.uuid4().hex, **cap)] if cap else []
     with BillingServer(reply, price=(3, 7, "0.3"), bytes_per_token=bytes_per_token) as billing:
-        builder = Builder(chat_model("openai:m", base_url=billing.url, api_key="test-key", **options), prompt)
+        builder = Builder(model_for(format, billing, limit), prompt, billing.url)
         graph = builder.graph(shape).copy({"checkpointer": InMemorySaver() if saves else None})
-        app = guard(graph, budget, gates=gates, loops=loops, prices={"m": PRICE}, observers=[events.append])
+        app = guard(
+            graph,
+            budget,
+            gates=gates,
+            loops=loops,
+            prices=dict.fromkeys(NAMES.values(), PRICE),
+            observers=[events.append],
+        )
         began = time.monotonic()
         ways_in[way_in](app, {"visits": 0}, {"configurable": {"thread_id": "1"}})
         assert time.monotonic() - began < budget.seconds + SLACK_SECONDS
@@ -115,7 +126,8 @@ def check_schedule(shape, budget, cap, schedule, prompt, way_in, loops, saves, b
     # A run whose deadline passes before its graph starts tells observers nothing, and must have used nothing.
     bill, used, stop = billing.bill, ends[0].usage if ends else Usage(), ends and ends[0].stop
     # With no cap and no output limit, a lost reply has no worst case to be charged at.
-    guessed = used.estimated and any(request.output_limit is None for request in billing.requests)
+    guessed = used.estimated and any(request.output_limit is None for request in billing.requests if not request.embeds)
+    event(f"format: {format}")
     event(f"ended: {stop.reason if stop else 'finished'}")
     assert bill.requests <= used.calls <= budget.calls
     assert len(builder.steps) <= budget.steps
@@ -139,9 +151,8 @@ def test_every_run_stops_within_its_limits_and_settles_every_call(number, caplog
         loops=st.booleans(),
         saves=st.booleans(),
         bytes_per_token=st.sampled_from([4, 1]),
-        options=st.fixed_dictionaries(
-            {"use_responses_api": st.booleans(), "max_tokens": st.sampled_from([None, 20, 500, 5000])}
-        ),
+        format=st.sampled_from(FORMATS),
+        limit=st.sampled_from([None, 20, 500, 5000]),
     )(check_schedule)
     # Threads race, so a failure may not come back, and shrinking it would take minutes.
     seed(number)(settings(max_examples=SCHEDULES // len(SEEDS), phases=[Phase.generate])(schedules))()

@@ -1,0 +1,137 @@
+"""Tell a request to a model from any other, and read what it asks for."""
+
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import orjson
+
+from brakes.guard.models.formats import PATHS, Format, Json, at, number
+
+PROMPT_FIELDS = (
+    *("tools", "functions", "toolConfig", "response_format", "text", "format", "output_config", "outputConfig"),
+    *("generationConfig", "system", "systemInstruction", "system_instruction", "instructions", "chat_history"),
+    *("suffix", "context", "prompt", "input", "inputText", "texts", "requests", "content", "contents", "message"),
+    "messages",
+)
+STORED = ("previous_response_id", "conversation", "cachedContent", "mcp_servers", "promptVariables", "prompt.id")
+# Held back for a hosted search tool that does not say how often it may be used.
+USUAL_SEARCHES = 10
+
+# A quote inside a JSON string is escaped, so these match the structure and never the user's text.
+_MEDIA = re.compile(
+    rb'"type":"(?:(?:input_)?(?:image|audio|video|file)|image_url|document|item_reference)"|"images":\["'
+    rb'|"(?:inline|file)(?:Data|_data)":\{"(?:data|mime|file)|"source":\{"(?:bytes|s3Location)"'
+)
+_INLINE_DATA = re.compile(
+    rb'"(?:url|image_url|data|file_data|base64|bytes|images)":\[?"(?:data:[^",]*,)?[\w+/=-]{64,}"'
+)
+_API_ROOT = re.compile(r"(?:^|/v\d\w*|/openai|/anthropic|/ollama|/deployments/[^/]+)$")
+_SDK = re.compile(r"openai|anthropic|google-genai|ollama|boto|cohere|groq|mistral|langchain", re.I)
+
+
+@dataclass(slots=True)
+class ModelRequest:
+    format: Format
+    url: str
+    endpoint: str
+    """The base URL, without credentials or query."""
+    model: str
+    headers: Mapping[str, str]
+    content: bytes
+    body: Json
+
+    @property
+    def streams(self) -> bool:
+        in_path = re.search(r"-stream$|:stream\w+$", self.url.partition("?")[0])
+        return bool(in_path or self.body.get("stream", self.format.streams))
+
+    @property
+    def searches(self) -> int:
+        """How many paid searches the model may make."""
+        tools = [tool for tool in _tools(self.body) if "search" in str(tool.get("type") or list(tool)).lower()]
+        most = sum(number(tool, "max_uses") or USUAL_SEARCHES for tool in tools)
+        return most and (number(self.body, "max_tool_calls") or most)
+
+
+def parse(content: bytes) -> Json:
+    """A JSON object. Google wraps an error, and a stream that is not of events, in a list."""
+    try:
+        value = orjson.loads(content)
+    except orjson.JSONDecodeError:
+        return {}
+    value = value[-1] if isinstance(value, list) and value else value
+    return value if isinstance(value, dict) else {}
+
+
+def recognise(method: str, url: str, headers: Mapping[str, str], content: object) -> ModelRequest | None:
+    """The request to a model that this is, if it is one. `content` is its body, which may be a stream."""
+    if method.upper() != "POST" or not (routes := _routes(url)):
+        return None
+    content = content.encode() if isinstance(content, str) else content if isinstance(content, bytes) else b""
+    body, from_sdk = parse(content), bool(_SDK.search(str(headers.get("user-agent", ""))))
+    for format, endpoint, named, at_root in routes:
+        model = named if "<model>" in format.path else body.get("model") or named
+        if format.needs:
+            shaped = any(key in body for key in format.needs) and isinstance(body.get("messages", []), list)
+            known = shaped and (not format.common or from_sdk or (at_root and model))
+        else:
+            known = from_sdk
+        if known:
+            return ModelRequest(format, url, endpoint, str(model), headers, content, body)
+    return None
+
+
+@lru_cache(maxsize=256)
+def _routes(url: str) -> list[tuple[Format, str, str, bool]]:
+    """Each format that the path could be, with the endpoint, the model that it names, and if it is an API's root."""
+    parts, routes = urlsplit(url), []
+    for format, pattern in PATHS:
+        if found := pattern.search(parts.path):
+            root = parts.path[: found.start()]
+            named = found.groupdict().get("model") or root.partition("/deployments/")[2]
+            endpoint = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{root}"
+            routes.append((format, endpoint, unquote(named), bool(_API_ROOT.search(root))))
+    return routes
+
+
+def prompt_of(body: Json) -> tuple[bytes, bool]:
+    """The part of a request that is billed as input, and whether the server adds tokens that are not in it."""
+    given = body.get("input")
+    if isinstance(given, list) and given and all(isinstance(each, list) for each in given):
+        return b"." * sum(map(len, given)), False  # Texts to embed that are already split into tokens.
+    prompt = b"".join([orjson.dumps(body[name], default=repr) for name in PROMPT_FIELDS if body.get(name)])
+    if _MEDIA.search(prompt):
+        return _INLINE_DATA.sub(b"", prompt), True
+    stored = "web_search_options" in body or any(at(body, path) for path in STORED)
+    return prompt, stored or any(map(_is_hosted, _tools(body)))
+
+
+def _tools(body: Json) -> list[Json]:
+    tools = body.get("tools") or at(body, "toolConfig.tools")
+    return [tool for tool in tools if isinstance(tool, dict)] if isinstance(tools, list) else []
+
+
+def _is_hosted(tool: Json) -> bool:
+    if tool.get("type"):
+        return tool["type"] not in ("function", "custom")
+    return not tool.keys() & {
+        "name",
+        "function",
+        "functionDeclarations",
+        "function_declarations",
+        "toolSpec",
+        "cachePoint",
+    }
+
+
+def profile_of(model: str) -> Mapping[str, Any]:
+    """What the LangChain packages that are loaded know of a model, such as its largest output."""
+    for package in ("openai", "anthropic", "google_genai", "aws"):
+        if profile := getattr(sys.modules.get(f"langchain_{package}.data._profiles"), "_PROFILES", {}).get(model):
+            return dict(profile)
+    return {}

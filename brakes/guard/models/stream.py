@@ -1,0 +1,81 @@
+"""Follow a streamed reply as it passes, and parse only the few events that matter to the bill."""
+
+import re
+import struct
+from base64 import b64decode
+
+from brakes.guard.models.formats import Json
+from brakes.guard.models.request import parse
+
+TRUNCATED = re.compile(
+    rb'"(?:(?:finish|stop|done)_reason|(?:finish|stop|completion)Reason|reason)": ?"(?:length|max_(?:output_)?tokens)"',
+    re.I,
+)
+_FINISH = re.compile(rb'"(?:finish_reason|finishReason|stopReason)": ?"?\w(?!ull)')
+_LAST = re.compile(
+    rb'^\[DONE]|"type": ?"(?:response\.(?:completed|incomplete|failed)|message_stop)"|"done": ?true'
+    rb'|"(?:latencyMs|amazon-bedrock-invocationMetrics)"'
+)
+_NOTABLE = re.compile(b"|".join([rb'_tokens"|"usage(?:Metadata)?": ?\{|"error"', _FINISH.pattern, _LAST.pattern]))
+
+
+class EventReader:
+    """Reads server-sent events, lines of JSON or, if `framed`, Amazon's binary frames."""
+
+    def __init__(self, *, framed: bool, hide_usage: bool) -> None:
+        self.summary: Json = {}
+        """The events laid over each other, which gives the shape of a whole reply."""
+        self.events = self.text_bytes = 0
+        self.truncated = self.finished = self.ended = False
+        self.error = b""
+        self._rest = b""
+        self._framed, self._hide_usage = framed, hide_usage
+
+    def feed(self, data: bytes) -> bytes:
+        """Return what to pass on, which lacks any usage event that the caller did not ask for."""
+        self._rest += data
+        if self._framed:
+            self._read_frames()
+            return data
+        lines = self._rest.splitlines(keepends=True)
+        self._rest = b"" if not lines or lines[-1].endswith((b"\n", b"\r")) else lines.pop()
+        return b"".join([line for line in lines if self._read_line(line)])
+
+    def flush(self) -> bytes:
+        return self.feed(b"\n") if self._rest and not self._framed else b""
+
+    def _read_line(self, line: bytes) -> bool:
+        return not line.startswith((b"data:", b"{")) or self._read(line.removeprefix(b"data:").strip())
+
+    def _read_frames(self) -> None:
+        # A frame is its length, its headers' length, a checksum, the headers, the payload and another checksum.
+        while len(self._rest) >= 12:
+            length, headers = struct.unpack_from(">II", self._rest)
+            if not 16 <= length <= len(self._rest):
+                return
+            frame, self._rest = self._rest[:length], self._rest[length:]
+            payload = frame[12 + headers : -4]
+            if b":exception-type" in frame[12 : 12 + headers]:
+                self.error = payload or b"{}"
+            else:
+                self._read(b64decode(inner) if (inner := parse(payload).get("bytes")) else payload)
+
+    def _read(self, data: bytes) -> bool:
+        self.events += 1
+        if self.events > 1 and not _NOTABLE.search(data):
+            self.text_bytes += len(data.rpartition(b'":')[2])  # A delta's text is its last value.
+            return True
+        event = parse(data)
+        reply = event.get("message" if event.get("type") == "message_start" else "response")
+        reply = reply if isinstance(reply, dict) else event
+        for key, value in reply.items():
+            if isinstance(value, dict) and isinstance(self.summary.get(key), dict):
+                self.summary[key] |= {name: each for name, each in value.items() if each is not None}
+            elif value:
+                self.summary[key] = value
+        self.ended |= bool(_LAST.search(data))
+        self.finished |= bool(_FINISH.search(data))
+        self.truncated |= bool(TRUNCATED.search(data))
+        if reply.get("error") or event.get("type") == "error":
+            self.error = data
+        return not (self._hide_usage and event.get("usage") and not event.get("choices"))

@@ -1,0 +1,255 @@
+"""Every provider is held by the server's own bill, through LangChain or its own SDK."""
+
+import asyncio
+import json
+from decimal import Decimal
+
+import httpx
+import openai
+import pytest
+import requests
+from langchain_core.runnables import RunnableLambda
+from langchain_openai import OpenAIEmbeddings
+
+from brakes import SetupError
+from brakes.guard import Budget, Price, SpendCap, Stopped, chat_model, guard, has_price, stop_of, usage_of
+from brakes.testing import Reply
+from tests.guard.graphs import asking, chain, fan_out, forever, sooner_than, sync_and_async
+from tests.guard.providers import AWS, FORMATS, NAMES, SONNET, model_for
+
+LONG = Reply("word " * 20, output_tokens=700, cached_tokens=2)
+HI = [{"role": "user", "content": "hi"}]
+every_format = pytest.mark.parametrize("format", FORMATS)
+
+
+def once(work, budget=None, **options):
+    return guard(chain(lambda state: {"notes": [work()]}), budget or Budget(), **options).invoke({})
+
+
+def streaming(model):
+    async def read(state):
+        return {"notes": ["".join([chunk.text async for chunk in model.astream("hi")])]}
+
+    return RunnableLambda(lambda state: {"notes": ["".join(chunk.text for chunk in model.stream("hi"))]}, read)
+
+
+def anthropic_reply(**usage):
+    message = {
+        "id": "1",
+        "type": "message",
+        "role": "assistant",
+        "model": NAMES["anthropic"],
+        "stop_reason": "end_turn",
+    }
+    return Reply(body=json.dumps(message | {"content": [{"type": "text", "text": "ok"}], "usage": usage}).encode())
+
+
+def chat_reply(**fields):
+    choice = {"index": 0, "message": {"role": "assistant", "content": "ok"}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 10, "completion_tokens": 1000}
+    return Reply(body=json.dumps({"choices": [choice], "usage": usage} | fields).encode())
+
+
+@every_format
+@sync_and_async
+@pytest.mark.parametrize("streamed", [False, True])
+def test_default_settings_use_most_of_a_cap_and_no_more(format, run, streamed, server):
+    billing = server(LONG)
+    node = (streaming if streamed else asking)(model_for(format, billing))
+    out = run(guard(fan_out(node, 6), Budget(tokens=2000)), {})
+    assert (stop_of(out).reason, usage_of(out).estimated) == ("tokens", False)
+    assert 1600 <= billing.bill.tokens == usage_of(out).tokens <= 2000
+    assert LONG.text in out["notes"]
+
+
+@every_format
+def test_an_outage_is_a_provider_stop_and_a_lost_reply_is_charged(format, server):
+    billing = server([Reply(status=503), Reply(drop=True)])
+    app = guard(chain(asking(model_for(format, billing, max_tokens=50, retries=0))), Budget(tokens=900))
+    down, lost = stop_of(app.invoke({})), stop_of(app.invoke({}))
+    assert (down.reason, down.used.tokens, "HTTP 503" in str(down)) == ("provider", 0, True)
+    assert (lost.reason, lost.used.estimated, lost.used.tokens >= billing.bill.tokens) == ("provider", True, True)
+
+
+@pytest.mark.parametrize("format", ["anthropic", "converse", "azure"])
+def test_an_sdks_own_retries_are_calls(format, server):
+    billing = server(Reply(drop=True))
+    out = guard(chain(asking(model_for(format, billing))), Budget(calls=1)).invoke({})
+    assert (stop_of(out).reason, billing.bill.requests) == ("calls", 1)
+
+
+@every_format
+def test_with_no_cap_the_request_is_the_unguarded_one(format, server):
+    billing = server()
+    graph = chain(asking(model_for(format, billing, max_tokens=50)))
+    assert graph.invoke({}) == guard(graph).invoke({})
+    assert billing.requests[0].body == billing.requests[1].body
+
+
+async def post_with_aiohttp(url, streamed):
+    import aiohttp
+
+    body = {"contents": [{"role": "user", "parts": [{"text": "hi"}]}]}
+    path = f"/models/gemini-2.5-pro:{'streamGenerateContent?alt=sse' if streamed else 'generateContent'}"
+    async with aiohttp.ClientSession() as session, session.post(url + path, json=body) as response:
+        assert b"word" in (b"".join([line async for line in response.content]) if streamed else await response.read())
+
+
+def direct_calls(url):
+    import anthropic
+    import boto3
+    import ollama
+
+    root = url.removesuffix("/v1")
+    claude = anthropic.Anthropic(base_url=root, api_key="k").messages
+    aws = boto3.client("bedrock-runtime", endpoint_url=root, **AWS)
+    body = json.dumps({"anthropic_version": "bedrock-2023-05-31", "max_tokens": 900, "messages": HI})
+    chat = {"model": "m", "messages": HI}
+    return {
+        "anthropic": lambda: claude.create(model="m", max_tokens=900, messages=HI),
+        "boto3": lambda: json.load(aws.invoke_model(modelId=SONNET, body=body)["body"]),
+        "ollama": lambda: ollama.Client(root).chat("m", HI, options={"temperature": 0}),
+        "requests": lambda: requests.post(f"{url}/chat/completions", json=chat).json(),
+        "requests streamed": lambda: requests.post(f"{url}/chat/completions", json=chat | {"stream": True}).text,
+        "httpx": lambda: httpx.post(f"{url}/messages", json=chat | {"max_tokens": 900}).json(),
+        "aiohttp": lambda: asyncio.run(post_with_aiohttp(url, False)),
+        "aiohttp streamed": lambda: asyncio.run(post_with_aiohttp(url, True)),
+    }
+
+
+def test_each_sdk_and_http_library_is_held_when_called_directly(server):
+    billing = server(LONG)
+    for name, call in direct_calls(billing.url).items():
+        before = billing.bill.tokens
+        out = guard(forever(lambda state, call=call: call() and None), Budget(tokens=2000), loops=False).invoke({})
+        assert 1600 <= billing.bill.tokens - before == usage_of(out).tokens <= 2000, name
+
+
+def test_embeddings_and_compaction_are_counted_and_refused_when_they_do_not_fit(server):
+    billing, client = server(), openai.OpenAI()
+    embed = OpenAIEmbeddings(model="text-embedding-3-small", check_embedding_ctx_length=False).embed_documents
+    out = once(lambda: (embed(["a text"]), client.responses.compact(model="gpt-4o", input="hi")), Budget(usd=1))
+    assert (stop_of(out), usage_of(out).calls, usage_of(out).tokens) == (None, 2, billing.bill.tokens)
+    assert stop_of(once(lambda: embed(["a text " * 900]), Budget(tokens=900))).reason == "tokens"
+    assert billing.bill.requests == 2
+
+
+def test_what_cannot_be_metered_is_refused_under_a_cap_and_never_shown_as_free(server):
+    server(Reply(body=b'{"created": 1, "data": []}'))
+
+    def draw():
+        return openai.OpenAI().images.generate(model="gpt-image-1", prompt="a cat").created
+
+    with pytest.raises(SetupError, match="cannot be held"):
+        once(draw, Budget(usd=1))
+    assert usage_of(once(draw)).usd is None
+
+
+@pytest.mark.parametrize("path", ["/surveys/9/responses", "/rooms/2/messages", "/tasks/completions"])
+def test_an_ordinary_post_is_left_alone(path, server):
+    billing, body = (
+        server(Reply(body=b'{"saved": true}')),
+        {"model": "Civic", "input": "x", "prompt": "y", "messages": []},
+    )
+    out = once(lambda: httpx.post(billing.url + path, json=body).json(), Budget(tokens=9000))
+    assert (out, usage_of(out).calls, billing.requests[0].body) == ({"notes": [{"saved": True}]}, 0, body)
+
+
+@pytest.mark.parametrize("format", ["chat", "anthropic"])
+def test_a_call_may_name_another_model(format, server):
+    billing = server()
+    model = model_for(format, billing)
+    once(lambda: model.invoke("hi", model="inside"))
+    list(model.bind(model="outside").stream("hi"))
+    assert [request.body["model"] for request in billing.requests] == ["inside", "outside"]
+
+
+@pytest.mark.parametrize(("ttl", "rate"), [("5m", "3.75"), ("1h", "6")])
+def test_cache_writes_and_searches_are_charged_at_their_own_rates(ttl, rate, server):
+    writes = {"cache_creation_input_tokens": 1000, "cache_creation": {f"ephemeral_{ttl}_input_tokens": 1000}}
+    model = model_for(
+        "anthropic",
+        server(anthropic_reply(input_tokens=0, output_tokens=0, **writes, server_tool_use={"web_search_requests": 2})),
+    )
+    assert usage_of(once(lambda: model.invoke("hi"))).usd == Decimal(rate) / 1000 + Decimal("0.02")
+
+
+def test_a_tier_that_only_the_reply_shows_is_held_and_charged(server):
+    billing = server(chat_reply(service_tier="priority"))
+    out = once(lambda: chat_model("openai:gpt-5.4", max_tokens=3000).invoke("hi"), Budget(usd="0.05"))
+    assert usage_of(out).usd == Decimal(10 * 5 + 1000 * 30) / 10**6
+    assert billing.requests[0].output_limit * 30 <= 50_000
+
+
+def test_a_fee_for_each_request_is_held(server):
+    billing = server()
+    prices = {"m": Price(input=0, output=0, per_request="0.4")}
+    out = guard(forever(asking(chat_model("openai:m"))), Budget(usd=1), prices=prices).invoke({})
+    assert (billing.bill.requests, usage_of(out).usd) == (2, Decimal("0.8"))
+
+
+@pytest.mark.parametrize(
+    ("url", "name"),
+    [
+        ("https://openrouter.ai/api/v1", "openai:anthropic/claude-sonnet-4.5"),
+        ("https://api.groq.com/openai/v1", "openai:openai/gpt-oss-120b"),
+        ("", "openai:ft:gpt-4o-mini-2024-07-18:org::a"),
+        ("", f"bedrock_converse:{SONNET}"),
+    ],
+)
+def test_a_price_is_found_where_the_model_is_served(url, name, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", url)
+    assert has_price(name)
+
+
+def test_a_local_model_is_free_and_bedrock_is_not(server):
+    billing = server()
+    assert usage_of(once(lambda: chat_model("openai:deepseek-r1:8b").invoke("hi"), Budget(usd=1))).usd == 0
+    assert usage_of(once(lambda: model_for("ollama", billing).invoke("hi"), Budget(usd=1))).usd == 0
+    assert usage_of(once(lambda: model_for("converse", billing).invoke("hi"), Budget(usd=1))).usd > 0
+
+
+def test_a_closed_anthropic_stream_is_charged_for_about_what_it_wrote(server):
+    model, cap = model_for("anthropic", server(Reply("word " * 240, drip=0.02))), SpendCap(usd=5)
+    out = once(lambda: next(chunk.text for chunk in model.stream("hi") if chunk.text), gates=[cap])
+    assert usage_of(out).estimated
+    assert 0 < cap.spent().usd < Decimal("0.05")
+
+
+def test_a_long_prompt_is_counted_before_it_is_refused_and_a_refusal_gives_the_figures(server):
+    server()
+    prompt = "The applicant moved house twice during the year, and wrote to tell the office. " * 1520
+    model = chat_model("openai:gpt-4o", max_tokens=500)
+    assert stop_of(once(lambda: model.invoke(prompt), Budget(tokens=100_000))) is None
+    refusal = str(stop_of(once(lambda: model.invoke(prompt), Budget(tokens=20_000))))
+    assert "may need 5" in refusal
+    assert refusal.endswith("tokens, and 20,000 are left. Raise tokens, or send a shorter prompt.")
+
+
+def test_the_limit_is_fitted_to_a_small_context_window(server):
+    too_long = "This model's maximum context length is 4096 tokens. However, your request has 9 input tokens"
+    billing = server(lambda request: Reply(too_long, status=400) if request.output_limit > 4087 else "ok")
+    ask = asking(chat_model("openai:small"))
+    assert guard(chain(ask, ask), Budget(tokens=50_000)).invoke({}) == {"notes": ["ok", "ok"]}
+    assert billing.bill.requests == 3
+
+
+def test_an_old_azure_version_gets_the_name_that_it_knows(server):
+    billing = server()
+    client = openai.AzureOpenAI(azure_endpoint=billing.url, api_version="2024-02-01", api_key="k")
+    once(lambda: client.chat.completions.create(model="gpt-4o", messages=HI), Budget(tokens=900))
+    assert billing.requests[0].body.keys() == {"model", "messages", "max_tokens"}
+
+
+@pytest.mark.parametrize("post", [httpx.post, requests.post])
+def test_with_a_finisher_a_dripping_reply_ends_at_the_deadline(post, server):
+    billing = server(Reply("word " * 50, drip=0.1))
+
+    def careful(state):
+        with pytest.raises(Stopped):
+            post(f"{billing.url}/chat/completions", json={"model": "m", "messages": HI})
+
+    app = guard(chain(careful, lambda state: None), Budget(seconds=0.5), finisher="b")
+    with sooner_than(8):
+        stop = stop_of(app.invoke({}))
+    assert (stop.reason, stop.used.seconds < 1.5) == ("seconds", True)
