@@ -81,14 +81,20 @@ def _anthropic(completion: Completion) -> Json:
         "output_tokens": completion.output_tokens,
     }
     return {
-        **{"id": f"msg_{completion.number}", "type": "message", "role": "assistant", "model": completion.model},
-        **{"content": content, "stop_reason": _stop_reason(completion), "stop_sequence": None, "usage": usage},
+        "id": f"msg_{completion.number}",
+        "type": "message",
+        "role": "assistant",
+        "model": completion.model,
+        "content": content,
+        "stop_reason": _stop_reason(completion),
+        "stop_sequence": None,
+        "usage": usage,
     }
 
 
 def _anthropic_events(completion: Completion) -> list[Json]:
     message = _anthropic(completion)
-    start = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
+    start: Json = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
     events: list[Json] = [{"type": "message_start", "message": start}]
     for index, block in enumerate(message["content"]):
         deltas = [{"type": "text_delta", "text": text} for text in pieces(block.get("text", ""))]

@@ -102,15 +102,15 @@ def test_the_last_event_of_a_stopped_run_holds_the_stop(reason, limit, wait, rai
 
 def test_a_library_that_lacks_a_hooked_function_is_refused_with_nothing_hooked():
     script = """
-import httpx, httpx2, pytest
+import httpx, pytest
 from brakes import SetupError
 from brakes.guard import guard
 from tests.guard.graphs import chain, note
 
-before = httpx2.Client._send_single_request
-del httpx.AsyncClient._send_single_request
-with pytest.raises(SetupError, match="installed httpx has no AsyncClient._send_single_request"):
+before = httpx.Client.send
+del httpx.AsyncClient.send
+with pytest.raises(SetupError, match="installed httpx has no AsyncClient.send"):
     guard(chain(note(1)))
-assert httpx2.Client._send_single_request is before
+assert httpx.Client.send is before
 """
     subprocess.run([sys.executable, "-c", script], timeout=120, check=True)

@@ -19,16 +19,13 @@ from yaml.representer import Representer, SafeRepresenter
 from brakes.errors import SetupError, unsupported
 from brakes.guard.deadline import awithin_deadline, is_watched, within_deadline
 from brakes.guard.meter import Step, active_step, current_step
-from brakes.guard.models import others, transport
-from brakes.guard.models.attempt import model_request
+from brakes.guard.models.hooks import HTTPX, model_hooks, unmetered_library
+from brakes.guard.models.libraries import body_of
 from brakes.guard.result import Items, State
 from brakes.guard.running import internals, run, steps, threads
 from brakes.guard.running.frame import watchers_of
-from brakes.guard.stop import Stopped
 from brakes.guard.tools.declare import as_declared
 from brakes.guard.tools.hook import ToolRun
-
-HTTP_CLIENTS = ("httpx2", "httpx")
 
 _installing = threading.Lock()
 _trial = threading.local()
@@ -45,6 +42,8 @@ def install(try_out: Callable[[], None]) -> None:
             with ThreadPoolExecutor(1, initializer=lambda: setattr(_trial, "running", True)) as pool:
                 _attach()
                 pool.submit(try_out).result()
+                if library := pool.submit(unmetered_library).result():
+                    raise _unsupported(library, "makes model calls that are not counted")
             _holding.set()
 
 
@@ -56,10 +55,6 @@ def find() -> list[tuple[str, str, Callable[..., Any]]]:
     for owner, name, _ in hooks:
         if not callable(getattr(_find(owner), name, None)):
             raise _unsupported(owner, f"has no {owner.partition(':')[2] or owner}.{name}")
-    for http in HTTP_CLIENTS:
-        probe = _find(f"{http}:Request")("POST", "http://localhost/chat/completions", json={"model": "m"})
-        if not (hasattr(probe.url, "_uri_reference") and model_request(probe)):
-            raise _unsupported(http, "builds requests that cannot be read")
     return hooks
 
 
@@ -77,22 +72,11 @@ def _hooks() -> Iterator[tuple[str, str, Callable[..., Any]]]:
     yield *internals.GRAPH_STARTS, run.enter_graph
     yield *internals.NODE_RUNS, steps.run_task
     yield *internals.ASYNC_NODE_RUNS, steps.arun_task
-    for http in HTTP_CLIENTS:
-        yield f"{http}:Client", "_send_single_request", transport.send
-        yield f"{http}:AsyncClient", "_send_single_request", transport.asend
-        yield f"{http}:Client", "_send_single_request", _show_request
-        yield f"{http}:AsyncClient", "_send_single_request", _show_request
-    yield "httpcore2._backends.sync:SyncStream", "read", transport.read_socket
-    model = "langchain_core.language_models:BaseChatModel"
-    yield model, "_generate_with_cache", others.generate
-    yield model, "_agenerate_with_cache", others.agenerate
-    yield model, "agenerate", _pass_stop_on
-    yield model, "stream", others.stream
-    yield model, "astream", others.astream
-    yield model, "_iter_v2_events", others.stream
-    yield model, "_aiter_v2_events", others.astream
-    for name in ("_generate_with_cache", "_agenerate_with_cache", "stream", "astream"):
-        yield model, name, _show_prompt
+    yield from model_hooks()
+    for client in ("Client", "AsyncClient"):
+        yield from ((f"{httpx}:{client}", "send", _show_request) for httpx in HTTPX)
+    for manager in ("CallbackManager", "AsyncCallbackManager"):
+        yield f"langchain_core.callbacks:{manager}", "on_chat_model_start", _show_prompt
     yield "langchain_core.tools:BaseTool", "run", _run_tool
     yield "langchain_core.tools:BaseTool", "arun", _arun_tool
     yield "langsmith:Client", "update_run", _hide_error
@@ -134,24 +118,18 @@ def _show(*request: object) -> None:
         watcher.sent(node, request)
 
 
-def _show_prompt(original: Callable[..., Any], model: Any, /, *args: Any, **kwargs: Any) -> Any:
-    _show(args[0] if args else kwargs.get("input"))
-    return original(model, *args, **kwargs)
+def _show_prompt(
+    original: Callable[..., Any], manager: Any, /, serialized: Any, messages: Any, *args: Any, **kwargs: Any
+) -> Any:
+    for prompt in messages:
+        _show(prompt)
+    return original(manager, serialized, messages, *args, **kwargs)
 
 
-def _show_request(original: Callable[..., Any], client: Any, /, request: Any) -> Any:
-    _show(request.url, getattr(request, "_content", b""))
-    return original(client, request)
-
-
-async def _pass_stop_on(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """`agenerate` takes anything that is not an `Exception` for a result, and trips over it."""
-    try:
-        return await original(*args, **kwargs)
-    except AttributeError as error:
-        if isinstance(error.obj, Stopped):
-            raise error.obj from None
-        raise
+def _show_request(original: Callable[..., Any], client: Any, /, request: Any, **options: Any) -> Any:
+    if active_step():
+        _show(request.url, body_of(request))
+    return original(client, request, **options)
 
 
 def _run_tool(original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, *args: Any, **kwargs: Any) -> Any:

@@ -157,4 +157,5 @@ def test_every_run_stops_within_its_limits_and_settles_every_call(number, caplog
     # Threads race, so a failure may not come back, and shrinking it would take minutes.
     seed(number)(settings(max_examples=SCHEDULES // len(SEEDS), phases=[Phase.generate])(schedules))()
     gc.collect()  # asyncio reports a lost exception only when its future is collected.
-    assert caplog.messages == []
+    # langchain-aws logs each error that it raises.
+    assert [each.message for each in caplog.records if not each.name.startswith("langchain_aws")] == []
