@@ -13,6 +13,7 @@ import uuid
 from contextlib import contextmanager
 from typing import TypedDict
 
+from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
@@ -86,6 +87,18 @@ def aasking(model):
     return ask
 
 
+def reading(model, checkpointer=None):
+    """Each step asks the model, then runs a tool."""
+
+    @tool
+    def read(page: int) -> str:
+        """Read a page."""
+        return f"Page {page}"
+
+    ask = asking(model)
+    return looping(lambda state: ask(state) | {"document": read.invoke({"page": state["count"]})}, checkpointer)
+
+
 def thread():
     return {"configurable": {"thread_id": uuid.uuid4().hex}}
 
@@ -110,6 +123,9 @@ def cpu(run):
         ("chat_model calls, 1 MB state", "invoke", looping(asking(ours)), {"document": MEGABYTE}),
         ("ChatOpenAI calls", "ainvoke", looping(aasking(plain)), {}),
         ("chat_model calls", "ainvoke", looping(aasking(ours)), {}),
+        ("ChatOpenAI and a tool", "invoke", reading(plain), {}),
+        ("the same, checkpointer", "invoke", reading(plain, InMemorySaver()), {}),
+        ("ChatOpenAI calls", "stream", looping(asking(plain)), {}),
         ("empty nodes", "invoke", looping(empty), {}),
         ("empty nodes, 1 MB state", "invoke", looping(empty), {"document": MEGABYTE}),
         ("empty nodes, checkpointer", "invoke", looping(empty, InMemorySaver()), {}),

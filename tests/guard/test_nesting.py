@@ -95,7 +95,7 @@ def test_depth_stops_agents_that_call_each_other():
 def test_a_guard_that_is_a_node_of_an_unguarded_graph_interrupts_it():
     _, graph = researcher()
     parent = chain(guard(graph, Budget(calls=2)), note("after"))
-    for out in (parent.invoke({}), asyncio.run(parent.ainvoke({}))):
+    for out in (parent.invoke({"notes": []}), asyncio.run(parent.ainvoke({"notes": []}))):
         assert (out["notes"], stop_of(out).reason, usage_of(out).calls) == ([], "calls", 2)
     assert chain(guard(chain(note(1))), note(2)).invoke({}) == {"notes": [1, 2]}
 

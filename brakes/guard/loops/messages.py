@@ -49,9 +49,9 @@ class Talk:
                 self.asked.append(text)
 
 
-def without_recap(update: Any, before: object) -> tuple[Any, str]:
+def without_recap(update: list[Any], before: object) -> tuple[Any, str]:
     """Split an update that compacts a conversation into what it adds, and the summary of what it removes."""
-    if not (type(update) is list and any(getattr(each, "type", None) == "remove" for each in update)):
+    if not any(getattr(each, "type", None) == "remove" for each in update):
         return update, ""
     known = {getattr(each, "id", None) for each in before} - {None} if isinstance(before, list) else set()
     new = [each for each in update if getattr(each, "id", None) not in known]

@@ -1,6 +1,6 @@
 """Follow one graph, or one run of a subgraph, and present each of its supersteps as a step for the detector."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -26,7 +26,7 @@ class Trend:
 
     def converges(self, value: float) -> bool:
         """Whether it has fallen at every step, or moved less each time."""
-        self._values.append(value)
+        self._values.append(float(max(-1e300, min(value, 1e300))))
         if len(self._values) < 3:
             return False
         first, second, third = self._values
@@ -49,7 +49,7 @@ class Scope:
         self._growing: set[Hashable] = set()
         self._counters: dict[str, tuple[float, int]] = {}
         """The last value of each, and the step that wrote it."""
-        self._trends: dict[str, Trend] = {}
+        self._trends: dict[str, Trend] = defaultdict(Trend)
         self._steps = self._spoke_at = self._labelled_at = self._called_at = 0
         self._calls_tools = False
 
@@ -144,7 +144,8 @@ class Scope:
             value = values[key] if type(values.get(key)) is type(written) else written
             last, ticked_at = self._counters.get(key, (value - 1, 0))
             self._counters[key] = value, self._steps
-            role, converges = role_of(key), self._trends.setdefault(key, Trend()).converges(float(value))
+            role = role_of(key)
+            converges = role not in _INDEXES and self._trends[key].converges(value)
             if role is Role.TIMING:
                 # A clock also moves less each time while a run warms up, so that cannot excuse repeated words.
                 converges &= value < last or self._spoke_at <= ticked_at

@@ -65,7 +65,7 @@ class Written:
     def _walk(self, value: Any, key: object) -> None:
         role = role_of(key) if isinstance(key, str) else Role.DATA
         if role in _COUNTED and type(value) in _COUNTED[role]:
-            if not (role is Role.TIMING and is_now(float(value))):
+            if not (role is Role.TIMING and 1e9 < value < 1e10 and is_now(float(value))):
                 self.counters[str(key)] = value
         elif type(value) in PLAIN:
             if role is not Role.NOISE and not (value and value > 1e9 and role is not Role.ITEM and is_now(value)):

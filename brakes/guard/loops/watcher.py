@@ -104,7 +104,7 @@ class LoopWatcher:
             whole = len(writes) >= len(values)
             for key, value in writes:
                 before, length = values.get(key), sizes.get(key, 0)
-                news, recap = without_recap(value, before)
+                news, recap = without_recap(value, before) if type(value) is list else (value, "")
                 if (
                     recap
                 ):  # However it is worded, it is the graph's own history, and so is the prompt that asked for it.

@@ -64,13 +64,15 @@ class Frame:
         meter = self.run.meter
         cost, self._steps = meter.tally.steps - self._steps, meter.tally.steps
         self._free_supersteps = 0 if cost else self._free_supersteps + 1
-        if self._free_supersteps > meter.budget.steps + self.loop.size + SPARE_SUPERSTEPS:
+        if not cost and self._free_supersteps > meter.budget.steps + self.loop.size + SPARE_SUPERSTEPS:
             return -1  # Hooks, and nodes answered from a cache, go round without being counted.
         # Branches and subgraphs take several steps at once. If that recurs, keep room for this superstep and the next.
         if cost > self._dearest[0]:
             self._dearest = sorted([cost, self._dearest[1]])
-        left = min([each.budget.steps - each.tally.steps for each in meter.chain])
-        return max(left - 1 - 2 * (self._dearest[0] - 1), 0)
+        left = meter.budget.steps - self._steps
+        for outer in meter.chain[:-1]:
+            left = min(left, outer.budget.steps - outer.tally.steps)
+        return max(left + 1 - 2 * self._dearest[0], 0)
 
     def turns_of(self, task: Task) -> Turns:
         turns = self.turns[task.id] = turns_for(task, self._saved_turns.get(task.id))

@@ -45,6 +45,10 @@ Task = PregelExecutableTask
 Write = tuple[str, Any]
 
 
+def asks_for_v2(options: Mapping[str, Any]) -> bool:
+    return options.get("version") == "v2" and GraphOutput is not object
+
+
 def frame_in(config: Mapping[str, Any]) -> Any:
     return config.get(CONF, {}).get(FRAME)
 

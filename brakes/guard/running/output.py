@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.messages import AIMessageChunk
 
 from brakes.guard.result import Receipt, stop_of, with_receipt
-from brakes.guard.running.internals import INTERRUPT, GraphOutput
+from brakes.guard.running.internals import INTERRUPT, GraphOutput, asks_for_v2
 from brakes.guard.running.run import Run
 from brakes.guard.stop import StoppedError
 
@@ -25,7 +25,7 @@ def result_of(run: Run, output: Any, kwargs: Mapping[str, Any]) -> Any:
     whole = kwargs.get("stream_mode", "values") == "values"
     if not whole:
         result = with_receipt(output or [], receipt)
-    elif kwargs.get("version") == "v2":
+    elif asks_for_v2(kwargs):
         value = with_receipt(state, receipt) if receipt.stop else output.value
         result = Output(value, output.interrupts if output else (), receipt)
     elif receipt.stop:
@@ -60,7 +60,7 @@ def last_chunks(run: Run, receipt: Receipt, state: Any, kwargs: Mapping[str, Any
     usual = [mode for mode in ("updates", "values") if mode in modes]
     for mode in usual or [mode for mode in payloads if mode in modes][:1]:
         data = payloads[mode]
-        if kwargs.get("version") == "v2":
+        if asks_for_v2(kwargs):
             yield {"type": mode, "ns": (), "data": data} | ({"interrupts": ()} if mode == "values" else {})
         else:
             head = [()] * bool(kwargs.get("subgraphs")) + [mode] * isinstance(asked, list)

@@ -12,12 +12,13 @@ from fnmatch import fnmatchcase
 from typing import Any, TypeVar, cast, overload
 from uuid import uuid4
 
+from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
-from langchain_core.tools.base import _get_runnable_config_param
 
 from brakes.errors import SetupError
 from brakes.guard.deadline import awithin_deadline, within_deadline
 from brakes.guard.meter import ToolCall, active_step, current_meter
+from brakes.guard.tools.arguments import hints_of, own_arguments
 from brakes.guard.tools.effect import Effect, apause, key_of, pause
 from brakes.guard.tools.errors import is_transient
 from brakes.guard.tools.records import MemoryStore
@@ -107,7 +108,7 @@ class Declaration(ABC):
 
     def _wrap(self, function: Callable[..., Any], name: str, tool: BaseTool | None) -> Callable[..., Any]:
         signature = inspect.signature(function)
-        not_arguments = {"self", _get_runnable_config_param(function)}
+        not_arguments = {"self", *(name for name, hint in hints_of(function).items() if hint is RunnableConfig)}
 
         @contextmanager
         def using(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[Use]:
@@ -122,7 +123,7 @@ class Declaration(ABC):
             current = invocation.get()
             mine = current if current and current.declaration is self else None
             if owner := mine.tool if mine else tool:
-                arguments = owner._filter_injected_args(arguments)
+                arguments = own_arguments(owner, arguments)
             use = Use(mine.tool.name if mine else name, arguments, mine.call_id if mine else None, counted=bool(mine))
             turns = step.place.turns if (step := active_step()) and step.place else None
             token = invocation.set(None if mine else current)  # A tool that calls itself makes a new call.

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from brakes.guard.meter import using
 from brakes.guard.stop import ProviderError, Stop, Stopped
+from brakes.guard.tools.arguments import own_arguments
 from brakes.guard.tools.declare import Invocation, declaration_of, invocation
 from brakes.guard.tools.effect import Effect, key_of
 from brakes.guard.tools.errors import NotDone, OutcomeUnknown
@@ -113,7 +114,7 @@ class ToolRun:
 
     def _undeclared(self) -> Undeclared:
         tool, place, records = self._tool, self._place, self._place.records
-        arguments = tool._filter_injected_args(self._input) if isinstance(self._input, dict) else self._input
+        arguments = own_arguments(tool, self._input) if isinstance(self._input, dict) else self._input
         action = key_of(records.run_id, "undeclared", tool.name, arguments)
         key = key_of(action, place.path, place.turn(action, self._call_id))
         schema = getattr(tool.args_schema, "__name__", "")
