@@ -65,9 +65,13 @@ MIDDLEWARE = {
 @sync_and_async
 @pytest.mark.parametrize("middleware", MIDDLEWARE.values(), ids=MIDDLEWARE)
 def test_stock_middleware(run, middleware):
+    pytest.importorskip("langchain", minversion="1.1")
+
     def outcome(wrap):
         model = ScriptedModel(reading(24))
-        return seen(run(wrap(create_agent(model, [read], middleware=middleware())), ASK), model)
+        return seen(
+            run(wrap(create_agent(model, [read], middleware=middleware())), ASK, {"recursion_limit": 500}), model
+        )
 
     assert outcome(guard) == outcome(lambda agent: agent)
 
@@ -121,6 +125,16 @@ def test_deepagents_goes_on_after_a_stop():
     for length in (7, 9):
         assert len(app.invoke(LEAVE, THREAD)["messages"]) == len(app.get_state(THREAD).values["messages"]) == length
         assert_well_formed(model.requests[-1].messages)
+
+
+def test_deepagents_is_told_that_its_subagent_was_stopped():
+    from deepagents import create_deep_agent
+
+    inner = guard(create_agent(ScriptedModel(reading(9)), [read]), Budget(calls=2))
+    model = ScriptedModel([Call("task", {"description": "Read.", "subagent_type": "reader"}), "It gave up."])
+    agent = create_deep_agent(model, subagents=[{"name": "reader", "description": "Reads.", "runnable": inner}])
+    result = guard(agent).invoke(ASK)["messages"][2]
+    assert (result.status, result.text) == ("error", "This agent did not finish. Stopped at the limit of calls=2.")
 
 
 @sync_and_async

@@ -87,7 +87,7 @@ def is_sent(task: Task) -> bool:
 
 def turns_for(task: Task, saved: Owners | None) -> Turns:
     scratchpad = task.config[CONF][names.CONFIG_KEY_SCRATCHPAD]
-    return Turns(saved, scratchpad.resume, scratchpad.get_null_resume)
+    return Turns(saved, scratchpad.resume, partial(scratchpad.get_null_resume, True))
 
 
 def count_by(turns: Turns, config: RunnableConfig) -> None:

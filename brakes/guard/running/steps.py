@@ -144,11 +144,10 @@ class Visit:
         step, meter = self.step, self.meter
         stop = error and self._stop_for(error)
         current_step.reset(self.token)
-        if self.turns and error:
+        if self.turns and isinstance(error, GraphInterrupt) and error.args[0]:
             keep_answers(self.task)
-            if isinstance(error, GraphInterrupt) and error.args[0]:
-                self.turns.asked(error)
-        elif self.turns:
+            self.turns.asked(error)
+        elif not error:
             self.frame.turns.pop(self.task.id, None)
         if meter.open_steps.pop(step.number, None) and meter.observers:
             seconds = time.monotonic() - self.began

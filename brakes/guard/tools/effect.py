@@ -125,7 +125,7 @@ class Effect:
         return record
 
     def _finish(self, result: object) -> None:
-        drawn = caller.drawn if (caller := current_caller.get()) else []
+        drawn = [*caller.drawn] if (caller := current_caller.get()) else []
         self._save(self.key, Record(done=True, result=result, call_id=self.call_id, drawn=drawn))
 
     def _save(self, key: str, record: Record) -> None:

@@ -36,8 +36,8 @@ current_caller: ContextVar[Caller | None] = ContextVar("brakes_caller", default=
 class Turns:
     """The numbers of one node, over all its attempts. `answers` is LangGraph's list of those given to it so far."""
 
-    def __init__(self, saved: Owners | None, answers: list[object], spare: Callable[[bool], object]) -> None:
-        """`spare` looks at, or takes, an answer that was given with no word of which question it is for."""
+    def __init__(self, saved: Owners | None, answers: list[object], spare: Callable[[], object]) -> None:
+        """`spare` takes an answer that was given with no word of which question it is for."""
         self._is_restored, self._answers, self._spare = saved is not None, answers, spare
         # With no account of who asked, only a single answer can be handed out safely.
         unknown = {QUESTION: [ANYONE] if len(answers) == 1 else [NODE] * len(answers)}
@@ -48,8 +48,14 @@ class Turns:
         self._open: set[Caller | None] = set()
         self._is_parallel = False
         self._raised: list[tuple[BaseException, Caller]] = []
-        if self._owners[QUESTION][len(answers) :] not in ([], [NODE]) and (answer := spare(True)) is not None:
-            answers.append(answer)
+        self._node_is_waiting = False
+        if len(self._owners[QUESTION]) > len(answers):
+            self._take_spare()
+
+    def _take_spare(self) -> bool:
+        if (answer := self._spare()) is not None:
+            self._answers.append(answer)
+        return answer is not None
 
     def retry(self) -> None:
         """A retry asks its questions again, and goes on counting the rest."""
@@ -85,9 +91,11 @@ class Turns:
             number = next((at for at in range(len(owners)) if self._is_free(kind, at, caller)), len(owners))
             if kind == QUESTION and number >= len(self._answers):
                 number = len(self._answers)
-                if self._spare(False) is None:
+                if not self._take_spare():
                     if caller:
                         caller.is_waiting = True
+                    else:
+                        self._node_is_waiting = True
                     return number
             owners[number : number + 1] = [caller or NODE]
             self._taken.add((kind, number))
@@ -100,8 +108,9 @@ class Turns:
 
     def asked(self, interrupt: BaseException) -> None:
         """The node pauses with this interrupt. Of several calls that are waiting, only its question will be seen."""
-        asker = next((caller for error, caller in self._raised if error is interrupt), NODE)
-        self._owners[QUESTION][len(self._answers) :] = [asker]
+        askers: list[Caller | str] = [caller for error, caller in self._raised if error is interrupt]
+        # If nobody here is waiting, the question is a subgraph's, and so is its answer.
+        self._owners[QUESTION][len(self._answers) :] = askers[:1] or [NODE] * self._node_is_waiting
 
     def owners(self) -> Owners:
         with self._lock:

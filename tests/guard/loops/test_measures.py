@@ -41,6 +41,8 @@ def test_a_measurement_of_the_run_hides_no_loop(value):
 
 
 def test_summaries_in_ever_new_words_hide_no_loop():
+    pytest.importorskip("langchain", minversion="1.1")
+
     def read(path: str) -> str:
         """Read a file."""
         return {"a.md": "Four hives stand here.", "b.md": "Syrup is given in March.", "c.md": "Count mites."}[path]

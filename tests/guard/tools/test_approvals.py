@@ -3,6 +3,7 @@
 import itertools
 import time
 import uuid
+from inspect import signature
 
 import pytest
 from langchain_core.messages import AIMessage
@@ -63,9 +64,10 @@ def test_so_do_declared_tools(declared):
     assert set(booked) == {"attic", "cellar"}
 
 
-def test_so_do_those_of_a_guard_inside_an_unguarded_graph():
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))), ids=str)
+def test_so_do_those_of_a_guard_inside_an_unguarded_graph(order):
     booked = []
-    app = graph_of(guard(graph_of(ToolNode([booking(booked, order=(2, 0, 1))]))), InMemorySaver())
+    app = graph_of(guard(graph_of(ToolNode([booking(booked, order=order)]))), InMemorySaver())
     assert converse(app) == (list(ANSWERS), RESULTS)
     assert sorted(booked) == ["attic", "cellar"]
 
@@ -103,6 +105,19 @@ def test_calls_in_a_row_keep_their_answers_though_their_arguments_hold_a_new_id(
         return {"messages": [book.invoke({"room": room, "reference": uuid.uuid4().hex}) for room in ANSWERS]}
 
     assert converse(guard(graph_of(node, InMemorySaver()))) == (list(ANSWERS), RESULTS)
+
+
+@pytest.mark.skipif(
+    "response_schema" not in signature(interrupt).parameters, reason="This LangGraph checks no answers."
+)
+def test_an_answer_that_is_invalid_can_be_given_again():
+    app = guard(
+        chain(lambda state: {"item": interrupt("how many?", response_schema=int)}, checkpointer=InMemorySaver())
+    )
+    app.invoke({}, THREAD)
+    with pytest.raises(ValueError, match="int"):
+        app.invoke(Command(resume="many"), THREAD)
+    assert app.invoke(Command(resume=3), THREAD)["item"] == 3
 
 
 def test_a_question_that_was_asked_without_the_guard_can_be_answered_with_it():
