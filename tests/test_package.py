@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -33,3 +34,12 @@ def test_the_wheel_works_in_a_folder_that_holds_the_users_own_modules(server, tm
     assert decision["outcome"] == "eligible"
     python("-m", "brakes", "show", "last", "--html", "run.html")
     assert "I earn $48k a year." in (tmp_path / "run.html").read_text()
+
+
+def test_slim_is_the_same_source_with_some_of_the_same_requirements(tmp_path):
+    full, slim = (tomllib.loads((path / "pyproject.toml").read_text())["project"] for path in (ROOT, ROOT / "slim"))
+    assert slim["version"] == full["version"]
+    assert set(slim["dependencies"]) < set(full["dependencies"])
+    [wheel] = WheelBuilder(str(ROOT / "slim")).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        assert archive.read("brakes/guard/calls.py") == (ROOT / "brakes/guard/calls.py").read_bytes()

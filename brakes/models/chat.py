@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from brakes.errors import SetupError
 from brakes.guard import Meter, ProviderError, Reply, Stopped, chat_model, response_format
 from brakes.guard.contracts import unwrapped
-from brakes.guard.models.failures import fault_behind
+from brakes.guard.models.failures import fault_behind, own_error_in
 from brakes.guard.models.formats import at, number
 from brakes.guard.models.others import LIMITS
 from brakes.models.base import Request, running_meter
@@ -75,6 +75,8 @@ class ChatModel:
         except (ProviderError, SetupError):
             raise
         except Exception as error:
+            if own := own_error_in(error):
+                raise own from None
             if (fault := fault_behind(error)) is None:
                 if isinstance(error, TypeError) and "authentication" in str(error):  # Anthropic's, for a missing key
                     raise SetupError(f"model {self.name!r}: {error}") from None

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import subprocess
+import sys
 from decimal import Decimal
 
 import httpx
@@ -46,7 +48,8 @@ def anthropic_reply(**usage):
 
 def chat_reply(**fields):
     choice = {"index": 0, "message": {"role": "assistant", "content": "ok"}, "finish_reason": "stop"}
-    usage = {"prompt_tokens": 10, "completion_tokens": 1000}
+    usage = {"prompt_tokens": 10, "completion_tokens": 1000, "prompt_tokens_details": {"cached_tokens": 0}}
+    usage["completion_tokens_details"] = {"reasoning_tokens": 0}
     return Reply(body=json.dumps({"choices": [choice], "usage": usage} | fields).encode())
 
 
@@ -123,6 +126,31 @@ def test_each_sdk_and_http_library_is_held_when_called_directly(server):
         before = billing.bill.tokens
         out = guard(forever(lambda state, call=call: call() and None), Budget(tokens=2000), loops=False).invoke({})
         assert 1600 <= billing.bill.tokens - before == usage_of(out).tokens <= 2000, name
+
+
+def test_a_nodes_own_error_is_not_blamed_on_a_model_that_failed_earlier(server):
+    model = model_for("anthropic", server([Reply(status=503, retry_after=0.01), "ok"]))
+
+    def work():
+        model.invoke("hi")
+        raise httpx.ConnectError("the node's own")
+
+    with pytest.raises(httpx.ConnectError, match="own"):
+        once(work)
+
+
+def test_a_library_whose_calls_go_round_its_hook_is_refused_at_the_first_run():
+    script = """
+import httpx, pytest
+from brakes import SetupError
+from brakes.guard import guard
+from tests.guard.graphs import chain, note
+
+httpx.Client.post = lambda client, url, **options: None
+with pytest.raises(SetupError, match="installed httpx makes model calls that are not counted"):
+    guard(chain(note(1))).invoke({})
+"""
+    subprocess.run([sys.executable, "-c", script], timeout=120, check=True)
 
 
 def test_embeddings_and_compaction_are_counted_and_refused_when_they_do_not_fit(server):

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 
+import httpx
 import httpx2
 import openai
 import pytest
@@ -127,7 +128,7 @@ def test_a_server_that_cannot_be_reached_is_not_charged():
     assert "ConnectError" in str(stop)
 
 
-@pytest.mark.parametrize("model", [lambda: chat_model("openai:m"), lambda: ChatOpenAI(model="m")])
+@pytest.mark.parametrize("model", [lambda: chat_model("openai:m"), lambda: ChatOpenAI(model="m", max_retries=0)])
 @pytest.mark.parametrize("reply", [Reply(choices=False), Reply(body=b"<html>gateway</html>")], ids=["empty", "html"])
 def test_a_reply_with_no_choices_is_a_provider_stop(reply, model, server):
     server(reply)
@@ -149,7 +150,8 @@ def test_a_cut_reply_is_charged_its_worst_case(run, streaming, server):
 @pytest.mark.parametrize("ending", [b"", b'data: {"error": {"message": "overloaded"}}\n\n'], ids=["silence", "error"])
 def test_a_stream_that_ends_badly_on_a_sound_connection_is_a_stop(ending):
     events = b'data: {"choices": [{"index": 0, "delta": {"role": "assistant", "content": "half"}}]}\n\n' + ending
-    client = httpx2.Client(transport=httpx2.MockTransport(lambda _: httpx2.Response(200, content=iter([events]))))
+    http = httpx2 if issubclass(openai.DefaultHttpxClient, httpx2.Client) else httpx
+    client = http.Client(transport=http.MockTransport(lambda _: http.Response(200, content=iter([events]))))
     model = ChatOpenAI(model="m", api_key="k", base_url="http://127.0.0.1/v1", streaming=True, http_client=client)
     stop = stop_of(guard(chain(asking(model))).invoke({}))
     assert (stop.reason, stop.used.estimated) == ("provider", True)

@@ -176,9 +176,9 @@ class Attempt:
             exchange.error = self._fail(Fault(self.request, "transient", "a malformed reply")).cause
         return self._outcome(reply, exchange, bool(TRUNCATED.search(content)), len(content))
 
-    def streamed(self, reader: EventReader, content: bytes, error: BaseException | None) -> Outcome:
+    def streamed(self, reader: EventReader, error: BaseException | None) -> Outcome:
         """`error` is what ended the stream early, which is `GeneratorExit` if its reader walked away."""
-        exchange = Exchange(self.call.request, content, 200, streamed=True)
+        exchange = Exchange(self.call.request, b"".join(reader.kept), 200, streamed=True)
         if not reader.error and (reader.ended or (error is None and reader.finished)):
             return self._outcome(reader.summary, exchange, reader.truncated, reader.events)
         exchange.cut, exchange.error = True, type(error).__name__ if error else None
@@ -208,7 +208,7 @@ class Attempt:
 
     def _fail(self, fault: Fault) -> Fault:
         self.fault = fault
-        remember(self.meter, fault)
+        remember(self.meter, self.request, fault)
         return fault
 
     def _tokens(self, reply: Json) -> Tokens | None:
@@ -219,6 +219,7 @@ class Attempt:
     def _outcome(self, reply: Json, exchange: Exchange, truncated: bool, received: int) -> Outcome:
         exchange.model, exchange.provider = reply.get("model") or reply.get("modelVersion"), reply.get("provider")
         tokens, model, fault = self._tokens(reply), self.request.model, self.fault
+        remember(self.meter, self.request, fault)
         failed = bool(fault and fault.kind != "filtered")
         if tokens is None:
             refused = fault and fault.status and fault.status < 500

@@ -40,7 +40,7 @@ def chat_model(model: str, **options: Any) -> "BaseChatModel":
 def _openai(name: str, *, max_retries: int = 2, **options: Any) -> "BaseChatModel":
     from langchain_openai import ChatOpenAI
 
-    from brakes.guard.models.clients import clients
+    from brakes.guard.models.clients import clients, pass_own_errors
 
     url, _, query = (options.pop("base_url", None) or openai_url()).partition("?")
     if url and not url.startswith(("http://", "https://")):
@@ -58,6 +58,8 @@ def _openai(name: str, *, max_retries: int = 2, **options: Any) -> "BaseChatMode
         "http_client": sync,
         "http_async_client": asynchronous,
     }
-    return ChatOpenAI(
+    chat = ChatOpenAI(
         model=name, base_url=url or None, api_key=key or "none", max_retries=0, openai_proxy=None, **defaults | options
     )
+    pass_own_errors(chat.root_client, chat.root_async_client)
+    return chat

@@ -3,6 +3,8 @@
 import asyncio
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 from functools import cache
 from importlib import import_module
@@ -14,7 +16,7 @@ from urllib.request import getproxies
 import openai
 
 from brakes.guard.meter import current_meter
-from brakes.guard.models.failures import Fault, fault_of
+from brakes.guard.models.failures import Fault, fault_of, own_error_in
 from brakes.guard.models.forks import drop_inherited_connections
 from brakes.guard.models.libraries import body_of
 from brakes.guard.models.request import recognise
@@ -44,6 +46,29 @@ def _clients(retries: int, proxy: str | None, _proxy_settings: object) -> tuple[
 @cache
 def _ssl_context() -> SSLContext:
     return httpx.create_ssl_context()
+
+
+def pass_own_errors(sdk: Any, async_sdk: Any) -> None:
+    """Let what these clients raise out of version 2 of the SDK, which would call it a connection error."""
+    arequest = async_sdk.request
+
+    async def request(*args: Any, **options: Any) -> Any:
+        with _own_errors():
+            return await arequest(*args, **options)
+
+    async_sdk.request = request
+    if sdk:  # There is none if the key comes from an async function.
+        sdk.request = _own_errors()(sdk.request)
+
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    try:
+        yield
+    except openai.APIConnectionError as error:
+        if own := own_error_in(error):
+            raise own from None
+        raise
 
 
 class Client(httpx.Client):

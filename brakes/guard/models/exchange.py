@@ -157,8 +157,7 @@ class Tap:
     def __init__(self, attempt: Attempt, received: Received, *, framed: bool) -> None:
         self._attempt, self._call, self._meter = attempt, attempt.call, attempt.meter
         self._chunks, self._close = received.chunks, received.close
-        self._reader = EventReader(framed=framed, hide_usage=attempt.adds_usage)
-        self._kept: list[bytes] = []
+        self._reader = EventReader(framed=framed, hide_usage=attempt.adds_usage, keep=bool(attempt.meter.observers))
         self._reading = False
 
     def __iter__(self) -> Iterator[bytes]:
@@ -223,11 +222,9 @@ class Tap:
             self._reading = False
 
     def _pass(self, data: bytes | None) -> bytes:
-        if data and self._meter.observers:
-            self._kept.append(data)
         return self._reader.flush() if data is None else self._reader.feed(data)
 
     def _outcome(self, error: BaseException | None) -> Outcome:
         if self._call not in self._meter.open_calls:
             return Outcome()
-        return self._attempt.streamed(self._reader, b"".join(self._kept), error)
+        return self._attempt.streamed(self._reader, error)

@@ -1,7 +1,6 @@
 """Name a model's failure. No word of it comes from the prompt or the key."""
 
 import re
-from collections import deque
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -26,8 +25,8 @@ _FIXES = {
     403: "denies this key access (HTTP 403): check {key} and the model's name",
     404: "does not know this model or path (HTTP 404): check the model's name and {url}",
 }
-_SDKS = ("openai", "anthropic", "google", "ollama", "botocore", "groq", "langchain_", "openrouter", "aiohttp")
-_CLIENTS = ("httpx", "requests")
+_SDKS = ("openai", "anthropic", "google.genai", "ollama", "botocore", "groq", "langchain_", "openrouter", "aiohttp")
+_LIBRARIES = (*_SDKS, "httpx", "requests")
 
 
 class Fault(NamedTuple):
@@ -68,19 +67,27 @@ def fault_of(request: ModelRequest, status: int, content: bytes) -> Fault:
     return Fault(request, kind, f"{_MEANINGS.get(kind, '')}HTTP {status}" + (f" ({code})" if code else ""), status)
 
 
-_recent: WeakKeyDictionary[Meter, deque[Fault]] = WeakKeyDictionary()
+# For each run, the requests whose last attempt failed, with the number of the step that made them.
+_failed: WeakKeyDictionary[Meter, dict[bytes, tuple[int, Fault]]] = WeakKeyDictionary()
 
 
-def remember(meter: Meter, fault: Fault) -> None:
+def remember(meter: Meter, request: ModelRequest, fault: Fault | None) -> None:
     """Each SDK has errors of its own, so what a failure was is known only here, at the wire."""
-    _recent.setdefault(meter.chain[0], deque(maxlen=32)).append(fault)
+    if failed := _failed.get(meter.chain[0]):
+        failed.pop(request.content, None)
+    if fault:
+        _failed.setdefault(meter.chain[0], {})[request.content] = (meter.step.number, fault)
 
 
 def fault_behind(error: BaseException) -> Fault | None:
     """The failed model request that a client library has raised this error for, if there is one."""
     meter, modules = current_meter(), [kind.__module__ for kind in type(error).__mro__]
-    faults = list(_recent.get(meter.chain[0], ())) if meter else []
-    if not (isinstance(error, ConnectionError) or any(name.startswith(_SDKS + _CLIENTS) for name in modules)):
+    if meter is None:
+        return None
+    faults = [fault for step, fault in list(_failed.get(meter.chain[0], {}).values()) if step >= meter.step.number]
+    if type(error) is ConnectionError:  # Ollama's client raises this in place of its library's.
+        faults = [each for each in faults if each.request.format.provider == "ollama"]
+    elif not any(name.startswith(_LIBRARIES) for name in modules):
         return None
     operation = getattr(error, "operation_name", "Converse")  # One boto3 error serves all of AWS.
     if modules[0].startswith("langchain_core") or not operation.startswith(("Converse", "InvokeModel")):
@@ -94,7 +101,19 @@ def fault_behind(error: BaseException) -> Fault | None:
     return faults[-1] if faults else None
 
 
+def own_error_in(error: BaseException) -> SetupError | ProviderError | None:
+    """Older SDKs report whatever is raised while they send, the guard's errors too, as a connection error."""
+    while type(error).__module__.startswith(_SDKS) and error.__cause__:
+        if isinstance(error := error.__cause__, SetupError | ProviderError):
+            return error
+    return None
+
+
 def describe_sdk_error(error: BaseException) -> str | None:
     """Describe a client library's error, if it is a model call's failure and not a wrong setting."""
+    if isinstance(own := own_error_in(error), SetupError):
+        raise own from None
+    if own:
+        return str(own)
     fault = fault_behind(error)
     return fault.describe() if fault and fault.kind != "setup" else None

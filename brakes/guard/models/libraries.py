@@ -38,12 +38,10 @@ def httpx_send(original: Original, client: Any, /, request: Any, *, stream: bool
         return Received(response, response.status_code, response.headers, response.iter_bytes(), response.close)
 
     received = exchange(attempt, send)
-    response, tap = _httpx_response(received), received.tap
-    if tap:
-        response.iter_bytes, response.close = lambda chunk_size=None: iter(tap), tap.close
-    if tap and not stream:
-        response.read()
-    return response
+    if (tap := received.tap) and stream:
+        received.response.iter_bytes, received.response.close = lambda chunk_size=None: iter(tap), tap.close
+        return received.response
+    return _httpx_whole(received, b"".join(tap) if tap else received.content)
 
 
 async def httpx_asend(original: Original, client: Any, /, request: Any, *, stream: bool = False, **options: Any) -> Any:
@@ -59,12 +57,10 @@ async def httpx_asend(original: Original, client: Any, /, request: Any, *, strea
         return Received(response, response.status_code, response.headers, response.aiter_bytes(), response.aclose)
 
     received = await aexchange(attempt, send)
-    response, tap = _httpx_response(received), received.tap
-    if tap:
-        response.aiter_bytes, response.aclose = lambda chunk_size=None: aiter(tap), tap.aclose
-    if tap and not stream:
-        await response.aread()
-    return response
+    if (tap := received.tap) and stream:
+        received.response.aiter_bytes, received.response.aclose = lambda chunk_size=None: aiter(tap), tap.aclose
+        return received.response
+    return _httpx_whole(received, b"".join([chunk async for chunk in tap]) if tap else received.content)
 
 
 def _noted(model: Generation | None, response: Any) -> Any:
@@ -94,12 +90,11 @@ def _httpx_request(attempt: Attempt, request: Any, body: bytes) -> Any:
     return type(request)(request.method, request.url, headers=headers, content=body, extensions=extensions)
 
 
-def _httpx_response(received: Received) -> Any:
+def _httpx_whole(received: Received, content: bytes) -> Any:
     response = received.response
-    if not received.tap:
-        response.status_code, response.iter_bytes = received.status, lambda: [received.content]
-        response.read()  # It keeps what it reads for every later use.
-        del response.iter_bytes
+    response.status_code, response.iter_bytes = received.status, lambda: [content]
+    response.read()  # It keeps what it reads for every later use.
+    del response.iter_bytes
     return response
 
 

@@ -22,13 +22,15 @@ _NOTABLE = re.compile(b"|".join([rb'_tokens"|"usage(?:Metadata)?": ?\{|"error"',
 class EventReader:
     """Reads server-sent events, lines of JSON or, if `framed`, Amazon's binary frames."""
 
-    def __init__(self, *, framed: bool, hide_usage: bool) -> None:
+    def __init__(self, *, framed: bool, hide_usage: bool, keep: bool) -> None:
         self.summary: Json = {}
         """The events laid over each other, which gives the shape of a whole reply."""
         self.events = self.text_bytes = 0
         self.truncated = self.finished = self.ended = False
         self.error = b""
-        self._rest = b""
+        self.kept: list[bytes] = []
+        """The events as text, for observers."""
+        self._rest, self._keep = b"", keep
         self._framed, self._hide_usage = framed, hide_usage
 
     def feed(self, data: bytes) -> bytes:
@@ -37,6 +39,8 @@ class EventReader:
         if self._framed:
             self._read_frames()
             return data
+        if self._keep:
+            self.kept.append(data)
         lines = self._rest.splitlines(keepends=True)
         self._rest = b"" if not lines or lines[-1].endswith((b"\n", b"\r")) else lines.pop()
         return b"".join([line for line in lines if self._read_line(line)])
@@ -55,10 +59,13 @@ class EventReader:
                 return
             frame, self._rest = self._rest[:length], self._rest[length:]
             payload = frame[12 + headers : -4]
+            payload = b64decode(inner) if (inner := parse(payload).get("bytes")) else payload
+            if self._keep:
+                self.kept.append(b"data: %b\n\n" % payload)
             if b":exception-type" in frame[12 : 12 + headers]:
                 self.error = payload or b"{}"
             else:
-                self._read(b64decode(inner) if (inner := parse(payload).get("bytes")) else payload)
+                self._read(payload)
 
     def _read(self, data: bytes) -> bool:
         self.events += 1

@@ -41,6 +41,17 @@ def test_parallel_processes_use_most_of_a_cap_and_never_pass_it(server, each_dat
     assert cap.spent() == spend.Spending(billing.bill.tokens, billing.bill.usd, 0, 0)
 
 
+@pytest.mark.parametrize("level", ["repeatable read", "serializable"])
+def test_a_cap_holds_whatever_isolation_postgres_is_set_to(server, postgres, level):
+    import psycopg
+
+    with psycopg.connect(postgres.url, autocommit=True) as connection:
+        connection.execute(f"ALTER DATABASE {connection.info.dbname} SET default_transaction_isolation = '{level}'")
+    billing = server(Reply(output_tokens=1000, delay=0.2))
+    asking([SpendCap(tokens=3500)], calls=24, width=12, max_tokens=1000).invoke({}, {"max_concurrency": 12})
+    assert 3000 <= billing.bill.tokens <= 3500
+
+
 def test_a_spent_cap_says_so_and_can_be_raised(server):
     billing = server(Reply(input_tokens=5, output_tokens=95))
     asking([SpendCap(name="batch 7", tokens=1000)], calls=2).invoke({})
