@@ -1,6 +1,7 @@
 """Every provider is held by the server's own bill, through LangChain or its own SDK."""
 
 import asyncio
+import gc
 import json
 import subprocess
 import sys
@@ -239,7 +240,12 @@ def test_a_local_model_is_free_and_bedrock_is_not(server):
 
 def test_a_closed_anthropic_stream_is_charged_for_about_what_it_wrote(server):
     model, cap = model_for("anthropic", server(Reply("word " * 240, drip=0.02))), SpendCap(usd=5)
-    out = once(lambda: next(chunk.text for chunk in model.stream("hi") if chunk.text), gates=[cap])
+
+    def glance():
+        next(chunk.text for chunk in model.stream("hi") if chunk.text)
+        gc.collect()  # Older SDKs close a stream only when it is collected.
+
+    out = once(glance, gates=[cap])
     assert usage_of(out).estimated
     assert 0 < cap.spent().usd < Decimal("0.05")
 
