@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
@@ -22,13 +23,18 @@ PRICES = {"m": Price(input=1, output=2)}
 WORDY = Reply("word " * 300)
 MODELS = {
     "chat_model": lambda **options: chat_model("openai:m", **options),
-    "plain": lambda **options: ChatOpenAI(model="m", **options),
+    "plain": lambda **options: plain(**options),
     "streamed": lambda **options: chat_model("openai:m", streaming=True, **options),
-    "plain streamed": lambda **options: ChatOpenAI(model="m", streaming=True, **options),
+    "plain streamed": lambda **options: plain(streaming=True, **options),
     "responses": lambda **options: chat_model("openai:m", use_responses_api=True, **options),
     "responses streamed": lambda **options: chat_model("openai:m", use_responses_api=True, streaming=True, **options),
 }
 every_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+
+
+def plain(**options):
+    # Older versions keep one async client for each address that they are given, whichever event loop opened it.
+    return ChatOpenAI(model="m", base_url=os.environ["OPENAI_BASE_URL"], **options)
 
 
 def completion(usage):
