@@ -18,6 +18,12 @@ def own_arguments(tool: BaseTool, given: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def defaults_of(tool: BaseTool) -> dict[str, Any]:
+    """Older versions of LangChain leave these out, so that one action could have two spellings."""
+    fields = getattr(tool.args_schema, "model_fields", {})
+    return {name: field.default for name, field in fields.items() if not (field.is_required() or field.default_factory)}
+
+
 def hints_of(function: Callable[..., Any]) -> dict[str, Any]:
     try:
         return get_type_hints(function.func if isinstance(function, partial) else function, include_extras=True)

@@ -18,7 +18,7 @@ from langchain_core.tools import BaseTool
 from brakes.errors import SetupError
 from brakes.guard.deadline import awithin_deadline, within_deadline
 from brakes.guard.meter import ToolCall, active_step, current_meter
-from brakes.guard.tools.arguments import hints_of, own_arguments
+from brakes.guard.tools.arguments import defaults_of, hints_of, own_arguments
 from brakes.guard.tools.effect import Effect, apause, key_of, pause
 from brakes.guard.tools.errors import is_transient
 from brakes.guard.tools.records import MemoryStore
@@ -123,7 +123,7 @@ class Declaration(ABC):
             current = invocation.get()
             mine = current if current and current.declaration is self else None
             if owner := mine.tool if mine else tool:
-                arguments = own_arguments(owner, arguments)
+                arguments = own_arguments(owner, defaults_of(owner) | arguments)
             use = Use(mine.tool.name if mine else name, arguments, mine.call_id if mine else None, counted=bool(mine))
             turns = step.place.turns if (step := active_step()) and step.place else None
             token = invocation.set(None if mine else current)  # A tool that calls itself makes a new call.
