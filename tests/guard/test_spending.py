@@ -305,7 +305,7 @@ class TestOtherModels:
                 assert "".join(chunk.text for chunk in model.stream("hi")) == "a b"
                 assert "".join([chunk.text async for chunk in model.astream("hi")]) == "a b"
 
-        assert usage_of(asyncio.run(guard(chain(streaming)).ainvoke({}))).calls == 4
+        assert usage_of(asyncio.run(guard(chain(streaming)).ainvoke({"item": 0}))).calls == 4
 
     def test_one_that_wraps_another_is_charged_once(self, server):
         billing = server()

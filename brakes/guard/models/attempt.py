@@ -156,8 +156,9 @@ class Attempt:
         exchange, format = Exchange(self.call.request, content, status), self.request.format
         if status >= 300:
             exchange.error = f"HTTP {status}"
-            failed = self._fail(fault_of(self.request, status, content)).kind in ("transient", "credit")
-            return Outcome(None if status in GATEWAY_TIMEOUTS else UNBILLED, exchange, failed)
+            kind = self._fail(fault_of(self.request, status, content)).kind
+            written = status in GATEWAY_TIMEOUTS or kind in ("cut", "not_json")
+            return Outcome(None if written else UNBILLED, exchange, failed=kind in ("transient", "credit"))
         reply = parse(content)
         reply |= {name: int(n) for name, n in headers.items() if name.endswith("-token-count") and n.isdigit()}
         answer = reply.get(format.answer or "")

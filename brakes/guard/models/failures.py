@@ -64,6 +64,7 @@ def fault_of(request: ModelRequest, status: int, content: bytes) -> Fault:
     usual: Kind = "transient" if status in (408, 429) or status >= 500 else "rejected"
     usual = "credit" if status == 402 else "setup" if status in (401, 403, 404) else usual
     kind = next((kind for kind, wording in _WORDINGS.items() if wording.search(content)), usual)
+    code = code or ("rate limited" if status == 429 else None)
     return Fault(request, kind, f"{_MEANINGS.get(kind, '')}HTTP {status}" + (f" ({code})" if code else ""), status)
 
 
