@@ -10,7 +10,8 @@ FOR = {
     "the only one, near", "first, as asked", "the right twin", "later column of a running total", "all of it",
     "money-like", "unit fits", "period fits", "an age", "answers it", "correct", "together", "chosen", "least sure",
     "most sure", "follows", "rules the other out", "answered yes", "answered no", "carries over", "carries back",
-    "says just that", "figures agree", "no as denied", "stands in it", "a word near the choice", "nearer than the other choices",
+    "broken down", "says just that",
+    "figures agree", "no as denied", "stands in it", "a word near the choice", "nearer than the other choices",
     "share of mentions", "foremost", "written", "written whole", "a whole value",
 }
 AGAINST = {
@@ -21,7 +22,8 @@ AGAINST = {
     "bare among cents", "cents, unasked", "negative", "later column", "running total, unasked", "no running total",
     "the wrong twin", "unlabelled", "behind", "behind the nearest", "together, none", "guessed", "figures disagree",
     "not compared", "other numbers", "yes though denied", "another stands in it", "one of several", "a title",
-    "a bound", "opposed", "opposed by a yes", "opposed by a no",
+    "part of a breakdown", "a bound",
+    "opposed", "opposed by a yes", "opposed by a no",
     "unanswerable", "one cell of several", "repeats the question",
 }
 # fmt: on

@@ -28,10 +28,12 @@ def figure_candidates(seeker: Seeker, statements: Sequence[Statement]) -> list[C
         for spot in spots_in(seeker, statement, statements):
             try:
                 evidence = check_findings(spot.findings, [lines[each.line] for each in spot.findings], asked, 0)
-                value: object = evidence.between or evidence.value
             except Rejected:
-                value = None  # It cannot be the answer, but it can show that another is not.
-            candidates.append(_candidate(seeker, statement, spot, value))
+                # It cannot be the answer, but it can show that another is not.
+                candidates.append(_candidate(seeker, statement, spot, None))
+            else:
+                candidates.append(_candidate(seeker, statement, spot, evidence.between or evidence.value))
+                candidates[-1].is_clear = evidence.doubt is None
     candidates = [each for each in candidates if not _restates(each, candidates)]
     candidates += total_of_parts(seeker, candidates)
     compare(seeker, candidates)

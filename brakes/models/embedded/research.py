@@ -12,6 +12,7 @@ from brakes.wording import excerpt
 WORTH_SUGGESTING = 0.08
 DOUBT = 0.5  # a rival that would be this likely by itself lowers the confidence
 CONFLICT = 0.7  # two that would each be this likely are both reported
+QUOTABLE = 0.1  # a second, clearer print of the same value is quoted if it is this likely by itself
 IN_DOUBT = 0.6  # the most that a value can have which code cannot vouch for
 FAR_BEHIND = 0.15
 CONSIDERED = 5  # candidates for each fact that a trace keeps, of those read and of those set aside
@@ -28,7 +29,11 @@ def conclude(candidates: Sequence[Candidate]) -> list[Conclusion]:
         each.value: sum(other.chance for other in candidates if other.value == each.value) for each in candidates
     }
     possible = [each for each in candidates if each.value is not None]
-    best = max(possible, key=lambda each: (chances[each.value], each.alone), default=None)
+    best = max(
+        possible,
+        key=lambda each: (chances[each.value], each.is_clear and each.alone >= QUOTABLE, each.alone),
+        default=None,
+    )
     if best is None or chances[best.value] < WORTH_SUGGESTING:
         return []
     rivals = [each for each in candidates if each.value != best.value and _competes(each, best)]

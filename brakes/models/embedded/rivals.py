@@ -3,9 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import log
 from operator import mul
+from typing import cast
 
 from brakes.models.embedded import veto
 from brakes.models.embedded.seeker import Candidate, Seeker
@@ -29,6 +30,7 @@ def compare(seeker: Seeker, candidates: list[Candidate]) -> None:
     close = [each for each in candidates if each.signals["near"] >= nearest - 0.15 and not each.objection]
     wants_first = bool(_FIRST.search(seeker.question))
     _compare_labels(seeker, candidates)
+    _compare_rows(candidates)
     for place, each in enumerate(candidates):
         is_first = bool(close) and each is close[0]
         each.signals |= {
@@ -71,3 +73,19 @@ def _compare_labels(seeker: Seeker, candidates: list[Candidate]) -> None:
             each.signals["the right twin"] = float(is_larger > is_smaller if asks_running else is_smaller > is_larger)
             if asks_running and is_larger:
                 each.signals["no running total"] = 0.0
+
+
+def _compare_rows(candidates: list[Candidate]) -> None:
+    """Figures that share a label, and add up to one that stands elsewhere, are its breakdown."""
+    rows: dict[tuple[int, str], list[Candidate]] = defaultdict(list)
+    by_value: dict[object, list[Candidate]] = defaultdict(list)
+    for each in candidates:
+        if "table" in each.signals and isinstance(each.value, Decimal) and each.value > 0:
+            rows[each.statement.line.number, each.label].append(each)
+            by_value[each.value].append(each)
+    for first, second in (pair for row in rows.values() for pair in pairwise(row)):
+        if wholes := by_value.get(cast(Decimal, first.value) + cast(Decimal, second.value)):
+            for each in by_value[first.value]:
+                each.signals["part of a breakdown"] = 1.0
+            for each in wholes:
+                each.signals["broken down"] = 1.0

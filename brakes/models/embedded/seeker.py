@@ -51,6 +51,7 @@ class Candidate:
     signals: Signals = field(default_factory=dict)
     checks: dict[str, Check] = field(default_factory=dict)  # each becomes a signal of its name
     objection: str | None = None
+    is_clear: bool = True  # the rules will have no doubt about it
     person: str = ""
     label: str = ""  # the words that say what a figure is
     about: str = ""  # the same, with its column's heading
