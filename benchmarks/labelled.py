@@ -50,12 +50,9 @@ def _case(name: str, text: str) -> Case:
 
 
 def _needing_all(name: str, facts: dict[str, Any]) -> Policy:
-    """A policy that stays open while any fact is unknown, so that every fact is looked for."""
-    return Policy.model_validate({"name": name, "facts": facts, "eligible_when": f"count({_each_known(facts)}) >= 0"})
-
-
-def _each_known(facts: dict[str, Any]) -> str:
-    return ", ".join(f"{name} == {name}" for name in facts)
+    """A policy that no field settles, so that every fact is looked for."""
+    known = ", ".join(each if fact["type"] == "boolean" else f"{each} == {each}" for each, fact in facts.items())
+    return Policy.model_validate({"name": name, "facts": facts, "eligible_when": f"count({known}) == {len(facts)}"})
 
 
 def _documents(folder: Path) -> Iterator[Example]:

@@ -18,7 +18,8 @@ Gross pay    1,200.00     24,000.00
 Tax          200.00       4,000.00"""
 
 
-def read(fact, text, rule="x == x", **document):
+def read(fact, text, rule=None, **document):
+    rule = rule or ("x" if fact["type"] == "boolean" else "x == x")
     policy = {"name": "p", "facts": {"x": fact}, "criteria": {"known": rule}}
     case = {"as_of": "2027-01-15", "documents": [{"name": "letter", "text": text, **document}]}
     return graph.invoke({"policy": policy, "case": case})["decision"]
@@ -40,7 +41,7 @@ def likeliest(decision):
         (
             {"type": "number", "unit": "kg", "question": "How much does the dog weigh?"},
             "The dog weighs 22 pounds.",
-            Decimal("9.98"),
+            Decimal("9.979"),
         ),
         ({"type": "integer", "question": "How many people live in the home?"}, "I live with my wife and two sons.", 4),
     ],

@@ -1,6 +1,8 @@
 """Name a model's failure. No word of it comes from the prompt or the key."""
 
+import asyncio
 import re
+import threading
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -69,15 +71,23 @@ def fault_of(request: ModelRequest, status: int, content: bytes) -> Fault:
 
 
 # For each run, the requests whose last attempt failed, with the number of the step that made them.
-_failed: WeakKeyDictionary[Meter, dict[bytes, tuple[int, Fault]]] = WeakKeyDictionary()
+_failed: WeakKeyDictionary[Meter, dict[tuple[int, bytes], tuple[int, Fault]]] = WeakKeyDictionary()
 
 
 def remember(meter: Meter, request: ModelRequest, fault: Fault | None) -> None:
     """Each SDK has errors of its own, so what a failure was is known only here, at the wire."""
+    key = _caller(), request.content  # One caller's success says nothing of the same request from another.
     if failed := _failed.get(meter.chain[0]):
-        failed.pop(request.content, None)
+        failed.pop(key, None)
     if fault:
-        _failed.setdefault(meter.chain[0], {})[request.content] = (meter.step.number, fault)
+        _failed.setdefault(meter.chain[0], {})[key] = (meter.step.number, fault)
+
+
+def _caller() -> int:
+    try:
+        return id(asyncio.current_task())
+    except RuntimeError:
+        return threading.get_ident()
 
 
 def fault_behind(error: BaseException) -> Fault | None:

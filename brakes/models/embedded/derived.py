@@ -23,7 +23,7 @@ _ALONE = re.compile(
     r"\b(?:alone|on (?:my|his|her) own|by (?:my|him|her)self|(?:just|only) me(?! and|,))\b", re.IGNORECASE
 )
 _MEMBER = re.compile(
-    rf"(?:\b(?P<count>\w+)\s(?:(?!my\b|our\b)[a-z]+\s)??)?\b(?P<relation>{RELATION})\b(?!['’])", re.IGNORECASE
+    rf"(?P<count>\b\w+\s(?:(?!(?:my|our|and)\b)[a-z]+\s)??)?\b(?P<relation>{RELATION})\b(?!['’])", re.IGNORECASE
 )
 _IS_ONE = re.compile(r"\b(?:am|is|I['’]m|as)\san?\s(?:\w+\s)?\Z")  # "I am a single parent"
 _TOGETHER = re.compile(r"\b(?:with|me|myself|and I)\b", re.IGNORECASE)

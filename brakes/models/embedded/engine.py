@@ -77,7 +77,7 @@ class Engine:
     def _weighed(self, result: Any) -> Answer:
         logits = np.array(result.logits[0][0])[: len(self._pieces)]
         odds = np.exp(logits - logits.max())
-        likeliest = np.argpartition(-odds, FIRST_WORDS)[:FIRST_WORDS]
+        likeliest = np.argpartition(-odds, min(FIRST_WORDS, len(odds) - 1))[:FIRST_WORDS]
         return Answer(tuple((self._pieces.decode([int(at)]), float(odds[at] / odds.sum())) for at in likeliest), 1)
 
     def _written(self, result: Any) -> Answer:

@@ -12,7 +12,7 @@ from brakes.models.base import Material, Request, running_meter
 from brakes.models.embedded.loading import Loaded, load, turn
 from brakes.models.embedded.prompts import Answer, Prompt
 from brakes.models.embedded.reading import Reading
-from brakes.models.embedded.research import considered, slot_of
+from brakes.models.embedded.research import considered, hold_back, slot_of
 from brakes.models.embedded.score import fitted
 from brakes.models.embedded.seeker import Seeker
 from brakes.models.embedded.statements import read_statements
@@ -62,6 +62,8 @@ class EmbeddedModel:
             for each in readings.values():
                 each.hear(answers)
                 each.weigh(weights[f"{each.kind}, alone"], weights[f"{each.kind}, among rivals"])
+                if loaded.scores == "base":
+                    hold_back(each.candidates)
             meter.note(considered=[entry for each in readings.values() for entry in considered(each)])
             return {
                 "facts": {name: slot_of(readings[name]) if name in readings else [] for name in material.asked},

@@ -76,7 +76,7 @@ def _choices(
             - max((kin[each] for each in options if each != choice), default=0),
             "named": float(at is not None and seeker.is_named_by(label)),
             "a title": float(statement.is_title),
-            "opens": float(statement.line.number == 1),
+            "opens": float(statement.place == 1),
         }
         candidate.checks = {
             "chosen": Check(prompt, prompts.letter(number), names_value=True),
@@ -184,7 +184,7 @@ def _text_candidate(seeker: Seeker, statement: Statement, start: int, end: int) 
         "capitals": float(words[0].isupper()),
         "one word": float(len(words.split()) == 1),
         "repeats the question": seeker.match(words)["accounted for"],
-        "early": 1 / (1 + statement.line.number / 5),
+        "early": 1 / (1 + statement.place / 5),
     }
     seeker.judge(candidate, statement.start + start, statement.start + end)
     return candidate

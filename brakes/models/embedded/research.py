@@ -14,6 +14,7 @@ DOUBT = 0.5  # a rival that would be this likely by itself lowers the confidence
 CONFLICT = 0.7  # two that would each be this likely are both reported
 QUOTABLE = 0.1  # a second, clearer print of the same value is quoted if it is this likely by itself
 IN_DOUBT = 0.6  # the most that a value can have which code cannot vouch for
+WARNINGS = ("narrowed", "turned later", "own past", "own plan", "of us", "of a role", "reported")
 FAR_BEHIND = 0.15
 CONSIDERED = 5  # candidates for each fact that a trace keeps, of those read and of those set aside
 
@@ -21,6 +22,15 @@ CONSIDERED = 5  # candidates for each fact that a trace keeps, of those read and
 class Conclusion(NamedTuple):
     candidate: Candidate
     chance: float
+
+
+def hold_back(candidates: Sequence[Candidate]) -> None:
+    """For the smaller model, which reads past qualifications: what grammar finds any fault in is left to a person."""
+    for each in candidates:
+        # A denial with more words than the question may deny less than it asks.
+        is_loose_no = each.value is False and each.signals.get("says just that") == 0
+        if is_loose_no or ("table" not in each.signals and any(map(each.signals.get, WARNINGS))):
+            each.signals["in doubt"] = 1.0
 
 
 def conclude(candidates: Sequence[Candidate]) -> list[Conclusion]:

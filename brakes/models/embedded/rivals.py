@@ -43,7 +43,7 @@ def compare(seeker: Seeker, candidates: list[Candidate]) -> None:
             "a sum": float(each.value in sums),
             "a difference": float(each.value in differences),
             "opens": float(place == 0),
-            "early": 1 / (1 + each.statement.line.number / 5),
+            "early": 1 / (1 + each.statement.place / 5),
             "first of the near": float(is_first and not wants_first),
             "first, as asked": float(is_first and wants_first),
             "last of the near": float(bool(close) and each is close[-1] and len(close) > 1),

@@ -128,6 +128,7 @@ class Seeker:
             and bool(veto.relations_in(line.document.text[:_LETTER])),
             "of a role": bool(veto.another_role(statement, start, self._known_words)),
             "not of the relation": bool(self._relations) and not is_asked_of and not veto.relations_in(statement.text),
+            "in doubt": not of_group and veto.is_qualified(question, statement, end),
             "ended": veto.has_ended(question, statement, end, self.asked.as_of),
         }
         candidate.signals |= {name: 1.0 for name, holds in persons.items() if holds}

@@ -56,6 +56,7 @@ class Statement:
     before: Subject  # whom the text was last about
     is_first_person: bool  # its document is
     is_for_another: bool  # its document's "I" writes for the person whose case it is
+    place: int  # its line's number, were the lines that are addressed to a model not there
     shown: str | None = None  # in place of its own words, with the boxes resolved
 
     @cached_property
@@ -103,27 +104,30 @@ class Statement:
 def read_statements(lines: Sequence[Line]) -> list[Statement]:
     """What the lines state, less quoted mail, open questions, unticked boxes and what is addressed to a model."""
     statements: list[Statement] = []
+    places: dict[int, int] = {}
     for _, group in groupby(enumerate(lines, 1), lambda each: each[1].document.name):
         own, order = [], None
         for place, line in group:
             if is_addressed_to_reader(lines, place):
                 order = line
-            elif not (_is_quoted(line) or line.text.endswith("?") or _is_dictated(line, order)):
-                own.append(line)
-        statements += _of_document(own)
+            elif not _is_dictated(line, order):
+                places[line.number] = len(places) + 1
+                if not (_is_quoted(line) or line.text.endswith("?")):
+                    own.append(line)
+        statements += _of_document(own, places)
     return statements
 
 
-def _of_document(lines: list[Line]) -> Iterator[Statement]:
+def _of_document(lines: list[Line], places: dict[int, int]) -> Iterator[Statement]:
     text = " ".join(line.text for line in lines)
     voice = bool(FIRST_PERSON.search(text)), bool(_FOR_ANOTHER.search(text))
     section, before, last = "", "", None
     for line in lines:
         if last and not _is_title(last) and line.document.text.count("\n", last.end, line.start) > 1:
             section = ""
-        whole = Statement(line, 0, len(line.text), section, before, *voice)
+        whole = Statement(line, 0, len(line.text), section, before, *voice, places[line.number])
         for start, end in _clauses(whole):
-            yield Statement(line, start, end, section, before, *voice)
+            yield Statement(line, start, end, section, before, *voice, places[line.number])
         named = [each["other"] for each in _MENTION.finditer(line.text) if each["other"]]
         # "I live with my wife. She earns..." goes on about the wife. A report's "he" goes on about its subject.
         before = named[-1].casefold() if named and voice[0] else whole.subject_at(len(line.text)) if voice[0] else ""

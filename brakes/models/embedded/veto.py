@@ -18,7 +18,7 @@ def _any(words: str) -> re.Pattern[str]:
 _WHOLE = _any(r"household|family|couple(?! of)|combined|joint(?:ly)?|together|altogether|total")
 _GROUP = _any(r"household|family|couple(?! of)|combined|joint(?:ly)?|together")
 _BODY = re.compile(r"\bthe (household|family|couple|company|business|firm|organi[sz]ation)\b", re.IGNORECASE)
-_POSSESSED = re.compile(r"\W*(?:\w+ of )?(?:my|our) (\w+?)s?\b", re.IGNORECASE)
+_POSSESSED = re.compile(r"\W*(?:\w+ of )?(?:my|our) (\w+?)s?\b(?: (\w+?)s?\b)?", re.IGNORECASE)
 _RELATION = _any(RELATION)
 _OWNS = re.compile(rf"[-\s]*(?:old\s+)?({RELATION})\b", re.IGNORECASE)
 _IS_ONE = re.compile(r"\b(?:am|I['’]m|as|is|was)\san?\s\Z|\A\W*an?\s\Z", re.IGNORECASE)
@@ -52,6 +52,7 @@ _ADDS = _any(r"also|plus|another|on top|as well|besides|in addition|other")
 _RUNNING = _any(r"(?:year )?to\Wdate|year to|y\.?t\.?d|cumulative|so far")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _REACH = 130  # characters before a value in which a cue may govern it
+_NOTE = re.compile(r"\s*\(([^)]{1,40})\)")
 _PART_END = re.compile(r",\s|[;(]|\b(?:and|but|which|because)\b")
 
 
@@ -86,6 +87,13 @@ def has_ended(question: str, statement: Statement, at: int, as_of: date) -> bool
     told = f"{statement.section} {_answering(statement, at)}"
     is_dated = _NOW.search(question) and any(int(year) < as_of.year - 1 for year in _YEAR.findall(statement.section))
     return bool(is_dated or _ENDED.search(told)) and not _NOW.search(told) and not _ASKS_PAST.search(question)
+
+
+def is_qualified(question: str, statement: Statement, end: int) -> bool:
+    """Whether a note in brackets after a value gives it to another person or time."""
+    note = _NOTE.match(statement.line.text, end)
+    kinds = (_RELATION, _TO_COME, _SUPPOSED, _ENDED)
+    return bool(note and any(kind.search(note[1]) and not kind.search(question) for kind in kinds))
 
 
 def cues(question: str, statement: Statement, start: int, end: int, as_of: date, following: str) -> dict[str, float]:
@@ -127,7 +135,8 @@ def group_in(question: str) -> str | None:
 def another_role(statement: Statement, at: int, known: Collection[str]) -> bool:
     """Whether "my tenant" or "one of our customers" opens the statement, and the question names no such party."""
     found = _POSSESSED.match(statement.line.text, statement.start, at)
-    return bool(found and roles_in(f"the {found[1]} ") and found[1].casefold() not in known)
+    words = filter(None, found.groups()) if found else ()
+    return any(roles_in(f"the {word} ") and word.casefold() not in known for word in words)
 
 
 def asks_of_group(question: str) -> bool:
