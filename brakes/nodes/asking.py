@@ -60,7 +60,7 @@ class Agent(Generic[R]):
         reply = replace(reply, text=Redactor().text(reply.text))  # An agent's words reach people and the webhook.
         meter.note(reply=reply)
         report = parse_reply(contract, reply, agent=self.name)
-        meter.note(parsed=report)
+        meter.note(parsed=report.model_dump(mode="json"))  # by alias, as the agent wrote it
         return report
 
     @contextmanager

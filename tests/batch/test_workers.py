@@ -1,5 +1,6 @@
 """Workers, on a real Postgres."""
 
+import json
 import signal
 from collections import Counter
 from decimal import Decimal
@@ -35,7 +36,9 @@ def test_a_killed_worker_and_a_crashed_database_lose_nothing_and_pass_no_cap(ser
         if hold.is_set():
             release.wait(120)
         # Most letters answer nothing, which takes one call where the others take two.
-        return honest(request) if "claims" in task_of(request) or case_of(request).endswith("0") else found()(request)
+        agent = honest if "claims" in task_of(request) or case_of(request).endswith("0") else found()
+        # Dear enough that the cap has room for the worst case of every worker's calls at once.
+        return Reply(json.dumps(agent(request)), output_tokens=300)
 
     billing, cases = server(reply, price=true_price()), letters(2_000)
     workers = [processes.start("worker") for _ in range(3)]

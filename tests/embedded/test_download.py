@@ -158,7 +158,9 @@ print(available(DEFAULT_MODEL, STAND_IN))
 
 def test_the_default_model_is_fetched_at_its_pinned_revision(hub, start):
     assert start(CHOOSE).communicate()[0] == "google/flan-t5-large\n"
-    assert {path.split("/")[4] for path in hub.paths if "/resolve/" in path} == {"0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a"}
+    assert {path.split("/")[4] for path in hub.paths if "/resolve/" in path} == {
+        "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a"
+    }
 
 
 def test_a_hub_that_withholds_the_default_gives_the_smaller_model_and_says_so(hub, start):

@@ -77,7 +77,8 @@ _failed: WeakKeyDictionary[Meter, dict[tuple[int, bytes], tuple[int, Fault]]] = 
 def remember(meter: Meter, request: ModelRequest, fault: Fault | None) -> None:
     """Each SDK has errors of its own, so what a failure was is known only here, at the wire."""
     key = _caller(), request.content  # One caller's success says nothing of the same request from another.
-    if failed := _failed.get(meter.chain[0]):
+    failed = _failed.get(meter.chain[0], {})
+    if key in failed and failed[key][1].kind != "rejected":  # No SDK sends a rejected request again.
         failed.pop(key, None)
     if fault:
         _failed.setdefault(meter.chain[0], {})[key] = (meter.step.number, fault)
