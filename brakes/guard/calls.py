@@ -310,7 +310,7 @@ class Call:
         given, made, cached, reasoning, *extras = tokens
         tariff = outcome.price or self._tariff
         usd = tariff(given).cost(given, made, cached, *extras) if tariff else None
-        return Charge(given, made, cached, reasoning, usd, outcome.estimated, failed=failed)
+        return Charge(given, made, cached, reasoning, usd, failed=failed)
 
     def _judge(self, charge: Charge, outcome: Outcome) -> None:
         """Stop the run if the server broke its bounds, or if the reply was cut short for lack of budget."""

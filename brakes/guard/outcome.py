@@ -30,7 +30,6 @@ class Outcome(NamedTuple):
     """Stands in for the output of a call that had no limit and reported no usage."""
     price: "Tariff | None" = None
     """The price of the tier and model that answered."""
-    estimated: bool = False
 
 
 UNKNOWN = Outcome()

@@ -238,8 +238,9 @@ def test_a_local_model_is_free_and_bedrock_is_not(server):
     assert usage_of(once(lambda: model_for("converse", billing).invoke("hi"), Budget(usd=1))).usd > 0
 
 
-def test_a_closed_anthropic_stream_is_charged_for_about_what_it_wrote(server):
-    model, cap = model_for("anthropic", server(Reply("word " * 240, drip=0.02))), SpendCap(usd=5)
+def test_a_closed_stream_is_charged_no_less_than_its_bill(server):
+    billing = server(Reply("word " * 240, output_tokens=3000, drip=0.02))
+    model, cap = model_for("anthropic", billing), SpendCap(usd=5)
 
     def glance():
         next(chunk.text for chunk in model.stream("hi") if chunk.text)
@@ -247,7 +248,7 @@ def test_a_closed_anthropic_stream_is_charged_for_about_what_it_wrote(server):
 
     out = once(glance, gates=[cap])
     assert usage_of(out).estimated
-    assert 0 < cap.spent().usd < Decimal("0.05")
+    assert cap.spent().tokens >= billing.bill.tokens > 3000
 
 
 def test_a_long_prompt_is_counted_before_it_is_refused_and_a_refusal_gives_the_figures(server):

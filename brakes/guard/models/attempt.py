@@ -1,7 +1,6 @@
 """One request to a model: its worst case, the body to send in its place, and what came of it."""
 
 import re
-import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,8 +23,6 @@ NO_BOUND = "this kind of request is not billed by tokens that can be limited. Ma
 NEVER_SENT = re.compile(r"Connect(?:Error|Timeout|or)|EndpointConn|PoolTimeout|Proxy|(?:Unsupported|Local)Protocol")
 # The gateway gave up waiting, so the model behind it may have answered and billed.
 GATEWAY_TIMEOUTS = (504, 524)
-# What a closed stream may have been billed for unseen: tokens on their way, and thinking that is not shown.
-UNSEEN_OUTPUT, UNSEEN_PER_SECOND = 400, 300
 
 _OPENAI_HOST = re.compile(r"//(?:[^/]*api\.openai\.com|[^/]*\.azure\.com)")
 _OLD_AZURE = re.compile(r"api-version=(?:202[23]|2024-0[1-8])")
@@ -117,7 +114,6 @@ class Attempt:
         if self.adds_usage:
             body = body | {"stream_options": (body.get("stream_options") or {}) | {"include_usage": True}}
         self.call.request = self.request.content if body is self.request.body else orjson.dumps(body)
-        self._sent_at = time.monotonic()
         return self.call.request
 
     def _limit_names(self) -> list[str]:
@@ -188,14 +184,6 @@ class Attempt:
             cause = exchange.error or (f"an error event: {known.cause}" if reader.error else "no last event")
             self._fail(Fault(self.request, known.kind, f"its stream was cut ({cause.replace('HTTP 502', 'failed')})"))
             return Outcome(None, exchange, failed=True, received=reader.events)
-        if (
-            self.request.format.stops_when_closed
-            and not self._prompt.unseen
-            and (so_far := self._tokens(reader.summary))
-        ):
-            unseen = UNSEEN_OUTPUT + int(UNSEEN_PER_SECOND * (time.monotonic() - self._sent_at))
-            output = min(reader.text_bytes + unseen, self.call.output_tokens or reader.text_bytes + unseen)
-            return Outcome(so_far._replace(output=max(output, so_far.output)), exchange, estimated=True)
         return Outcome(None, exchange, received=reader.events)
 
     def broken(self, error: BaseException) -> Outcome:

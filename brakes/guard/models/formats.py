@@ -102,8 +102,6 @@ class Format:
     """The tokens with which the server explains tools to the model."""
     streams: bool = False
     """It streams unless told not to."""
-    stops_when_closed: bool = False
-    """Closing a stream ends the bill. Behind other formats, some servers write on."""
 
 
 CHAT = Format("/chat/completions", ("messages",), _openai, CHAT_LIMITS, answer="choices")
@@ -111,9 +109,7 @@ COMPLETIONS = Format("/completions", ("prompt",), _openai, ("max_tokens",), comm
 _INPUTS = ("input", "prompt", "previous_response_id", "conversation")
 RESPONSES = Format("/responses", _INPUTS, _openai, ("max_output_tokens",), common=True, answer="output", least=16)
 COMPACTION = Format("/responses/compact", _INPUTS, _openai)
-ANTHROPIC = Format(
-    "/messages", ("messages",), _anthropic, ("max_tokens",), common=True, tool_preamble=800, stops_when_closed=True
-)
+ANTHROPIC = Format("/messages", ("messages",), _anthropic, ("max_tokens",), common=True, tool_preamble=800)
 _GOOGLE, _AWS = "/models/(?P<model>[^/:]+):", "/model/(?P<model>.+)/"
 _INVOKE = _AWS + "invoke(?:-with-response-stream)?"
 _OLLAMA = _counts(("prompt_eval_count",), ("eval_count",))

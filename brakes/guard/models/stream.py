@@ -25,7 +25,7 @@ class EventReader:
     def __init__(self, *, framed: bool, hide_usage: bool, keep: bool) -> None:
         self.summary: Json = {}
         """The events laid over each other, which gives the shape of a whole reply."""
-        self.events = self.text_bytes = 0
+        self.events = 0
         self.truncated = self.finished = self.ended = False
         self.error = b""
         self.kept: list[bytes] = []
@@ -70,7 +70,6 @@ class EventReader:
     def _read(self, data: bytes) -> bool:
         self.events += 1
         if self.events > 1 and not _NOTABLE.search(data):
-            self.text_bytes += len(data.rpartition(b'":')[2])  # A delta's text is its last value.
             return True
         event = parse(data)
         reply = event.get("message" if event.get("type") == "message_start" else "response")
