@@ -66,6 +66,11 @@ def test_code_works_out_what_the_model_points_at_and_shows_the_working(fact, tex
             "The table is made of ash.",
             "ash",
         ),
+        (
+            {"type": "choice", "choices": ["lease", "loan"], "aliases": ["Finance"], "question": "How is it paid for?"},
+            "Colour: Red\nFinance: Lease\nDoors: 5",
+            "lease",
+        ),
         (INSURED, "Is the vehicle insured? ☐ Yes ☒ No", False),
         (INSURED, "Q: Is the vehicle insured?\nA: Yes", True),
     ],

@@ -59,9 +59,12 @@ def _choices(
     if not options:
         options = sorted(choices, key=lambda choice: -seeker.nearness(text, _spelt(choice)))[: MOST_OPTIONS // 3]
     signals, prompt = signals | seeker.match(text), prompts.choose(seeker.wording, text, list(map(_spelt, options)))
-    label, _ = statement.field or ("", "")
+    label, value = statement.field or ("", "")
     kin = {choice: _kinship(seeker, text, choice) for choice in options}
+    entered = [each for each in options if seeker.is_named_by(label) and _spelt(each).casefold() == value.casefold()]
     for number, choice in enumerate(options):
+        if entered and choice not in entered:
+            continue
         finding = Finding(fact=seeker.asked.name, line=statement.line.number, value=choice, confidence=0.0)
         candidate = Candidate(statement, (finding,), choice, text, _spelt(choice), dict(signals))
         at = named.get(choice)
@@ -75,6 +78,7 @@ def _choices(
             "nearer than the other choices": kin[choice]
             - max((kin[each] for each in options if each != choice), default=0),
             "named": float(at is not None and seeker.is_named_by(label)),
+            "entered as asked": float(bool(entered)),
             "a title": float(statement.is_title),
             "opens": float(statement.place == 1),
         }
@@ -86,6 +90,8 @@ def _choices(
             ),
             "answers it": Check(prompts.is_answered(seeker.wording, text), "yes"),
         }
+        if entered:
+            candidate.checks = {}
         place = statement.start + at if at is not None else seeker.key_place(statement)
         seeker.judge(candidate, place, place)
         yield candidate

@@ -135,7 +135,7 @@ class Reading:
             words = {value: prompts.letter(number) for number, value in enumerate(values)}
         none = "it" if self.kind == "boolean" else prompts.letter(len(words))
         for each in self.candidates:
-            if "named" in each.signals and self.kind == "boolean":
+            if ("named" in each.signals and self.kind == "boolean") or each.signals.get("entered as asked"):
                 continue  # An answer to this very question needs no model.
             each.checks["together"] = Check(prompt, words.get(each.value, "?"))
             each.checks["together, none"] = Check(prompt, none)

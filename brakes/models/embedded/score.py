@@ -14,6 +14,8 @@ Weights = Mapping[str, float]
 # A wrong fact can go unnoticed for good, where a suggestion costs seconds. So a confidence understates the chance of
 # being right, by this factor in the odds, and the default floor of 0.7 asks for a chance of 0.82.
 CAUTION = 2
+# A form's entry that is one of the choices, under the fact's own name. The labelled sets have too few to fit it.
+UNFITTED = {"entered as asked": 5.0}
 
 
 def kind_of(fact: Fact) -> Kind:
@@ -29,7 +31,7 @@ def terms(signals: Mapping[str, float]) -> dict[str, float]:
 
 def strength(weights: Weights, signals: Mapping[str, float]) -> float:
     """The log of the odds."""
-    return sum(weights.get(name, 0.0) * value for name, value in terms(signals).items())
+    return sum((weights.get(name, 0.0) + UNFITTED.get(name, 0.0)) * value for name, value in terms(signals).items())
 
 
 def confidence(chance: float) -> float:
