@@ -92,7 +92,7 @@ def measure(path: Path) -> str:
 
 
 def score(quality: str) -> str:
-    from brakes.files.pictures import Scanner, picture_content
+    from brakes.files.scans.pictures import Scanner, picture_content
 
     counts: Counter[str] = Counter()
     for seed in range(PAGES):

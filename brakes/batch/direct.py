@@ -11,7 +11,7 @@ from brakes.batch.keys import Keys, key_of_follow_up
 from brakes.batch.records.recall import liken, recall, records_like
 from brakes.errors import InputError
 from brakes.files.items import BadRow, Row
-from brakes.files.results import json_line
+from brakes.files.results.formats import json_line
 from brakes.guard.budget import Usage
 from brakes.guard.stop import Stop
 from brakes.nodes.intake import Intake, follow

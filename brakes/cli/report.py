@@ -12,7 +12,7 @@ from brakes.batch.direct import Entry
 from brakes.batch.run import Batch
 from brakes.cli.display import describe
 from brakes.files.items import BadRow, Item, Notice, Row
-from brakes.files.results import Write
+from brakes.files.results.formats import Write
 from brakes.schemas.decision import Decision
 from brakes.wording import counted, printable, show_cost
 

@@ -5,5 +5,5 @@ from .items import BadRow as BadRow
 from .items import Notice as Notice
 from .items import Reading as Reading
 from .items import Row as Row
-from .results import json_line as json_line
-from .results import open_results as open_results
+from .results.formats import json_line as json_line
+from .results.formats import open_results as open_results

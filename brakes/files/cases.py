@@ -10,13 +10,13 @@ from functools import cache, partial
 from pathlib import Path
 
 from brakes.errors import InputError
-from brakes.files.delimited import delimited_source
 from brakes.files.documents import DOCUMENT_TYPES
 from brakes.files.folders import CASE_FILE, DocumentFolder, document_case, entries, folder_case, is_case_file, is_junk
 from brakes.files.items import BadRow, Item, Notice, Reading, Row, Source, encodable
-from brakes.files.json_cases import json_lines_source, json_source, load_json, see_currencies
-from brakes.files.layout import Names
-from brakes.files.text import codec, os_errors
+from brakes.files.opening import codec, os_errors
+from brakes.files.tables.columns import Names
+from brakes.files.tables.delimited import delimited_source
+from brakes.files.tables.json_cases import json_lines_source, json_source, load_json, see_currencies
 from brakes.schemas.policy import Policy
 from brakes.wording import excerpt, suggest
 
@@ -24,7 +24,7 @@ Opener = Callable[[Path, Names, str], Source]
 
 
 def _workbook_source(path: Path, names: Names, label: str) -> Source:
-    from brakes.files.workbook import workbook_source
+    from brakes.files.tables.workbook import workbook_source
 
     return workbook_source(path, names, label)
 

@@ -9,12 +9,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from brakes.errors import InputError
-from brakes.files.boxes import text_with_boxes_first
-from brakes.files.content import MAX_DEPTH, Content, Part
 from brakes.files.items import BadRow, Reading, Row, checked_row, encodable
-from brakes.files.marks import DOUBT_CLOSES, DOUBT_OPENS
-from brakes.files.pictures import PICTURE_TYPES, Scanner, picture_content
-from brakes.files.text import HOLDS_NULS, MEGABYTE, codec, not_text
+from brakes.files.layout.content import MAX_DEPTH, Content, Part
+from brakes.files.layout.marks import DOUBT_CLOSES, DOUBT_OPENS
+from brakes.files.layout.tick_boxes import text_with_boxes_first
+from brakes.files.opening import HOLDS_NULS, MEGABYTE, codec, not_text
+from brakes.files.scans.pictures import PICTURE_TYPES, Scanner, picture_content
 from brakes.schemas.case import MAX_CHARACTERS, MAX_DOCUMENTS, Case, Document
 from brakes.wording import excerpt
 
@@ -121,31 +121,31 @@ def _read(part: Part, scanner: Scanner) -> Content:
         case ".txt" | ".json" | ".ics" | ".vcf":
             return Content(_decode(content, part.charset))
         case ".csv" | ".tsv":
-            from brakes.files.sheet_document import delimited_content
+            from brakes.files.office.sheets import delimited_content
 
             return delimited_content(_decode(content, part.charset))
         case ".xlsx" | ".xlsm":
-            from brakes.files.sheet_document import workbook_content
+            from brakes.files.office.sheets import workbook_content
 
             return workbook_content(content)
         case ".md" | ".html" | ".htm":
-            from brakes.files.markup import html_content, markdown_content
+            from brakes.files.html.markup import html_content, markdown_content
 
             return (markdown_content if suffix == ".md" else html_content)(_decode(content, part.charset))
         case ".pdf":
-            from brakes.files.pdf import pdf_content
+            from brakes.files.pdf.pages import pdf_content
 
             return pdf_content(content, scanner)
         case ".docx":
-            from brakes.files.word import word_content
+            from brakes.files.office.word import word_content
 
             return word_content(content)
         case ".eml" | ".mht":
-            from brakes.files.mail import mail_content
+            from brakes.files.mail.mime import mail_content
 
             return mail_content(content)
         case ".msg":
-            from brakes.files.outlook import outlook_content
+            from brakes.files.mail.outlook import outlook_content
 
             return outlook_content(content)
     if suffix in PICTURE_TYPES:

@@ -9,11 +9,11 @@ from pathlib import Path
 from brakes.errors import InputError
 from brakes.files.documents import Papers
 from brakes.files.items import BadRow, Item, Notice, Row, encodable
-from brakes.files.json_cases import Records, load_json
-from brakes.files.layout import Names
-from brakes.files.pictures import Scanner
-from brakes.files.tables import HEADER_WITHIN
-from brakes.files.text import os_errors
+from brakes.files.opening import os_errors
+from brakes.files.scans.pictures import Scanner
+from brakes.files.tables.columns import Names
+from brakes.files.tables.json_cases import JsonCases, load_json
+from brakes.files.tables.rows import HEADER_WITHIN
 from brakes.rules.evaluation import evaluate
 from brakes.schemas.case import MAX_DOCUMENTS, Case, read_facts
 from brakes.schemas.values import tidy
@@ -130,7 +130,7 @@ def folder_case(folder: Path, names: Names, label: str) -> Iterator[Item]:
         if case_file := next(filter(is_case_file, paths), None):
             paths.remove(case_file)
             record = load_json(case_file, names.reading.encoding)
-            items = list(Records(names).read(record, encodable(case_file), label))
+            items = list(JsonCases(names).read(record, encodable(case_file), label))
         elif len(inner := _side_by_side(paths)) > 1:
             listed = excerpt(", ".join(each.name for each in inner[:20]))
             raise InputError(

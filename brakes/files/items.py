@@ -60,6 +60,12 @@ class Notice(NamedTuple):
         return f"{self.place}: {self.message}"
 
 
+class Unclear(str):
+    """The value of a cell that is wholly or partly struck out, invisible or raised."""
+
+    __slots__ = ()
+
+
 Item = Row | BadRow | Notice
 
 

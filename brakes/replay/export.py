@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 from brakes.errors import InputError
-from brakes.files.drafts import create_private
+from brakes.files.results.drafts import create_private
 from brakes.replay.fixture import Fixture
 
 _TEST = '''"""Written by `brakes export`. It needs no model, key or network."""
 
 from pathlib import Path
 
-from brakes.files.drafts import create_private
+from brakes.files.results.drafts import create_private
 from brakes.replay import read_fixture, replay
 
 

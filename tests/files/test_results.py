@@ -11,7 +11,8 @@ import openpyxl
 import pytest
 
 from brakes import Decision, InputError
-from brakes.files import BadRow, json_line, open_results, workbook_out
+from brakes.files import BadRow, json_line, open_results
+from brakes.files.results import xlsx
 
 BAD = BadRow("a2", "people.csv:3", "age: 'old' is not a number")
 HEADER = "id outcome adult earns_enough questions evidence stop notes error cost_usd run_id why_asked".split()  # noqa: SIM905
@@ -78,7 +79,7 @@ def test_no_cell_becomes_a_formula_whichever_separator_excel_uses(policy, text):
 
 
 def test_a_workbook_keeps_odd_text_as_text_within_excels_limits(policy, monkeypatch):
-    monkeypatch.setattr(workbook_out, "ROWS_PER_SHEET", 2)
+    monkeypatch.setattr(xlsx, "ROWS_PER_SHEET", 2)
     rows = written("out.xlsx", policy, decision("007"), decision("<r>&</r>"), decision("x" * 40_000, quote="\0\x1b"))
     assert [row[0].strip() for row in rows] == ["id", "007", "<r>&</r>", "id", "x" * 32_766 + "…"]
 

@@ -1,0 +1,116 @@
+"""Open photos and scans for OCR, within the limits of one case."""
+
+import hashlib
+import io
+import warnings
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from brakes.errors import InputError
+from brakes.files.layout.content import Content, Page
+from brakes.files.layout.reading_order import content_of
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+PICTURE_TYPES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".heic", ".heif", ".webp", ".avif", ".gif", ".bmp")
+MAX_PIXELS = 64_000_000
+MAX_SCANS = 100
+# A letter-size page at 250 dots an inch. More detail reads no better.
+READING_PIXELS = 6_000_000
+NOT_OPENED = "stayed unopened, as the case's fields decide it"
+TOO_MANY = f"could not be read, as a case may have {MAX_SCANS} scanned pages and pictures"
+SMALLEST_TEXT = 8
+# Pillow would run Ghostscript, for one, on a file that only has a picture's name.
+_FORMATS = ("JPEG", "PNG", "TIFF", "HEIF", "WEBP", "AVIF", "GIF", "BMP")
+_FAINTEST_INK = 12
+
+
+class Scanner:
+    """Reads the pictures of one case. One that recurs, as a letterhead does, is read and counted once."""
+
+    def __init__(self, *, is_needed: bool = True) -> None:
+        self._refusal = None if is_needed else NOT_OPENED
+        self._seen: dict[bytes, tuple[Page, int]] = {}
+
+    def refusal(self, pages: int = 1) -> str | None:
+        """Why this many more pages will not be read."""
+        return self._refusal or (TOO_MANY if len(self._seen) + pages > MAX_SCANS else None)
+
+    def expect(self, pages: int) -> None:
+        """Refuses at once, and not after minutes of reading."""
+        self._refusal = self.refusal(pages)
+
+    def scan(self, grey: "Image") -> tuple[Page, int]:
+        """The upright page, and how many quarter turns anticlockwise that took."""
+        shades = [shade for shade, count in enumerate(grey.histogram()) if count]
+        if min(grey.size) < SMALLEST_TEXT or shades[-1] - shades[0] < _FAINTEST_INK:
+            return Page(*grey.size), 0
+        key = hashlib.sha256(b"%d " % grey.width + grey.tobytes()).digest()
+        if key not in self._seen:
+            if refusal := self.refusal():
+                return Page(*grey.size, fault=refusal), 0
+            from brakes.files.scans.ocr import read_picture
+
+            self._seen[key] = read_picture(grey)
+        return self._seen[key]
+
+
+def picture_content(content: bytes, scanner: Scanner, crop: tuple[float, ...] | None = None) -> Content:
+    if refusal := scanner.refusal():
+        return Content(unread=[f"the picture {refusal}"])
+    import pi_heif
+    from PIL import Image
+
+    pi_heif.register_heif_opener()
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_FORMATS) as picture:
+            # A phone's JPEG may hold more pictures, for depth and brightness, that no viewer shows.
+            count = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)
+            if refusal := scanner.refusal(count):
+                return Content(unread=[f"the picture {refusal}"])
+            pages = (scanner.scan(_cropped(grey, crop))[0] for grey in _frames(picture, count))
+            return content_of(pages, numbered=count > 1)
+    except Image.DecompressionBombError:
+        raise _too_large() from None
+
+
+def _too_large() -> InputError:
+    return InputError(f"a picture may have {MAX_PIXELS // 1_000_000} million pixels; save it smaller")
+
+
+def _frames(picture: "Image", count: int) -> Iterator["Image"]:
+    from PIL import Image, ImageOps
+
+    for index in range(count):
+        picture.seek(index)
+        if (excess := picture.width * picture.height / READING_PIXELS) > 1:
+            picture.draft("L", (int(picture.width / excess**0.5), int(picture.height / excess**0.5)))
+        if picture.width * picture.height > MAX_PIXELS:
+            raise _too_large()
+        grey = _grey(picture)
+        # A fax has half as many dots down the page as across it.
+        across, down = (float(each) for each in picture.info.get("dpi", (1, 1)))
+        stretch = across / down if down and 0.4 < across / down < 2.5 else 1
+        scale = min((READING_PIXELS / (grey.width * grey.height * stretch)) ** 0.5, 1)
+        size = max(round(grey.width * scale), 1), max(round(grey.height * scale * stretch), 1)
+        yield ImageOps.exif_transpose(grey.resize(size, Image.Resampling.BILINEAR))
+
+
+def _cropped(grey: "Image", crop: tuple[float, ...] | None) -> "Image":
+    if not crop:
+        return grey
+    left, top, right, bottom = crop
+    return grey.crop((grey.width * left, grey.height * top, grey.width * (1 - right), grey.height * (1 - bottom)))
+
+
+def _grey(picture: "Image") -> "Image":
+    """As it shows on white paper."""
+    from PIL import Image
+
+    if picture.mode.startswith("I;16"):
+        return picture.convert("I").point(lambda shade: shade / 256).convert("L")
+    if not picture.has_transparency_data:
+        return picture.convert("L")
+    picture = picture if picture.mode in ("RGBA", "LA") else picture.convert("RGBA")
+    return Image.composite(picture.convert("L"), Image.new("L", picture.size, 255), picture.getchannel("A"))

@@ -1,0 +1,1 @@
+"""Files with a case in each row or record: CSV, xlsx and JSON."""
