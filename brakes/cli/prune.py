@@ -17,8 +17,8 @@ def command(before: float | None, cases: tuple[str, ...], everything: bool) -> N
     --older-than keeps the answers of a case that was reviewed or answered since. Given with --case, it deletes what
     matches both. What was spent stays in the ledger.
     """
+    from brakes.storage.trace_tables import store
     from brakes.traces.pruning import prune
-    from brakes.traces.tables import store
 
     if everything == (before is not None or bool(cases)):
         raise InputError("say which runs to delete: --older-than AGE, --case ID, or else --all")

@@ -16,8 +16,8 @@ from brakes.wording import counted, show_line
 
 if TYPE_CHECKING:
     from brakes.schemas.policy import Policy
+    from brakes.storage.trace_tables import RunRow
     from brakes.traces.finding import Filter
-    from brakes.traces.tables import RunRow
 
 _MET = {True: "met", False: "not met", None: "unknown"}
 

@@ -22,8 +22,8 @@ def command(limit: int, as_json: bool, which: "Filter") -> None:
     """List recorded runs, the latest first."""
     import orjson
 
+    from brakes.storage.trace_tables import store
     from brakes.traces.finding import list_runs, overview
-    from brakes.traces.tables import store
     from brakes.wording import show_cost
 
     found = list_runs(which)

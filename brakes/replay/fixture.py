@@ -15,9 +15,9 @@ from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy, name_key
+from brakes.storage.trace_tables import UNFINISHED, RunRow
 from brakes.traces.finding import find_run
 from brakes.traces.reviews import read_review
-from brakes.traces.tables import UNFINISHED, RunRow
 from brakes.traces.trace import read_trace
 
 # A step that ended so was run again when its run was resumed.

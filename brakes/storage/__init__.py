@@ -1,1 +1,1 @@
-"""Tables that outlast a run, and their migrations."""
+"""The database: how it is opened, every table, and their migrations."""

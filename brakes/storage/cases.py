@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from brakes.guard.database import Component, Database, has_database, open_database, through_restart
 from brakes.storage.case_tables import EntryRow, RecordRow, history, metadata, records
+from brakes.storage.database import Component, Database, has_database, open_database, through_restart
 from brakes.storage.first_answers import import_first_answers
 
 CASES = Component("cases", [metadata.create_all, import_first_answers])

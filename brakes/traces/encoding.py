@@ -11,7 +11,7 @@ import orjson
 import zstandard
 from pydantic import BaseModel
 
-from brakes.traces.tables import SettingRow
+from brakes.storage.trace_tables import SettingRow
 
 _OPTIONS = orjson.OPT_NON_STR_KEYS
 _LARGE = 65_536

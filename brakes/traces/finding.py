@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from brakes.errors import InputError
-from brakes.traces.tables import RUNS_BY_CASE, RunRow, runs, store
+from brakes.storage.trace_tables import RUNS_BY_CASE, RunRow, runs, store
 from brakes.wording import excerpt, printable
 
 _ROW = [runs.c[name] for name in RunRow._fields]

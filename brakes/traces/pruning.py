@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from brakes.guard.database import PATIENCE, Database, StorageError
 from brakes.storage.cases import delete_records, open_records
+from brakes.storage.database import PATIENCE, Database, StorageError
+from brakes.storage.trace_tables import events, results, runs, store
 from brakes.traces.finding import Filter
-from brakes.traces.tables import events, results, runs, store
 from brakes.traces.writer import writer
 from brakes.wording import printable
 

@@ -11,12 +11,12 @@ import orjson
 
 from brakes.guard import events
 from brakes.redaction import Redactor
+from brakes.storage.trace_tables import EventRow, RunRow
 from brakes.traces import entries
 from brakes.traces.encoding import Packer, fields, plain, to_json
 from brakes.traces.replies import answered_by
 from brakes.traces.saving import Row
 from brakes.traces.settings import detail
-from brakes.traces.tables import EventRow, RunRow
 from brakes.traces.writer import log, writer
 from brakes.wording import printable
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from brakes.guard.database import PATIENCE, through_restart
 from brakes.redaction import Redactor
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
+from brakes.storage.database import PATIENCE, through_restart
+from brakes.storage.trace_tables import RunRow, results, runs, store
 from brakes.traces.reviews import GRAPH, setting_of
 from brakes.traces.saving import save, save_runs
 from brakes.traces.settings import detail
-from brakes.traces.tables import RunRow, results, runs, store
 from brakes.traces.writer import writer
 from brakes.wording import printable
 

@@ -12,9 +12,9 @@ from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy, name_key
+from brakes.storage.trace_tables import RunRow, SettingRow, settings, store
 from brakes.traces.encoding import setting_row, to_json
 from brakes.traces.finding import find_run
-from brakes.traces.tables import RunRow, SettingRow, settings, store
 
 GRAPH = "brakes"
 

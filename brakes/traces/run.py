@@ -11,11 +11,11 @@ from brakes.guard.stop import Stop
 from brakes.schemas.case import Case
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
+from brakes.storage.trace_tables import RunRow
 from brakes.traces.encoding import to_json
 from brakes.traces.finding import find_run, overview
 from brakes.traces.reviews import load_setting
 from brakes.traces.story import headline
-from brakes.traces.tables import RunRow
 from brakes.traces.trace import Step, Trace, read_trace
 
 FORMAT = 1

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from brakes.traces.tables import UNFINISHED, EventRow, RunRow, SettingRow, events, runs, settings
+from brakes.storage.trace_tables import UNFINISHED, EventRow, RunRow, SettingRow, events, runs, settings
 
 Row = RunRow | EventRow | SettingRow
 

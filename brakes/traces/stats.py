@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 import orjson
 import sqlalchemy as sa
 
+from brakes.storage.trace_tables import runs, store
 from brakes.traces.finding import Filter
-from brakes.traces.tables import runs, store
 
 _INDEX = re.compile(r"(?<![^.])\d+(?![^.])")
 

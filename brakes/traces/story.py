@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from brakes.guard.stop import Stop
 from brakes.schemas.decision import Decision
+from brakes.storage.trace_tables import UNFINISHED
 from brakes.traces.answers import judgements_in, listed
-from brakes.traces.tables import UNFINISHED
 from brakes.traces.trace import Step, Trace
 from brakes.wording import counted, excerpt
 

@@ -11,10 +11,10 @@ from brakes.guard.budget import Budget, Usage
 from brakes.guard.events import Charge
 from brakes.guard.stop import Stop
 from brakes.guard.tally import Tally
+from brakes.storage.trace_tables import UNFINISHED, EventRow, RunRow, events, store
 from brakes.traces.encoding import Unpacker
 from brakes.traces.entries import SAFE_NOTES
 from brakes.traces.replies import answered_by, reply_text
-from brakes.traces.tables import UNFINISHED, EventRow, RunRow, events, store
 
 
 @dataclass

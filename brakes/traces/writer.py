@@ -9,9 +9,9 @@ from collections import deque
 from collections.abc import Callable
 from contextvars import Context
 
-from brakes.guard.database import PATIENCE
+from brakes.storage.database import PATIENCE
+from brakes.storage.trace_tables import SettingRow, store
 from brakes.traces.saving import Row, save, statements
-from brakes.traces.tables import SettingRow, store
 from brakes.wording import excerpt
 
 log = logging.getLogger("brakes.traces")

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from reportlab.pdfgen.canvas import Canvas
 
 from brakes.cli import main
-from brakes.guard.database import home
-from brakes.traces.tables import results, runs, settings, store
+from brakes.storage.database import home
+from brakes.storage.trace_tables import results, runs, settings, store
 from tests.agents import AGE, BROTHERS_INCOME, MODEL, NO_MISSED_PAYMENT, task_of, trusting
 
 FILES = ("people.csv", "walk-ins.csv", "dee.txt", "eve.pdf")

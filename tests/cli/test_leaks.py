@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from brakes.guard.database import home
+from brakes.storage.database import home
 from brakes.testing import Reply
 from tests.agents import AGE, MODEL, found, honest, reject, reviewed, task_of
 from tests.batch.helpers import case_of, letters, wait_until, write_batch

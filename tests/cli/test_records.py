@@ -9,7 +9,7 @@ import pytest
 
 from brakes import Policy
 from brakes.batch import review_cases
-from brakes.guard.database import home
+from brakes.storage.database import home
 from tests.agents import AGE, INCOME, MODEL, NO_MISSED_PAYMENT, POLICY, finding, trusting
 
 WRONG_INCOME = finding("annual_income", 9000, "I paid $9,000")

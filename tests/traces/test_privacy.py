@@ -149,7 +149,7 @@ def test_an_unclear_prune_deletes_nothing(arguments):
 
 
 def test_prune_says_so_if_a_reader_keeps_the_text_on_disk(monkeypatch):
-    monkeypatch.setattr("brakes.guard.database.PATIENCE", 0.2)
+    monkeypatch.setattr("brakes.storage.database.PATIENCE", 0.2)
     review(case(ON_RECORD))
     with closing(sqlite3.connect(Path(os.environ["BRAKES_HOME"], "brakes.db"))) as reader:
         reader.executescript("BEGIN; SELECT * FROM brakes_runs")

@@ -13,8 +13,9 @@ from brakes.batch.resume import find_kept
 from brakes.batch.workers import crew
 from brakes.batch.workers.queue import APPLICATION, ENDED, QUEUE, SCHEMA, WORKFLOW, Needs, Ticket
 from brakes.errors import BrakesError, InputError, SetupError
-from brakes.guard.database import StorageError, open_database
 from brakes.nodes.setup import Setup
+from brakes.storage.batch_tables import CREW
+from brakes.storage.database import StorageError, open_database
 
 POLL = 0.2
 LEAST_LIMIT = 32
@@ -82,7 +83,7 @@ class Workers:
         if not ids:
             return
         options: EnqueueOptions = {"queue_name": QUEUE, "workflow_name": WORKFLOW, "app_version": code_version()}
-        with open_database(crew.CREW).write() as connection:
+        with open_database(CREW).write() as connection:
             for id in ids:
                 ticket = Ticket.of(self._jobs[id], self._needs).model_dump_json(fallback=str)
                 self._client.enqueue_in_transaction(connection, options | {"workflow_id": id}, ticket)

@@ -5,22 +5,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from brakes.guard.database import Component, open_database
+from brakes.storage.batch_tables import CREW, workers
+from brakes.storage.database import open_database
 
 LEASE = 10.0  # seconds of silence after which a worker counts as dead
 
-_tables = sa.MetaData()
-_workers = sa.Table(
-    "brakes_workers",
-    _tables,
-    sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("version", sa.Text, nullable=False),
-    sa.Column("concurrency", sa.Integer, nullable=False),
-    # By the database's clock, since those of the machines may differ.
-    sa.Column("seen", sa.DateTime(timezone=True), nullable=False),
-)
-CREW = Component("workers", [_tables.create_all])
-_IS_ALIVE = _workers.c.seen > sa.func.now() - timedelta(seconds=LEASE)
+_IS_ALIVE = workers.c.seen > sa.func.now() - timedelta(seconds=LEASE)
 
 
 class Member(NamedTuple):
@@ -31,7 +21,7 @@ class Member(NamedTuple):
 
 def report_alive(member: Member) -> None:
     database = open_database(CREW)
-    row = database.insert(_workers).values(**member._asdict(), seen=sa.func.now())
+    row = database.insert(workers).values(**member._asdict(), seen=sa.func.now())
     with database.write() as connection:
         connection.execute(row.on_conflict_do_update(index_elements=["id"], set_={"seen": sa.func.now()}))
 
@@ -39,10 +29,10 @@ def report_alive(member: Member) -> None:
 def remove(leaving: str | None = None) -> None:
     """Strike off the dead, and a worker that is leaving."""
     with open_database(CREW).write() as connection:
-        connection.execute(_workers.delete().where(~_IS_ALIVE | (_workers.c.id == leaving)))
+        connection.execute(workers.delete().where(~_IS_ALIVE | (workers.c.id == leaving)))
 
 
 def alive() -> list[Member]:
     with open_database(CREW).read() as connection:
-        rows = connection.execute(sa.select(*_workers.c[Member._fields]).where(_IS_ALIVE))
+        rows = connection.execute(sa.select(*workers.c[Member._fields]).where(_IS_ALIVE))
         return [Member(*row) for row in rows]

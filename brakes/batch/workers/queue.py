@@ -5,15 +5,15 @@ from importlib.util import find_spec
 from typing import Literal, Self
 
 from brakes.batch.jobs import Cap, Job
-from brakes.batch.workers.crew import CREW
 from brakes.errors import SetupError
-from brakes.guard.database import open_database
 from brakes.nodes.setup import Setup
 from brakes.schemas.base import Frozen
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision, Known
 from brakes.schemas.policy import Policy, name_key
+from brakes.storage.batch_tables import CREW
+from brakes.storage.database import open_database
 
 APPLICATION = "brakes"
 SCHEMA = "brakes_dbos"  # apart from any DBOS application of the user's own

@@ -1,4 +1,4 @@
-"""The ledger's tables: what each account has spent, and what is reserved against it."""
+"""The ledger: what each account has spent, and what is reserved against it."""
 
 import math
 import os
@@ -10,31 +10,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from brakes.guard.database import Component, StorageError, open_database
+from brakes.storage.database import StorageError, open_database
+from brakes.storage.guard_tables import LEDGER, reservations
 
 NANO = Decimal("1e-9")  # Dollars are stored as whole numbers of this, because SQLite has no exact decimals.
 LEASE = 15.0  # seconds without a sign of life after which nobody waits for a reservation
 
-_tables = sa.MetaData()
-_accounts = sa.Table(
-    "brakes_accounts",
-    _tables,
-    sa.Column("account", sa.Text, primary_key=True),
-    sa.Column("tokens", sa.BigInteger, nullable=False),
-    sa.Column("nanodollars", sa.BigInteger, nullable=False),
-    sa.Column("unpriced_calls", sa.BigInteger, nullable=False),
-)
-_reservations = sa.Table(
-    "brakes_reservations",
-    _tables,
-    sa.Column("call", sa.Text, primary_key=True),
-    sa.Column("account", sa.Text, primary_key=True),
-    sa.Column("tokens", sa.BigInteger, nullable=False),
-    sa.Column("nanodollars", sa.BigInteger, nullable=False),
-    sa.Column("unpriced_calls", sa.BigInteger, nullable=False),
-    sa.Column("expires", sa.Double, nullable=False),
-)
-LEDGER = Component("ledger", [_tables.create_all])
 
 _BALANCE = sa.text("""
     SELECT FALSE, tokens, nanodollars, unpriced_calls FROM brakes_accounts WHERE account = :account
@@ -76,7 +57,7 @@ def balance(connection: sa.Connection, account: str) -> tuple[Amount, Amount]:
 
 def reserve(connection: sa.Connection, account: str, call: str, worst: Amount) -> None:
     row = {"account": account, "call": call, "expires": time.time() + LEASE}
-    connection.execute(_reservations.insert(), row | worst._asdict())
+    connection.execute(reservations.insert(), row | worst._asdict())
 
 
 def release(connection: sa.Connection, account: str, call: str) -> bool:
@@ -122,7 +103,7 @@ class Heartbeat:
                 if not calls:
                     self._is_beating = False
                     return
-            renew = _reservations.update().where(_reservations.c.call.in_(calls)).values(expires=time.time() + LEASE)
+            renew = reservations.update().where(reservations.c.call.in_(calls)).values(expires=time.time() + LEASE)
             with suppress(StorageError), open_database(LEDGER).write() as connection:
                 connection.execute(renew)
 

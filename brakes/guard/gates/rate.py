@@ -7,28 +7,19 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 from pydantic import Field
 
-from brakes.guard.database import Component
 from brakes.guard.gates.shared import SharedLimit, transact
+from brakes.storage.guard_tables import RATES, rate_turns
 
 if TYPE_CHECKING:
     from brakes.guard.calls import Call
     from brakes.guard.events import Charge
 
-_turns = sa.Table(
-    "brakes_rate_turns",
-    sa.MetaData(),
-    sa.Column("bucket", sa.Text, primary_key=True),
-    sa.Column("call", sa.Text, primary_key=True),
-    sa.Column("expires", sa.Double, nullable=False),
-    sa.Index("brakes_rate_turns_by_expiry", "bucket", "expires"),
-)
-RATES = Component("rate limit", [_turns.create])
 
-_in_bucket = _turns.c.bucket == sa.bindparam("bucket")
-_is_this_call = _turns.c.call == sa.bindparam("call")
-_release = _turns.delete().where(_in_bucket, _is_this_call)
-_expire = _turns.delete().where(_in_bucket, _turns.c.expires <= sa.bindparam("now"))
-_taken = sa.select(sa.func.count(), sa.func.min(_turns.c.expires)).where(_in_bucket)
+_in_bucket = rate_turns.c.bucket == sa.bindparam("bucket")
+_is_this_call = rate_turns.c.call == sa.bindparam("call")
+_release = rate_turns.delete().where(_in_bucket, _is_this_call)
+_expire = rate_turns.delete().where(_in_bucket, rate_turns.c.expires <= sa.bindparam("now"))
+_taken = sa.select(sa.func.count(), sa.func.min(rate_turns.c.expires)).where(_in_bucket)
 
 
 class RateLimit(SharedLimit):
@@ -47,7 +38,7 @@ class RateLimit(SharedLimit):
             taken, first_expiry = connection.execute(_taken, turn).one()
             if taken >= self.calls:
                 return float(first_expiry - now)
-            connection.execute(_turns.insert(), turn | {"expires": now + self.seconds})
+            connection.execute(rate_turns.insert(), turn | {"expires": now + self.seconds})
             return None
 
         return transact(RATES, call, take, lock=turn["bucket"])

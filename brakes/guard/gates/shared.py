@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict, Field
 
 from brakes.errors import SetupError
-from brakes.guard.database import PATIENCE, Component, StorageError, open_database
 from brakes.guard.stop import Stop
+from brakes.storage.database import PATIENCE, Component, StorageError, open_database
 
 if TYPE_CHECKING:
     from brakes.guard.calls import Call

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Literal, Self
 import sqlalchemy as sa
 from pydantic import Field, PrivateAttr, model_validator
 
-from brakes.guard.database import open_database
 from brakes.guard.gates import ledger
-from brakes.guard.gates.ledger import LEDGER, Amount
+from brakes.guard.gates.ledger import Amount
 from brakes.guard.gates.shared import SharedLimit, transact
 from brakes.guard.stop import Stop
+from brakes.storage.database import open_database
+from brakes.storage.guard_tables import LEDGER
 
 if TYPE_CHECKING:
     from brakes.guard.calls import Call

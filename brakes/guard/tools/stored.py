@@ -9,24 +9,13 @@ import sqlalchemy as sa
 from langgraph.checkpoint.serde.base import SerializerProtocol
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
-from brakes.guard.database import Component, StorageError, open_database
 from brakes.guard.tools.records import Record
+from brakes.storage.database import StorageError, open_database
+from brakes.storage.guard_tables import EFFECTS, effects
 
-_effects = sa.Table(
-    "brakes_effects",
-    sa.MetaData(),
-    sa.Column("key", sa.Text, primary_key=True),
-    sa.Column("run_id", sa.Text, index=True),  # NULL for an action with its own key, which is kept for ever
-    sa.Column("writer", sa.Text, nullable=False),
-    sa.Column("written", sa.Double, nullable=False),
-    sa.Column("encoding", sa.Text, nullable=False),
-    sa.Column("record", sa.LargeBinary, nullable=False),
-)
-EFFECTS = Component("tool effects", [_effects.create])
-
-_has_key = _effects.c.key == sa.bindparam("key")
-_get = sa.select(_effects.c.writer, _effects.c.encoding, _effects.c.record).where(_has_key)
-_release = _effects.delete().where(_has_key)
+_has_key = effects.c.key == sa.bindparam("key")
+_get = sa.select(effects.c.writer, effects.c.encoding, effects.c.record).where(_has_key)
+_release = effects.delete().where(_has_key)
 _INSERT = "INSERT INTO brakes_effects VALUES (:key, :run_id, :writer, :written, :encoding, :record) ON CONFLICT (key) "
 _claim = sa.text(_INSERT + "DO NOTHING")
 _save = sa.text(_INSERT + "DO UPDATE SET written = :written, encoding = :encoding, record = :record")
@@ -80,6 +69,6 @@ class DatabaseStore:
 def discard_run(run_id: str) -> None:
     try:
         with open_database(EFFECTS).write() as connection:
-            connection.execute(_effects.delete().filter_by(run_id=run_id))
+            connection.execute(effects.delete().filter_by(run_id=run_id))
     except StorageError as error:
         logging.getLogger("brakes.tools").warning("A finished run's tool results are still stored. %s", error)

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from brakes import SetupError
 from brakes.guard import SpendCap, stop_of
-from brakes.guard.database import home
 from brakes.guard.gates import ledger, spend
+from brakes.storage.database import home
 from brakes.testing import Reply
 from tests.guard.gates.graphs import asking
 

@@ -18,8 +18,8 @@ from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, RetryPolicy, interrupt
 
 from brakes.guard import Budget, OutcomeUnknown, chat_model, guard, stop_of
-from brakes.guard.database import home, open_database
-from brakes.guard.tools.stored import EFFECTS
+from brakes.storage.database import home, open_database
+from brakes.storage.guard_tables import EFFECTS
 from brakes.testing import Call, Reply, ScriptedModel
 from tests.guard.tools.graphs import ASK, THREAD, agent, answers, one_node, sync_and_async
 

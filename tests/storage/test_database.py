@@ -10,7 +10,7 @@ import pytest
 import sqlalchemy as sa
 
 from brakes import SetupError
-from brakes.guard.database import Component, StorageError, home, open_database
+from brakes.storage.database import Component, StorageError, home, open_database
 
 
 def sql(statement):
@@ -124,6 +124,6 @@ def test_no_error_shows_the_password(postgres, url):
 
 
 def test_a_missing_driver_names_the_extra(postgres):
-    script = "import sys; sys.modules['psycopg'] = None; from brakes.guard.database import *; "
+    script = "import sys; sys.modules['psycopg'] = None; from brakes.storage.database import *; "
     script += "open_database(Component('a', []))"
     assert "psycopg[binary]" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr

@@ -1,10 +1,10 @@
-"""The stored format. To change it, append a migration to TRACES."""
+"""The stored format of traces. To change it, append a migration to TRACES."""
 
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from brakes.guard.database import Component, Database, open_database
+from brakes.storage.database import Component, Database, open_database
 
 UNFINISHED = "unfinished"  # still running, or its process died
 
