@@ -5,8 +5,8 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property, partial
 from operator import itemgetter
@@ -27,7 +27,7 @@ from brakes.guard.stop import Stopped, StopReason
 UNHEARD_TOKENS = 2000
 # With room for this many prompts, a rough bound on one does as well as a tight one.
 AMPLE_PROMPTS = 100
-# A stream that nobody has read for this many seconds is not waited for.
+# A stream in no known wire format settles only once it is read. One that is quiet for this long is not waited for.
 IDLE_STREAM = 1.0
 
 
@@ -63,7 +63,8 @@ class Call:
         self.resend = False
         """Its share of a cap cut the reply, and there is room to ask again."""
         self.passed: list[Gate] = []
-        self._thread = threading.get_ident()
+        self.thread = threading.current_thread()
+        """The thread that has to run for the call to settle."""
         self._sent_at: float | None = None
 
     @cached_property
@@ -220,7 +221,7 @@ class Call:
     def _can_wait_for(self, other: "Call", blocking: bool) -> bool:
         """False if the other call may need this one to go first: it is on this thread, or is a stream left unread."""
         idle_since = other._idle_since
-        return not (blocking and other._thread == self._thread) and not (
+        return not (blocking and other.thread is self.thread) and not (
             idle_since and time.monotonic() - idle_since > IDLE_STREAM
         )
 
@@ -261,13 +262,6 @@ class Call:
 
     def mark_idle(self) -> None:
         self._idle_since = time.monotonic()
-
-    @contextmanager
-    def idle(self) -> Iterator[None]:
-        """Wraps the hand-over of a chunk to the stream's reader."""
-        self.mark_idle()
-        yield
-        self._idle_since = None
 
     def withdraw(self) -> None:
         """Give the reservation back, because the model only passed the work on to another, which is metered."""

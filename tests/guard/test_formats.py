@@ -5,6 +5,7 @@ import gc
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import httpx
@@ -64,6 +65,36 @@ def test_default_settings_use_most_of_a_cap_and_no_more(format, run, streamed, s
     assert (stop_of(out).reason, usage_of(out).estimated) == ("tokens", False)
     assert 1600 <= billing.bill.tokens == usage_of(out).tokens <= 2000
     assert LONG.text in out["notes"]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_streams_that_share_a_few_threads_still_use_most_of_a_cap(threads, server):
+    """boto3 has no async client, so each read of an async stream is a job for the event loop's pool."""
+    billing = server(LONG)
+    app = guard(fan_out(streaming(model_for("converse", billing)), 6), Budget(tokens=2000))
+
+    async def run():
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(threads))
+        return await app.ainvoke({})
+
+    assert 1600 <= usage_of(asyncio.run(run())).tokens == billing.bill.tokens <= 2000
+
+
+@sync_and_async
+def test_a_call_made_while_a_stream_is_half_read_gets_what_the_stream_did_not_use(run, server):
+    billing = server(LONG)
+    model = model_for("chat", billing)
+
+    def nested(state):
+        stream = model.stream("hi")
+        return {"notes": [next(stream).text, model.invoke("hi").text, *stream][1:2]}
+
+    async def anested(state):
+        stream = model.astream("hi")
+        return {"notes": [await anext(stream), (await model.ainvoke("hi")).text, [each async for each in stream]][1:2]}
+
+    out = run(guard(chain(RunnableLambda(nested, anested)), Budget(tokens=2000)), {})
+    assert (out, usage_of(out).tokens) == ({"notes": [LONG.text]}, billing.bill.tokens)
 
 
 @every_format

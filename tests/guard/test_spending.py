@@ -254,23 +254,6 @@ def test_threads_share_the_meter(spawn, server, capfd):
     assert capfd.readouterr().err == ""
 
 
-def test_a_call_does_not_wait_for_a_stream_that_its_own_node_holds_open(server):
-    server("one two three")
-    model = chat_model("openai:m")
-
-    def nested(state):
-        for _ in model.stream("hi"):
-            model.invoke("and this")
-
-    async def anested(state):
-        async for _ in model.astream("hi"):
-            await model.ainvoke("and this")
-
-    budget = Budget(tokens=1000, seconds=20)
-    assert stop_of(guard(chain(nested), budget).invoke({})).reason == "tokens"
-    assert stop_of(asyncio.run(guard(chain(anested), budget).ainvoke({}))).reason == "tokens"
-
-
 def test_reasoning_that_a_prompt_names_by_id_is_reserved_for(server):
     billing = server([Reply(output_tokens=10, reasoning_tokens=590), "ok"])
 

@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import aclosing, closing, suppress
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
-from functools import partial
+from itertools import chain
+from queue import Empty, SimpleQueue
+from threading import Thread, current_thread
 from typing import Any, TypeVar
 
 from brakes.guard.deadline import within_deadline
@@ -37,7 +39,7 @@ class Received:
     chunks: Any
     close: Callable[[], Any]
     content: bytes = b""
-    tap: "Tap | None" = None
+    tap: Any = None
 
 
 def attempt_at(method: str, url: str, headers: Mapping[str, str], body: object, signs: bool = False) -> Attempt | None:
@@ -63,7 +65,9 @@ def exchange(attempt: Attempt, send: Callable[[bytes], Received]) -> Received:
     def fetch() -> Received:
         with using(_sending, True):
             received = send(attempt.outgoing())
-        if not _is_stream(attempt, received):
+        if _is_stream(attempt, received):
+            received.tap = SyncTap(attempt, received)
+        else:
             try:
                 received.content = b"".join([_in_time(attempt.meter, chunk) for chunk in received.chunks])
             finally:
@@ -94,6 +98,7 @@ async def aexchange(attempt: Attempt, send: Callable[[bytes], Awaitable[Received
             with using(_sending, True):
                 received = await send(attempt.outgoing())
             if _is_stream(attempt, received):
+                received.tap = AsyncTap(attempt, received)
                 return received
             try:
                 received.content = b"".join([chunk async for chunk in received.chunks])
@@ -122,9 +127,7 @@ def _is_stream(attempt: Attempt, received: Received) -> bool:
     kind = received.headers.get("content-type", "")
     # Ollama's lines are JSON by name in some versions. Elsewhere, JSON means that the server would not stream.
     whole = "application/json" in kind and not attempt.request.format.streams
-    if attempt.request.streams and received.status < 300 and not whole:
-        received.tap = Tap(attempt, received, framed="amazon.eventstream" in kind)
-    return bool(received.tap)
+    return attempt.request.streams and received.status < 300 and not whole
 
 
 def _broken(attempt: Attempt, error: BaseException) -> Outcome:
@@ -152,79 +155,107 @@ def _next(attempt: Attempt, received: Received) -> Attempt | None:
 
 
 class Tap:
-    """Hands a streamed reply on as it comes, and settles its call when it ends or is closed."""
+    """A streamed reply. It is read as fast as it comes, so its call settles whatever the caller does meanwhile."""
 
-    def __init__(self, attempt: Attempt, received: Received, *, framed: bool) -> None:
+    def __init__(self, attempt: Attempt, received: Received) -> None:
         self._attempt, self._call, self._meter = attempt, attempt.call, attempt.meter
         self._chunks, self._close = received.chunks, received.close
-        self._reader = EventReader(framed=framed, hide_usage=attempt.adds_usage, keep=bool(attempt.meter.observers))
-        self._reading = False
-
-    def __iter__(self) -> Iterator[bytes]:
-        read: Callable[[], bytes | None] = partial(next, self._chunks, None)
-        try:
-            while True:
-                with self._read():
-                    data = _in_time(self._meter, _blocking(self._meter, read))
-                lines = self._pass(data)
-                if data is None or self._reader.ended or self._reader.error:
-                    self._call.settle(self._outcome(None))
-                if self._attempt.fault:
-                    break
-                with self._call.idle():
-                    yield lines
-                if data is None:
-                    return
-        except BaseException as error:
-            self._call.settle(self._outcome(error))
-            if not self._attempt.fault:
-                raise
-        raise self._attempt.fault.error()
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        try:
-            while True:
-                with self._read():
-                    async with asyncio.timeout(timeout_within(self._meter)):
-                        data = await anext(self._chunks, None)
-                lines = self._pass(data)
-                if data is None or self._reader.ended or self._reader.error:
-                    await self._call.asettle(self._outcome(None))
-                if self._attempt.fault:
-                    break
-                with self._call.idle():
-                    yield lines
-                if data is None:
-                    return
-        except BaseException as error:
-            await self._call.asettle(self._outcome(error))
-            if not self._attempt.fault:
-                raise
-        raise self._attempt.fault.error()
-
-    # A response also closes itself in the middle of a read, which then knows better how it ended.
-    def close(self) -> None:
-        if not self._reading:
-            self._call.settle(self._outcome(GeneratorExit()))
-        self._close()
-
-    async def aclose(self) -> None:
-        if not self._reading:
-            await self._call.asettle(self._outcome(GeneratorExit()))
-        await self._close()
-
-    @contextmanager
-    def _read(self) -> Iterator[None]:
-        self._reading = True
-        try:
-            yield
-        finally:
-            self._reading = False
-
-    def _pass(self, data: bytes | None) -> bytes:
-        return self._reader.flush() if data is None else self._reader.feed(data)
+        framed = "amazon.eventstream" in received.headers.get("content-type", "")
+        self._events = EventReader(framed=framed, hide_usage=attempt.adds_usage, keep=bool(attempt.meter.observers))
 
     def _outcome(self, error: BaseException | None) -> Outcome:
-        if self._call not in self._meter.open_calls:
-            return Outcome()
-        return self._attempt.streamed(self._reader, error)
+        return self._attempt.streamed(self._events, error) if self._call in self._meter.open_calls else Outcome()
+
+    def _unwrap(self, item: bytes | BaseException | None) -> bytes | None:
+        if not isinstance(item, bytes) and self._attempt.fault:
+            raise self._attempt.fault.error()
+        if isinstance(item, BaseException):
+            raise item
+        return item
+
+
+class SyncTap(Tap):
+    def __init__(self, attempt: Attempt, received: Received) -> None:
+        super().__init__(attempt, received)
+        self._ready: SimpleQueue[bytes | BaseException | None] = SimpleQueue()
+        self._closed = False
+        self._pump = Thread(target=copy_context().run, args=[self._read], name="brakes-stream", daemon=True)
+        self._call.thread = self._pump
+        self._pump.start()
+
+    def _read(self) -> None:
+        failure = None
+        try:
+            with closing(self):
+                for data in chain(self._chunks, [b""]):
+                    lines = self._events.feed(_in_time(self._meter, data))
+                    if self._events.ended or self._events.error:
+                        self._call.settle(self._outcome(None))
+                    if self._attempt.fault or self._closed:
+                        break
+                    self._ready.put(lines)
+        except BaseException as error:
+            failure = error
+        try:
+            self._call.settle(self._outcome(failure))
+        except BaseException as error:  # From an observer or a gate.
+            failure = error
+        self._ready.put(failure)
+
+    def __iter__(self) -> Iterator[bytes]:
+        with closing(self):
+            while (data := self._unwrap(self._next())) is not None:
+                yield data
+
+    def _next(self) -> bytes | BaseException | None:
+        while not (stop := self._meter.overdue()):
+            with suppress(Empty):
+                return self._ready.get(timeout=timeout_within(self._meter))
+        raise Stopped(stop)
+
+    def close(self) -> None:
+        if current_thread() is self._pump:  # Only the thread that reads a connection can safely close it.
+            self._close()
+        else:
+            self._closed = True
+            self._call.settle(self._outcome(GeneratorExit()))
+
+
+class AsyncTap(Tap):
+    def __init__(self, attempt: Attempt, received: Received) -> None:
+        super().__init__(attempt, received)
+        self._ready: asyncio.Queue[bytes | BaseException | None] = asyncio.Queue()
+        self._pump = asyncio.create_task(self._read())
+
+    async def _read(self) -> None:
+        failure = None
+        try:
+            async with aclosing(self), asyncio.timeout(timeout_within(self._meter)):
+                while True:
+                    data = await anext(self._chunks, b"")
+                    lines = self._events.feed(data)
+                    if self._events.ended or self._events.error:
+                        await self._call.asettle(self._outcome(None))
+                    if not self._attempt.fault:
+                        self._ready.put_nowait(lines)
+                    if self._attempt.fault or not data:
+                        break
+        except BaseException as error:
+            failure = error
+        try:
+            await self._call.asettle(self._outcome(failure))
+        except BaseException as error:
+            failure = error
+        self._ready.put_nowait(failure)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async with aclosing(self):
+            while (data := self._unwrap(await self._ready.get())) is not None:
+                yield data
+
+    async def aclose(self) -> None:
+        if asyncio.current_task() is not self._pump:
+            self._pump.cancel()
+            await self._call.asettle(self._outcome(GeneratorExit()))
+            await asyncio.wait([self._pump])
+        await self._close()

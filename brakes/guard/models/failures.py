@@ -1,8 +1,6 @@
 """Name a model's failure. No word of it comes from the prompt or the key."""
 
-import asyncio
 import re
-import threading
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -76,19 +74,12 @@ _failed: WeakKeyDictionary[Meter, dict[tuple[int, bytes], tuple[int, Fault]]] = 
 
 def remember(meter: Meter, request: ModelRequest, fault: Fault | None) -> None:
     """Each SDK has errors of its own, so what a failure was is known only here, at the wire."""
-    key = _caller(), request.content  # One caller's success says nothing of the same request from another.
+    key = request.caller, request.content  # One caller's success says nothing of the same request from another.
     failed = _failed.get(meter.chain[0], {})
     if key in failed and failed[key][1].kind != "rejected":  # No SDK sends a rejected request again.
         failed.pop(key, None)
     if fault:
         _failed.setdefault(meter.chain[0], {})[key] = (meter.step.number, fault)
-
-
-def _caller() -> int:
-    try:
-        return id(asyncio.current_task())
-    except RuntimeError:
-        return threading.get_ident()
 
 
 def fault_behind(error: BaseException) -> Fault | None:

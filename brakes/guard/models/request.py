@@ -1,9 +1,11 @@
 """Tell a request to a model from any other, and read what it asks for."""
 
+import asyncio
 import re
 import sys
+import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -34,6 +36,13 @@ _API_ROOT = re.compile(r"(?:^|/v\d\w*|/openai|/anthropic|/ollama|/deployments/[^
 _SDK = re.compile(r"openai|anthropic|google-genai|ollama|boto|cohere|groq|mistral|langchain", re.I)
 
 
+def _caller() -> int:
+    try:
+        return id(asyncio.current_task())
+    except RuntimeError:
+        return threading.get_ident()
+
+
 @dataclass(slots=True)
 class ModelRequest:
     format: Format
@@ -44,6 +53,7 @@ class ModelRequest:
     headers: Mapping[str, str]
     content: bytes
     body: Json
+    caller: int = field(default_factory=_caller)
 
     @property
     def streams(self) -> bool:

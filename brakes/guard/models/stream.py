@@ -34,7 +34,9 @@ class EventReader:
         self._framed, self._hide_usage = framed, hide_usage
 
     def feed(self, data: bytes) -> bytes:
-        """Return what to pass on, which lacks any usage event that the caller did not ask for."""
+        """Return what to pass on, which lacks any usage event that the caller did not ask for. No data is the end."""
+        if not data and self._rest and not self._framed:
+            data = b"\n"
         self._rest += data
         if self._framed:
             self._read_frames()
@@ -44,9 +46,6 @@ class EventReader:
         lines = self._rest.splitlines(keepends=True)
         self._rest = b"" if not lines or lines[-1].endswith((b"\n", b"\r")) else lines.pop()
         return b"".join([line for line in lines if self._read_line(line)])
-
-    def flush(self) -> bytes:
-        return self.feed(b"\n") if self._rest and not self._framed else b""
 
     def _read_line(self, line: bytes) -> bool:
         return not line.startswith((b"data:", b"{")) or self._read(line.removeprefix(b"data:").strip())
