@@ -56,6 +56,33 @@ class Word(NamedTuple):
         return (self.top + self.bottom) / 2
 
 
+class PenMark(NamedTuple):
+    """Ink that is no word, rule or tick box."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    is_ring: bool = False
+    is_garbled: bool = False  # OCR gave letters for it, with no trust in them
+
+    @property
+    def box(self) -> Box:
+        return self.left, self.top, self.right, self.bottom
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    def holds(self, other: "PenMark") -> bool:
+        return around([self.box, other.box]) == self.box
+
+    def surrounds(self, word: Box) -> bool:
+        left, top, right, bottom = word
+        is_larger = self.right - self.left > 0.8 * (right - left) and self.bottom - self.top > 0.9 * (bottom - top)
+        return is_larger and overlap(self.box, word) > 0.6
+
+
 @dataclass
 class Page:
     width: float
@@ -67,6 +94,7 @@ class Page:
     fault: str | None = None
     # Pictures on it that lie another way up, each as a page of its own.
     turned: list["Page"] = field(default_factory=list)
+    pen_marks: list[PenMark] = field(default_factory=list)
 
 
 def around(boxes: list[Box]) -> Box:

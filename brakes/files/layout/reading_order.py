@@ -7,6 +7,7 @@ from statistics import median
 
 from brakes.files.layout.cells import PageRow, is_prose, rows_of
 from brakes.files.layout.content import Content, Page, Word
+from brakes.files.layout.pen_marks import with_pen_marks
 from brakes.files.layout.tick_boxes import boxes_first
 from brakes.schemas.case import MAX_CHARACTERS, Placed
 from brakes.wording import excerpt
@@ -18,9 +19,10 @@ def content_of(pages: Iterable[Page], *, numbered: bool = True) -> Content:
     writer = _Writer()
     faults: dict[str, list[int]] = defaultdict(list)
     for number, page in enumerate(pages, 1):
-        if page.fault:
-            faults[page.fault].append(number)
-        for sheet in (page, *page.turned):
+        sheets = [with_pen_marks(each) for each in (page, *page.turned)]
+        if fault := next((each.fault for each in sheets if each.fault), None):
+            faults[fault].append(number)
+        for sheet in sheets:
             blocks = [*_columns(rows_of(sheet.words), sheet.width), *([[[aside]]] for aside in sheet.asides)]
             for paragraph in (paragraph for block in blocks for paragraph in _paragraphs(boxes_first(block))):
                 writer.add(paragraph, sheet, number)

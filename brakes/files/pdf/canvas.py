@@ -39,6 +39,11 @@ class Canvas:
             box = drawn.get_matrix().on_rect(*box)
         return self.frame.box(box)
 
+    def has_freehand(self) -> bool:
+        """Whether any path is more than a rule or a rectangle."""
+        shapes = (each for each in self.paths if pdfium.FPDFPath_CountSegments(each.raw) not in (4, 5))
+        return any(min(right - left, bottom - top) > 5 for left, top, right, bottom in map(self.box_of, shapes))
+
     def draw(
         self, texts: Collection[int] | None, scale: float | None = None, within: Box | None = None, *, grey: bool = True
     ) -> Pixels:

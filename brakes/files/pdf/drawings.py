@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from statistics import median
 
 import numpy as np
 
-from brakes.files.layout.content import Box, Word, overlap
-from brakes.files.layout.marks import BOX_SPELLINGS, BOXES, TICKS
+from brakes.files.layout.content import Box, PenMark, Word, overlap
+from brakes.files.layout.marks import BOX_SPELLINGS, BOXES, FAINTEST, TICKS
 from brakes.files.layout.pixels import Pixels, box_mark, last_rule, line_through
 from brakes.files.pdf.canvas import Canvas
 from brakes.files.pdf.glyphs import Drawn
@@ -57,6 +58,21 @@ def rules_before(words: list[Word], canvas: Canvas, bare: Pixels) -> Iterator[Wo
             yield Word("|", left, word.top, left + 0.01, word.bottom)
 
 
+def pen_marks(canvas: Canvas, words: list[Word], typeset: set[Word]) -> Iterator[PenMark]:
+    """Drawn with a stylus or a mouse. Those inside a picture were found when it was scanned."""
+    from brakes.files.scans.ink import Strokes  # OpenCV takes longer to load than most PDFs take to read.
+
+    def scaled(box: Box, by: float) -> Box:
+        return box[0] * by, box[1] * by, box[2] * by, box[3] * by
+
+    bare, scale = canvas.draw(()), canvas.scale
+    for image in canvas.images:
+        bare[canvas.place(canvas.box_of(image))] = 255
+    drawn, undrawn = ([scaled(word.box, scale) for word in some] for some in (set(words) - typeset, typeset))
+    for mark in Strokes(bare, scale * median(word.height for word in words), 0).pen_marks(drawn, undrawn):
+        yield PenMark(*scaled(mark.box, 1 / scale), mark.is_ring)
+
+
 def drawn_boxes(canvas: Canvas, words: list[Word], unknown: list[Word]) -> list[Word]:
     """Tick boxes that are small shapes, or `unknown` characters of some font of icons."""
     shapes = [box for box in map(canvas.box_of, canvas.paths) if _is_small_square(box)]
@@ -74,11 +90,29 @@ def drawn_boxes(canvas: Canvas, words: list[Word], unknown: list[Word]) -> list[
         and not _is_in_comb(box, squares)
         and any(word.top < box[3] and box[1] < word.bottom for word in labels)
     ]
-    found = [Word(mark, *box) for box in squares if (mark := box_mark(canvas.draw(None, _BOX_SCALE, box)))]
+    found = []
+    for box in squares:
+        grey = canvas.draw(None, _BOX_SCALE, box)
+        # A bare tick between two words could be for either, so it is left as a pen mark.
+        if (mark := box_mark(grey)) and (_has_frame(grey) or not _follows_a_word(box, labels)):
+            found.append(Word(mark, *box))
     for word in unknown[:_MOST_BOXES]:
         if mark := box_mark(_trimmed(canvas.draw(None, _BOX_SCALE, word.box))):
             found.append(word._replace(text=mark))
     return found
+
+
+def _has_frame(grey: Pixels) -> bool:
+    """A square and a circle both have ink at the middle of each side."""
+    inked, depth = grey < grey.max() - FAINTEST, len(grey) // 4
+    sides = (inked, inked[::-1], inked.T, inked.T[::-1])
+    return all(side[:depth, side.shape[1] // 2].any() for side in sides)
+
+
+def _follows_a_word(box: Box, words: list[Word]) -> bool:
+    return any(
+        word.top < box[3] and box[1] < word.bottom and 0 < box[0] - word.right < 2 * word.height for word in words
+    )
 
 
 def _is_small_square(box: Box) -> bool:

@@ -24,6 +24,7 @@ _AUTOMATIC_NAME = re.compile(
 )
 _DRAWINGS = ("/Stamp", "/Ink", "/Watermark")
 _READ_AS_DATA = ("/Widget", "/Text", "/Popup", "/Highlight", "/StrikeOut", "/Squiggly", "/FileAttachment", "/FreeText")
+_SHAPES = ("/Ink", "/Circle", "/Polygon", "/PolyLine", "/Stamp")
 _MEDIA = ("/Sound", "/Movie", "/Screen", "/RichMedia", "/3D")
 
 
@@ -36,6 +37,7 @@ class Overlay:
     # By index: those whose looks are for OCR to read, and those whose looks must not be read again.
     drawings: dict[int, Box] = field(default_factory=dict)
     undrawn: list[int] = field(default_factory=list)
+    has_shapes: bool = False
     parts: list[Part] = field(default_factory=list)
     fault: str | None = None
 
@@ -46,6 +48,7 @@ def overlay_of(page: Any, frame: Frame) -> Overlay:
         if not isinstance(note, DictionaryObject) or _get(note, "/F", 0) & _HIDDEN:
             continue
         kind, box, said = _get(note, "/Subtype"), _box(note, frame), _said(note)
+        overlay.has_shapes |= kind in _SHAPES
         if kind in _DRAWINGS or (kind == "/FreeText" and not said) or (kind == "/Widget" and _has_only_looks(note)):
             overlay.drawings[index] = box
         elif kind in _READ_AS_DATA:

@@ -7,22 +7,24 @@ import logging
 import math
 import threading
 from contextlib import closing
+from dataclasses import replace
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
 import pypdfium2
 import pypdfium2.raw as pdfium
+from PIL import Image
 from pypdf import PdfReader
 from pypdf.errors import LimitReachedError
 
 from brakes.errors import InputError
-from brakes.files.layout.content import Box, Content, Page, Part, Word, around, overlap
+from brakes.files.layout.content import Box, Content, Page, Part, PenMark, Word, around, overlap
 from brakes.files.layout.marks import TICKS
 from brakes.files.layout.pixels import busy_parts
 from brakes.files.layout.reading_order import content_of
 from brakes.files.opening import MEGABYTE
 from brakes.files.pdf.canvas import Canvas
-from brakes.files.pdf.drawings import drawn_boxes, rules_before, unstruck
+from brakes.files.pdf.drawings import drawn_boxes, pen_marks, rules_before, unstruck
 from brakes.files.pdf.forms import Overlay, overlay_of, with_fields
 from brakes.files.pdf.glyphs import Drawn, Frame, drawn_words, usual_turns
 from brakes.files.scans.pictures import MAX_PIXELS, MAX_SCANS, READING_PIXELS, SMALLEST_TEXT, Scanner
@@ -34,6 +36,7 @@ _TOO_LARGE = (
     f"a PDF may have {MAX_PAGES:,} pages, which may unpack to {MAX_UNPACKED // MEGABYTE} MB without pictures, "
     f"and {MAX_PAGE_BYTES // MEGABYTE} MB each"
 )
+_Boxed = TypeVar("_Boxed", Word, PenMark)
 _SCAN_SCALE = 250 / 72
 # PDFium may be used by one thread at a time.
 _PDFIUM = threading.Lock()
@@ -102,10 +105,13 @@ def _page(document: Any, index: int, structure: Any, scanner: Scanner, parts: li
         pictures = [*map(canvas.box_of, canvas.images), *overlay.drawings.values()]
         is_bare_scan = pictures and not (drawn or canvas.paths)
         unknown = set() if is_bare_scan else _add_text(page, drawn, canvas, overlay.strikes, pictures)
+        typeset = set(page.words)
+        is_alone = not (page.words or page.asides or overlay.fields or overlay.typed or overlay.strikes)
         if pictures:
-            is_alone = not (page.words or page.asides or overlay.fields or overlay.typed or overlay.strikes)
             page = _with_scan(page, canvas, None if is_alone else around(pictures), unknown, scanner)
             page.words = [word for word in page.words if all(overlap(word.box, box) < 0.5 for box in overlay.strikes)]
+        if page.words and not is_alone and (overlay.has_shapes or canvas.has_freehand()):
+            page.pen_marks += pen_marks(canvas, [*page.words, *page.asides], typeset)
         page.words = with_fields(page.words, overlay, frame)
         page.fault = page.fault or overlay.fault
         return page
@@ -164,22 +170,21 @@ def _with_scan(page: Page, canvas: Canvas, within: Box | None, texts: set[int], 
     if refusal := scanner.refusal(0):
         page.fault = refusal
         return page
-    from PIL import Image
-
     scale = min(_SCAN_SCALE, (READING_PIXELS / (right - left) / (bottom - top)) ** 0.5)
     scan, turns = scanner.scan(Image.fromarray(canvas.draw(texts, scale, (left, top, right, bottom))))
     if within is None:
-        return Page(scan.width, scan.height, scan.words, scan.asides, scan.fault)
+        return replace(scan)
 
-    def placed(word: Word) -> Word:
-        x1, y1, x2, y2 = (edge / scale for edge in word.box)
-        return Word(word.text, left + x1, top + y1, left + x2, top + y2, word.doubtful)
+    def placed(each: _Boxed) -> _Boxed:
+        x1, y1, x2, y2 = (edge / scale for edge in each.box)
+        return each._replace(left=left + x1, top=top + y1, right=left + x2, bottom=top + y2)
 
     page.fault = scan.fault
     if turns:
         page.turned.append(scan)
         return page
     page.asides += map(placed, scan.asides)
+    page.pen_marks += map(placed, scan.pen_marks)
     # A box, or a word beside one in an unknown font, may have been read already.
     known = [word for word in page.words if texts or not word.text.isascii()]
     fresh = map(placed, scan.words)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from brakes.files.layout.content import Box
+from brakes.files.layout.content import Box, PenMark
 from brakes.files.layout.pixels import Pixels, box_mark
 from brakes.files.scans.ocr_models import Strip, strip_around
 
@@ -88,6 +88,37 @@ class Strokes:
         # A lone ring is a letter or a sign such as ©, since buttons come in groups.
         return squares + [one for one in rings if sum(abs(one[1].length - ring.length) <= 2 for _, ring in rings) > 1]
 
+    def pen_marks(self, words: list[Box], undrawn: Sequence[Box] = ()) -> list[PenMark]:
+        """Thin strokes, at least the size of a letter, that the page's words and rules do not account for.
+
+        `undrawn` are further words of the page, which this picture of it leaves out.
+        """
+        size = self._type
+        ruled = cv2.bitwise_or(self._runs(1, int(4 * size)), self._runs(int(2.5 * size), 1))
+        drawn = cv2.subtract(self._ink, cv2.dilate(ruled, np.ones((5, 5), np.uint8)))
+        unexplained = drawn.copy()
+        for left, top, right, bottom in words:
+            across, down = 0.35 * (bottom - top), 0.15 * (bottom - top)
+            corners = (int(left - across), int(top - down)), (int(right + across), int(bottom + down))
+            cv2.rectangle(unexplained, *corners, (0,), cv2.FILLED)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(drawn)
+        marks = []
+        for label, (left, top, wide, high, area) in enumerate(stats.tolist()[1:], 1):
+            if min(wide, high) < 0.5 * size or max(wide, high) < 0.7 * size or area > 0.45 * wide * high:
+                continue
+            place = np.s_[top : top + high, left : left + wide]
+            shape = (labels[place] == label).astype(np.uint8)
+            if not _is_on_paper(self._level[place], shape, size):
+                continue
+            mark = PenMark(left, top, left + wide, top + high)
+            within = list(filter(mark.surrounds, (*words, *undrawn)))
+            if within and _is_ring(shape):
+                marks.append(mark._replace(is_ring=True))
+            elif (unexplained[place] & shape).sum() > 0.4 * area or any(high > box[3] - box[1] + 2 for box in within):
+                marks.append(mark)
+        # What lies inside a larger drawing is a part of it.
+        return [mark for mark in marks if not any(each is not mark and each.holds(mark) for each in marks)]
+
     def _mark(self, rectangle: Sequence[int], squareness: float) -> tuple[str, Strip] | None:
         """For a shape the size of a capital letter that stands clear of other ink."""
         left, top, wide, high = rectangle
@@ -101,6 +132,21 @@ class Strokes:
         mark = box_mark(self._level[rows, left : left + wide])
         x, y = cv2.invertAffineTransform(self._turn) @ np.array([left + wide / 2, top + high / 2, 1])
         return (mark, Strip(x, y, wide, high, self._skew)) if mark else None
+
+
+def _is_on_paper(grey: Pixels, shape: Pixels, type_height: float) -> bool:
+    """A stroke is thin and has even paper around it. A shadow, a stain or a photo has neither."""
+    depth = cv2.distanceTransform(np.pad(shape, 1), cv2.DIST_L2, 3)
+    ink, (dull, bright) = np.median(grey[shape > 0]), np.percentile(grey[shape == 0], [35, 90])
+    return bool(np.percentile(depth[depth > 0], 90) < 0.12 * type_height + 1 and bright - dull < (bright - ink) / 2)
+
+
+def _is_ring(shape: Pixels) -> bool:
+    """Its ink runs most of the way along an outline that has no corners."""
+    hull = cv2.convexHull(cv2.findNonZero(shape))
+    rim = cv2.polylines(np.zeros_like(shape), [hull], True, (1,))
+    inked = cv2.dilate(shape, np.ones((5, 5), np.uint8))[rim > 0].mean()
+    return bool(inked > 0.8 and 0.6 < cv2.contourArea(hull) / shape.size < 0.88)
 
 
 def _outlines(ink: Pixels) -> list[Pixels]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from brakes.files.layout.content import Box, Page, Word, around
+from brakes.files.layout.content import Box, Page, PenMark, Word, around
 from brakes.files.layout.pixels import Pixels
 from brakes.files.scans.ink import Inked, Strokes, is_out_of_focus, is_soft, lines_of_ink, without
 from brakes.files.scans.ocr_models import FINDING_PIXELS, Letter, Strip, cut_out, find_strips, read_line
@@ -45,6 +45,7 @@ def read_picture(picture: Image.Image) -> tuple[Page, int]:
     grey, strips, turns = _upright(np.asarray(picture))
     page, skew = Page(*grey.shape[::-1]), _skew(strips)
     rules: list[Box] = []
+    strokes = None
     if heights := [strip.height for strip in strips if _is_long(strip)]:
         strokes = Strokes(grey, _TYPE * median(heights), skew)
         boxes = [(mark, box) for mark, box in strokes.tick_boxes() if not _is_letter(grey, box, strips)]
@@ -58,9 +59,13 @@ def read_picture(picture: Image.Image) -> tuple[Page, int]:
         words = list(_words(line, skew, page, rules))
         if abs(line.strip.angle - skew) < 20:
             page.words += words
+            if words and line.score < _LEGIBLE:
+                page.pen_marks.append(PenMark(*around([word.box for word in words]), is_garbled=True))
         elif words:
             text, box = " ".join(word.text for word in words), around([word.box for word in words])
             page.asides.append(Word(text, *box, any(word.doubtful for word in words)))
+    if strokes:
+        page.pen_marks += strokes.pen_marks([word.box for word in (*page.words, *page.asides)])
     page.words = _doubted_together(page.words)
     if _is_illegible(grey, lines, smudges):
         page.fault = "could not be made out"

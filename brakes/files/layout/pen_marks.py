@@ -1,0 +1,97 @@
+"""What ink that gave no words means for a page. Its place decides, since its shape may be anything.
+
+A ring around a word, or a mark where an answer belongs, may be the answer, so the page is not read in full. Any other
+mark beside print may correct it, so that row is doubtful. One that stands by itself is taken for a signature or a logo.
+"""
+
+import re
+from dataclasses import replace
+
+from brakes.files.layout.cells import rows_of
+from brakes.files.layout.content import Box, Page, PenMark, Word, overlap
+from brakes.files.layout.marks import BOXES
+from brakes.wording import excerpt
+
+# In heights of a line.
+_WIDEST_TICK, _TALLEST_WRITING, _BELOW_QUESTION = 1.8, 3.5, 3.5
+_WORDS_IN_A_SENTENCE = 5
+_SIGNED_HERE = re.compile(r"\b(?:sign|initial)", re.IGNORECASE)
+
+
+def with_pen_marks(page: Page) -> Page:
+    # A mark on a box was read as its tick.
+    boxes = [word.box for word in page.words if word.text in BOXES]
+    if not (marks := [mark for mark in page.pen_marks if not _lies_on(mark.box, boxes)]):
+        return page
+    garbled = [mark.box for mark in marks if mark.is_garbled]
+    printed = (word for word in page.words if not (word.doubtful and _lies_on(word.box, garbled)))
+    rows = [[word for cell in row for word in cell] for row in rows_of(printed)]
+    fault, doubted = page.fault, []
+    for mark in marks:
+        level = [row for row in rows if _is_level(mark, row)]
+        above = [row for row in rows if 0 < mark.middle - row[0].middle < _BELOW_QUESTION * row[0].height]
+        answered = (row for row in level if _may_answer(mark, row)) if level else filter(_asks, above[-1:])
+        if not fault and (row := next(answered, None)):
+            fault = f'has a pen mark or handwriting at "{excerpt(_text(row), 50)}" that could not be read'
+        doubted += [word.box for row in level if _may_correct(mark, row) for word in row]
+    words = [word._replace(doubtful=True) if _lies_on(word.box, doubted) else word for word in page.words]
+    return replace(page, words=words, fault=fault)
+
+
+def _is_level(mark: PenMark, row: list[Word]) -> bool:
+    nearest = min(row, key=lambda word: max(word.left - mark.right, mark.left - word.right))
+    if mark.bottom - mark.top > _TALLEST_WRITING * nearest.height:
+        return False
+    return mark.top < nearest.middle < mark.bottom or nearest.top < mark.middle < nearest.bottom
+
+
+def _may_answer(mark: PenMark, row: list[Word]) -> bool:
+    if _asks(_before(mark, row)):
+        return True
+    if mark.is_ring:
+        return any(mark.surrounds(word.box) and not _has_digit(word) for word in row)
+    if not (before := _before(mark, row)) or _SIGNED_HERE.search(_text(row)):
+        return False
+    if before[-1].text.endswith((":", "_")):
+        return True
+    if _is_tick(mark, row):  # In a column of its own. What OCR garbles there is mostly print from the back of the page.
+        is_apart = mark.left - before[-1].right > before[-1].height
+        return is_apart and not mark.is_garbled and not any(map(_has_digit, row))
+    return _is_wide(mark) and len(before) >= _WORDS_IN_A_SENTENCE
+
+
+def _may_correct(mark: PenMark, row: list[Word]) -> bool:
+    """A clerk's tick after the last figure does not, and nor does an emblem beside a name."""
+    if mark.is_garbled:
+        return False
+    if _is_tick(mark, row):
+        return mark.is_ring or _before(mark, row) != row or not _has_digit(row[-1])
+    return _is_wide(mark) or _lies_on(mark.box, [word.box for word in row])
+
+
+def _lies_on(box: Box, others: list[Box]) -> bool:
+    return any(overlap(box, other) > 0.4 for other in others)
+
+
+def _text(row: list[Word]) -> str:
+    return " ".join(word.text for word in row)
+
+
+def _asks(row: list[Word]) -> bool:
+    return any(word.text.endswith("?") for word in row)
+
+
+def _is_tick(mark: PenMark, row: list[Word]) -> bool:
+    return mark.right - mark.left < _WIDEST_TICK * row[0].height
+
+
+def _is_wide(mark: PenMark) -> bool:
+    return mark.right - mark.left > 1.3 * (mark.bottom - mark.top)
+
+
+def _before(mark: PenMark, row: list[Word]) -> list[Word]:
+    return [word for word in row if word.left + word.right < 2 * mark.left]
+
+
+def _has_digit(word: Word) -> bool:
+    return any(map(str.isdigit, word.text))
