@@ -26,6 +26,18 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def one_of(plural: str) -> str:
+    """What one item of a list is called."""
+    for ending, single in (("children", "child"), ("people", "person"), ("ies", "y"), ("sses", "ss"), ("s", "")):
+        if plural.endswith(ending) and not plural.endswith("ss"):
+            return plural.removesuffix(ending) + single
+    return f"{plural} item"
+
+
 def printable(text: str) -> str:
     """Text for a terminal, with escape sequences and direction overrides shown instead of obeyed."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
@@ -41,6 +53,16 @@ def show_value(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return f"{value:,.0f}"
     return f"{value:,f}" if isinstance(value, Decimal) else show_line(str(value))
+
+
+def show_amount(amount: Decimal, sign: str, places: int = 2) -> str:
+    """Money, with its small change only if it has any."""
+    figures = re.sub(r"(\.\d\d+?)0*$", r"\1", f"{abs(amount):,.{places}f}").removesuffix(".00")
+    return f"{'-' if amount < 0 else ''}{sign}{figures}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def show_range(low: object, high: object) -> str:

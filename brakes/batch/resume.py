@@ -19,7 +19,6 @@ from brakes.redaction import Redactor
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
-from brakes.schemas.expression import leaves
 from brakes.schemas.policy import Policy, name_key
 from brakes.schemas.work import Brief, Progress
 from brakes.traces.results import Kept, find_results
@@ -43,8 +42,7 @@ class Earlier(NamedTuple):
 class Resume:
     def __init__(self, policy: Policy, context: Context, setup: Setup, *, is_possible: bool, fresh: bool) -> None:
         self.is_possible, self._fresh, self._lookups = is_possible, fresh, setup.lookups
-        trees = (policy.logic.eligible, *policy.logic.criteria.values())
-        self._date_matters = bool(context.as_of) or any("as_of" in leaves(tree, "fact") for tree in trees)
+        self._date_matters = bool(context.as_of) or policy.logic.depends_on_date
         self._redact, self._context = Redactor(), context
 
     def look_up(self, cases: list[tuple[str, Brief]]) -> Iterator[Earlier]:

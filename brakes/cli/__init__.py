@@ -14,6 +14,7 @@ from brakes.wording import printable
 # Each command is the function `command` of the module with its name.
 COMMANDS = (
     "init",
+    "check",
     "review",
     "answer",
     "history",

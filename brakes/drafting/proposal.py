@@ -12,8 +12,8 @@ from brakes.errors import InputError
 from brakes.guard.contracts import Contract, Strict
 from brakes.rules.quotes import find_words
 from brakes.schemas.base import parse
-from brakes.schemas.expression import leaves
 from brakes.schemas.fact import FactType
+from brakes.schemas.language.trees import leaves
 from brakes.schemas.policy import Policy
 from brakes.wording import excerpt, printable
 
@@ -97,9 +97,7 @@ def _quoted(text: str, sentence: str, place: str) -> str:
 
 def _cautions(policy: Policy) -> Iterator[str]:
     """Signs of a slip that can also be right, as when "one year" becomes 12 months."""
-    named = {
-        name for tree in (policy.logic.eligible, *policy.logic.criteria.values()) for name in leaves(tree, "criterion")
-    }
+    named = {name for tree in policy.logic.trees for name in leaves(tree, "criterion")}
     for name, criterion in policy.criteria.items():
         if name not in named:
             yield f"Check {name}: it has no effect on the outcome."

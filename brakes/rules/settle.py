@@ -12,11 +12,13 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from brakes.rules.simplify import COMPARISONS, is_open, simplify
-from brakes.schemas.expression import Tree, leaves
+from brakes.rules.arithmetic import COMPARISONS, ends, is_whole
+from brakes.rules.simplify import FURTHER, simplify
+from brakes.schemas.language.trees import Tree, is_open, leaves
 
 # Past this the condition is treated as undecided, which can cost a question but never a wrong verdict.
 MAX_BRANCHES = 20_000
+MAX_TERMS = 30_000  # in all the branches, where a case's lists and not the policy set the size of a condition
 
 Unknowns = dict[Any, set[Any]]  # each key of `Knowledge` that could be assumed, with the constants it is compared to
 
@@ -35,11 +37,18 @@ def settle(condition: Tree) -> Settled:
 
 @lru_cache(maxsize=1024)
 def _settle_open(condition: Tree) -> Settled:
+    facts = leaves(condition, "fact")
+    has_items = any("." in name for name in facts)
     try:
-        root = _Diagram().expand(condition)
+        root = _Diagram(min(MAX_BRANCHES, MAX_TERMS // len(facts)) if has_items else MAX_BRANCHES).expand(condition)
     except (_TooIntricate, RecursionError):
-        return Settled(None, frozenset(leaves(condition, "fact")))
+        return Settled(None, unknown_facts(condition))
     return _CERTAIN[root] if isinstance(root, bool) else Settled(None, root.facts)
+
+
+def unknown_facts(tree: Tree) -> frozenset[str]:
+    """An item that may not exist is asked for with its list."""
+    return frozenset(name.partition(FURTHER)[0] for name in leaves(tree, "fact"))
 
 
 class _TooIntricate(Exception):
@@ -51,12 +60,15 @@ class _Fork:
     facts: frozenset[str]  # those asked about here or further down
 
 
+_NO_VALUE = _Fork(frozenset())
+
+
 @dataclass
 class _Diagram:
+    branches_left: int
     unknowns: Unknowns = field(default_factory=dict)  # in a fixed order, which makes equal conditions meet
     expanded: dict[Tree, _Fork | bool] = field(default_factory=dict)
     forks: dict[Any, _Fork] = field(default_factory=dict)
-    branches: int = 0
 
     def expand(self, condition: Tree) -> _Fork | bool:
         if not is_open(condition):
@@ -70,22 +82,24 @@ class _Diagram:
         for unknown, constant in _unknowns(condition):
             present.add(unknown)
             self.unknowns.setdefault(unknown, set()).add(constant)
+        if not present:
+            return _NO_VALUE
         first = next(unknown for unknown in self.unknowns if unknown in present)
         values = _values_to_try(first, self.unknowns[first])
-        self.branches += len(values)
-        if self.branches > MAX_BRANCHES:
+        self.branches_left -= len(values)
+        if self.branches_left < 0:
             raise _TooIntricate
         children = tuple([self.expand(simplify(condition, {first: value})) for value in values])
         if len(set(children)) == 1:
             return children[0]
-        own = [first] if isinstance(first, str) else leaves(first, "fact")
+        own = [first] if isinstance(first, str) else unknown_facts(first)
         facts = frozenset(own).union(*(child.facts for child in children if isinstance(child, _Fork)))
         return self.forks.setdefault((first, values, children), _Fork(facts))
 
 
 def _unknowns(tree: Tree) -> Iterator[tuple[Any, Any]]:
     """What can be assumed next in a condition. A comparison waits until the conditions inside it are resolved."""
-    if not is_open(tree):
+    if not is_open(tree) or tree[0] == "more":  # What holds for one further item need not hold for the next.
         return
     if tree[0] == "fact":
         if tree[2] == "boolean":
@@ -108,13 +122,19 @@ def _values_to_try(unknown: Any, constants: set[Any]) -> tuple[Any, ...]:
     """
     if None in constants:
         return (True, False)
-    term, ordered = unknown[1], sorted(constants)
-    if isinstance(ordered[0], str):
-        return (*ordered, f"{ordered[-1]} or another")
+    term = unknown[1]
+    if term[0] == "fact" or not (limits := ends(term)):
+        return _around(sorted(constants), term)
+    return tuple(value for value in _around(sorted({*constants, *limits}), term) if limits[0] <= value <= limits[1])
+
+
+def _around(ordered: list[Any], term: Tree) -> tuple[Any, ...]:
+    if isinstance(ordered[0], str):  # A table finds text by its order, so the text between its keys counts too.
+        return ("", *ordered, *(f"{text}\0" for text in ordered))
     if isinstance(ordered[0], date):
         days = {day.toordinal() + step for day in ordered for step in (-1, 0, 1)}
         return tuple(date.fromordinal(day) for day in sorted(days) if 1 <= day <= date.max.toordinal())
-    if term[0] in ("days", "months", "years") or (term[0] == "fact" and term[2] == "integer"):
+    if is_whole(term):
         return tuple(sorted({math.floor(number) + step for number in ordered for step in (-1, 0, 1)}))
     between = ((Fraction(low) + Fraction(high)) / 2 for low, high in pairwise(ordered))
     return (ordered[0] - 1, *ordered, *between, ordered[-1] + 1)

@@ -1,61 +1,21 @@
-"""Evaluate as much of an expression as the known facts allow."""
+"""Evaluate as much of an expression as the known facts allow.
 
-import operator
-from collections.abc import Callable, Mapping
-from datetime import date
-from fractions import Fraction
-from itertools import product
+What is left of a loop over a list that may not be complete is ("more", operation, list, body): the operation over any
+further items, where the body is that of one such item.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from brakes.schemas.expression import Tree
+from brakes.rules.arithmetic import COMPARISONS, MIRRORED, OPERATIONS, compare_ranges
+from brakes.schemas.language.trees import NEUTRAL, Tree, is_open
 
-# Keys are fact names, ("criterion", name), a whole comparison, ("compared", term) for a term's value in comparisons,
-# or ("ranges",) for the least and the most that each roughly known fact can be.
-Knowledge = Mapping[Any, Tree]
+# Keys are fact names, ("criterion", name), ("value", name), and ("seen", list) for how many items it has so far.
+# A whole comparison, or ("compared", term), gives what is assumed of it. A loop keeps its item under its depth.
+Knowledge = dict[Any, Tree]
 
-BOUNDLESS = Fraction(10**60)  # stands for the open end of a range, far past any number that a case may hold
-
-COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-_MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-
-
-def whole_months(start: date, end: date) -> int:
-    """Whole months. One is complete when its day of the month comes round, as with birthdays.
-
-    It rounds down, so that a date which has just passed is -1 months away and not 0.
-    """
-    return (end.year - start.year) * 12 + end.month - start.month - (end.day < start.day)
-
-
-def _exact(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    """A quotient is a Fraction, so that `40000 / 12 * 3` is 10000. Python does not mix those with Decimals."""
-    return lambda a, b: operation(Fraction(a), Fraction(b)) if Fraction in (type(a), type(b)) else operation(a, b)
-
-
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": _exact(operator.add),
-    "-": _exact(operator.sub),
-    "*": _exact(operator.mul),
-    "/": lambda a, b: Fraction(a) / Fraction(b),
-    "abs": abs,
-    "min": lambda *numbers: min(numbers),
-    "max": lambda *numbers: max(numbers),
-    "days": lambda start, end: (end - start).days,
-    "months": whole_months,
-    "years": lambda start, end: whole_months(start, end) // 12,
-}
-
-
-def is_open(tree: Tree) -> bool:
-    """The tree has no value yet."""
-    return type(tree) is tuple
+FURTHER = ".+"  # marks the name of an item that is not known to exist
 
 
 def simplify(tree: Tree, known: Knowledge) -> Tree:
@@ -67,49 +27,122 @@ def simplify(tree: Tree, known: Knowledge) -> Tree:
         return known.get(tree[1], tree)
     if operation in COMPARISONS:
         return _compare(operation, simplify(tree[1], known), simplify(tree[2], known), known)
-    if operation == "criterion":
+    if operation in ("criterion", "value", "key"):
         return known[tree]
     if operation in ("and", "or"):
-        return _join(tree, known)
+        return _join(operation, tree[1:], known)
     if operation == "not":
         return _negate(simplify(tree[1], known))
-    if operation == "if":
-        condition = simplify(tree[1], known)
-        if is_open(condition):
-            return ("if", condition, simplify(tree[2], known), simplify(tree[3], known))
-        return simplify(tree[2] if condition else tree[3], known)
-    operands = [simplify(operand, known) for operand in tree[1:]]
-    # A division by zero has no value, so it stays open and can neither pass nor fail a criterion.
-    if any(map(is_open, operands)) or (operation == "/" and not operands[1]):
-        return (operation, *operands)
-    return _OPERATIONS[operation](*operands)
+    if operation in OPERATIONS:
+        return _calculate(operation, [simplify(operand, known) for operand in tree[1:]])
+    match tree:
+        case ("part", _, _, kind):
+            name = name_of(tree, known)
+            return known.get(name, ("fact", name, kind))
+        case ("within", term, least, most):
+            return ("within", term, least, most) if is_open(term := simplify(term, known)) else term
+        case ("if", condition, then, otherwise):
+            if is_open(condition := simplify(condition, known)):
+                return ("if", condition, simplify(then, known), simplify(otherwise, known))
+            return simplify(then if condition else otherwise, known)
+        case ("each", operation, depth, listed, body):
+            return _each(operation, depth, name_of(listed, known), body, known)
+        case ("more", operation, listed, body):
+            return _more(operation, listed, simplify(body, known))
+        case ("table", table, *keys):
+            return _entry(table.tree, [simplify(key, known) for key in keys])
+    return tree
+
+
+def name_of(fact: Tree, known: Knowledge) -> str:
+    return str(fact[1]) if fact[0] == "fact" else f"{known[fact[1]]}.{fact[2]}"
+
+
+def items_in(listed: str, known: Knowledge) -> range:
+    return range(1, (known[listed] if listed in known else known.get(("seen", listed), 0)) + 1)
+
+
+def is_fault(tree: Tree) -> bool:
+    return type(tree) is tuple and tree[0] == "fault"
+
+
+def _each(operation: str, depth: int, listed: str, body: Tree, known: Knowledge) -> Tree:
+    terms, outer = [NEUTRAL[operation]], known.get(depth)
+    if operation == "+" and not is_open(body):
+        terms.append(body * len(items_in(listed, known)))
+    else:
+        for number in items_in(listed, known):
+            known[depth] = f"{listed}.{number}"
+            terms.append(simplify(body, known))
+    if listed not in known:
+        known[depth] = f"{listed}{FURTHER}{depth}"
+        further, whole = simplify(body, known), ("fact", listed, "list")
+        if operation in ("and", "or"):
+            decisive = further if operation == "or" else _negate(further)
+            count = _more("+", whole, ("if", decisive, 1, 0) if is_open(decisive) else int(decisive))
+            terms.append(_compare(">" if operation == "or" else "<=", count, 0, known))
+        else:
+            terms.append(_more(operation, whole, further))
+    known[depth] = outer
+    return _join(operation, terms) if operation in ("and", "or") else _calculate(operation, terms)
+
+
+def _more(operation: str, listed: Tree, body: Tree) -> Tree:
+    return body if body == NEUTRAL[operation] else ("more", operation, listed, body)
+
+
+def _entry(table: Tree, keys: list[Tree]) -> Tree:
+    if fault := next(filter(is_fault, keys), None):
+        return fault
+    found = simplify(table, {("key", number): key for number, key in enumerate(keys)})
+    return (
+        ("fault", replace(found[1], keys=tuple(key for key in keys if not is_open(key)))) if is_fault(found) else found
+    )
+
+
+def _calculate(operation: str, operands: list[Tree]) -> Tree:
+    waiting = [operand for operand in operands if type(operand) is tuple]
+    if not waiting:
+        # A division by zero has no value, so it stays open and can neither pass nor fail a criterion.
+        return ("/", *operands) if operation == "/" and not operands[1] else OPERATIONS[operation](*operands)
+    if fault := next(filter(is_fault, waiting), None):
+        return fault
+    if operation in NEUTRAL and len(operands) > len(waiting) + 1:
+        return (operation, OPERATIONS[operation](*(each for each in operands if not is_open(each))), *waiting)
+    return (operation, *operands)
 
 
 def _negate(tree: Tree) -> Tree:
     return ("not", tree) if type(tree) is tuple else not tree
 
 
-def _join(tree: Tree, known: Knowledge) -> Tree:
-    decisive = tree[0] == "or"
-    waiting = []
-    for operand in tree[1:]:
-        result = simplify(operand, known)
+def _join(operation: str, operands: Sequence[Tree], known: Knowledge | None = None) -> Tree:
+    """Without `known`, the operands are already simplified."""
+    decisive, waiting = operation == "or", []
+    for operand in operands:
+        result = operand if known is None else simplify(operand, known)
         if result is decisive:
             return decisive
         if type(result) is tuple:
             waiting.append(result)
     if not waiting:
         return not decisive
-    return waiting[0] if len(waiting) == 1 else (tree[0], *waiting)
+    return waiting[0] if len(waiting) == 1 else (operation, *waiting)
 
 
 def _compare(operation: str, left: Tree, right: Tree, known: Knowledge) -> Tree:
-    if (ranges := known.get(("ranges",))) and (settled := _compare_ranges(operation, left, right, ranges)) is not None:
-        return settled
+    if type(left) is str:
+        left = left.casefold()
+    if type(right) is str:
+        right = right.casefold()
     if type(left) is not tuple:
         if type(right) is not tuple:
             return COMPARISONS[operation](left, right)
-        operation, left, right = _MIRRORED[operation], right, left
+        operation, left, right = MIRRORED[operation], right, left
+    if is_fault(left) or is_fault(right):
+        return left if is_fault(left) else right
+    if (left[0] != "fact" or is_open(right)) and (settled := compare_ranges(operation, left, right)) is not None:
+        return settled
     if not is_open(right):
         assumed = known.get(("compared", left))
         return (operation, left, right) if assumed is None else COMPARISONS[operation](assumed, right)
@@ -119,32 +152,3 @@ def _compare(operation: str, left: Tree, right: Tree, known: Knowledge) -> Tree:
         comparison = ("<", right, left)
     result = known.get(comparison, comparison)
     return _negate(result) if operation in ("!=", ">=", "<=") else result
-
-
-def _compare_ranges(operation: str, left: Tree, right: Tree, ranges: Mapping[str, Any]) -> bool | None:
-    """The comparison's result, if it is the same wherever in their ranges its facts lie."""
-    first, second = _ends(left, ranges), _ends(right, ranges)
-    if not (first and second):
-        return None
-    if operation in ("==", "!="):
-        return operation == "!=" if first[1] < second[0] or second[1] < first[0] else None
-    results = {COMPARISONS[operation](a, b) for a in first for b in second}
-    return results.pop() if len(results) == 1 else None
-
-
-def _ends(tree: Tree, ranges: Mapping[str, Any]) -> tuple[Any, Any] | None:
-    """The least and the most that a term can be. Each operation has its extremes at the ends of its operands."""
-    if not is_open(tree):
-        return tree, tree
-    if tree[0] == "fact" and tree[1] in ranges:
-        low, high = ranges[tree[1]]
-        return -BOUNDLESS if low is None else low, BOUNDLESS if high is None else high
-    if tree[0] not in _OPERATIONS or None in (operands := [_ends(each, ranges) for each in tree[1:]]):
-        return None
-    ends: list[Any] = operands
-    if tree[0] in ("min", "max"):
-        return tuple(_OPERATIONS[tree[0]](*side) for side in zip(*ends, strict=True))
-    if tree[0] in ("/", "abs") and ends[-1][0] <= 0 <= ends[-1][1]:
-        return None
-    corners = [_OPERATIONS[tree[0]](*corner) for corner in product(*ends)]
-    return min(corners), max(corners)

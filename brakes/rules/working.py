@@ -8,9 +8,10 @@ from decimal import Decimal
 from fractions import Fraction
 from math import ceil, floor
 
+from brakes.rules.arithmetic import whole_months
 from brakes.rules.lines import Line
-from brakes.rules.simplify import BOUNDLESS, whole_months
 from brakes.schemas.fact import Fact, Value
+from brakes.schemas.language.trees import BOUNDLESS
 from brakes.schemas.numbers import in_precision
 from brakes.text import units
 from brakes.text.amounts import Bound, scale_noted

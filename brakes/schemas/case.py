@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date, datetime
-from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -12,15 +11,14 @@ from pydantic import ConfigDict, Field, model_validator
 from brakes.errors import InputError
 from brakes.schemas.base import Frozen, PlacedError
 from brakes.schemas.fact import Value
-from brakes.schemas.policy import Policy, name_key
-from brakes.schemas.values import UNSTATED, Conventions, parse_value
+from brakes.schemas.lists import check_lengths, read_fact
+from brakes.schemas.policy import Policy
+from brakes.schemas.values import UNSTATED, Conventions
 from brakes.wording import suggest
 
 UNNAMED = "case"
 MAX_DOCUMENTS = 1_000
 MAX_CHARACTERS = 10_000_000
-
-_cached_name_key = lru_cache(maxsize=4096)(name_key)
 
 
 class Placed(NamedTuple):
@@ -125,14 +123,16 @@ def read_facts(
     """The typed values among `given`, by fact. Missing values and names that match no fact are left out."""
     values: dict[str, Value] = {}
     for spelling, raw in given.items():
-        if (name := policy.fact_by_key.get(_cached_name_key(spelling))) is None:
-            continue
         try:
-            value = parse_value(policy.facts[name], raw, conventions)
+            if (name := policy.fact_named(spelling)) is None:
+                continue
+            for each, value in read_fact(name, policy.fact(name), raw, conventions):
+                if values.setdefault(each, value) != value:
+                    raise ValueError(f"{each} is given twice, as {values[each]} and as {value}")
         except ValueError as error:
             raise InputError(f"{source}: {spelling}: {error}") from None
-        if value is not None and values.setdefault(name, value) != value:
-            raise InputError(f"{source}: {spelling}: {name} is given twice, as {values[name]} and as {value}")
+    if policy.lists:
+        check_lengths(values, source)
     return values
 
 
@@ -141,6 +141,7 @@ def read_answers(policy: Policy, answers: object, conventions: Conventions = UNS
     if not isinstance(answers, Mapping):
         raise InputError("answers: should map each fact to its value")
     for spelling in answers:
-        if not isinstance(spelling, str) or name_key(spelling) not in policy.fact_by_key:
-            raise InputError(f"answers: {spelling!r} is not a fact" + suggest(str(spelling), policy.facts))
+        if not isinstance(spelling, str) or not policy.fact_named(spelling):
+            parts = [f"{name}.1.{part}" for name, fact in policy.lists.items() for part in fact.of]
+            raise InputError(f"answers: {spelling!r} is not a fact" + suggest(str(spelling), [*policy.facts, *parts]))
     return read_facts(policy, answers, "answers", conventions)

@@ -11,18 +11,18 @@ from brakes.guard.stop import Stop
 from brakes.schemas.base import Frozen
 from brakes.schemas.case import Answer, Document
 from brakes.schemas.fact import FactType, Value
+from brakes.schemas.policy import Outcome as Outcome
 from brakes.wording import show_range, show_value
 
-Outcome = Literal["eligible", "ineligible", "needs_input", "escalated"]
 Reason = Literal["not_stated", "unsure", "conflict", "unreadable"]
 Typed = Annotated[StrictBool | StrictInt | StrictStr | Decimal | date, Field(union_mode="left_to_right")]
 
 
-def _restored(value: Value, info: ValidationInfo) -> Value:
+def _restored(value: Value, type: FactType | None) -> Value:
     """JSON holds amounts and dates as text."""
-    if not isinstance(value, str) or info.data.get("type") not in ("money", "number", "date"):
+    if not isinstance(value, str) or type not in ("money", "number", "date"):
         return value
-    return date.fromisoformat(value) if info.data["type"] == "date" else Decimal(value)
+    return date.fromisoformat(value) if type == "date" else Decimal(value)
 
 
 class FactValue(Frozen):
@@ -33,7 +33,7 @@ class FactValue(Frozen):
     @field_validator("value")
     @classmethod
     def _restore_type(cls, value: Value, info: ValidationInfo) -> Value:
-        return _restored(value, info)
+        return _restored(value, info.data.get("type"))
 
 
 class Known(FactValue):
@@ -73,7 +73,7 @@ class Evidence(Quote, FactValue):
     @field_validator("between")
     @classmethod
     def _restore_ends(cls, ends: tuple[Value | None, ...] | None, info: ValidationInfo) -> object:
-        return ends and tuple(None if end is None else _restored(end, info) for end in ends)
+        return ends and tuple(None if end is None else _restored(end, info.data.get("type")) for end in ends)
 
     @property
     def quotes(self) -> tuple[Quote, ...]:
@@ -109,6 +109,7 @@ class CriterionResult(Frozen):
     when: str
     description: str | None = None
     met: bool | None = Field(description="None while it depends on an unknown fact.")
+    reason: str | None = Field(default=None, description="Why it is met or not, with the figures.")
 
 
 class Decision(Frozen):
@@ -120,6 +121,10 @@ class Decision(Frozen):
     policy_version: str
     as_of: date
     criteria: tuple[CriterionResult, ...]
+    reasons: tuple[str, ...] = Field(default=(), description="What decided the outcome, with the figures.")
+    would_need: tuple[str, ...] = Field(default=(), description="What would have to differ for it to be eligible.")
+    value_types: dict[str, FactType] = Field(default_factory=dict)
+    values: dict[str, Typed | None] = Field(default_factory=dict, description="The named values. None while unknown.")
     facts: tuple[Known, ...]
     evidence: tuple[Evidence, ...] = ()
     missing: tuple[Missing, ...] = ()
@@ -133,6 +138,12 @@ class Decision(Frozen):
     allowed: Budget | None = None
     documents_version: str | None = Field(default=None, description="Tells a follow-up whether there is new text.")
     follows: str | None = Field(default=None, description="The run that this one continues.")
+
+    @field_validator("values")
+    @classmethod
+    def _restore_types(cls, values: dict[str, Value | None], info: ValidationInfo) -> object:
+        types = info.data.get("value_types", {})
+        return {name: None if each is None else _restored(each, types.get(name)) for name, each in values.items()}
 
     @property
     def partial(self) -> bool:

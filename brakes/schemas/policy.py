@@ -1,28 +1,27 @@
-"""A policy: the facts it needs and the criteria that a case must meet."""
+"""A policy: the facts it needs, what it works out from them, and the criteria that a case must meet."""
 
 import hashlib
 import keyword
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from brakes.schemas.base import Frozen, Place, PlacedError
-from brakes.schemas.expression import RESERVED, Extent, Tree, Typed, extent, leaves, named_fact, parse_condition
-from brakes.schemas.fact import Fact
+from brakes.schemas.fact import Fact, FactType
+from brakes.schemas.language.constants import Constant, as_written
+from brakes.schemas.language.logic import RESERVED, Compiler, Logic
+from brakes.schemas.names import by_key, fact_at, name_key, path_named
 
-MAX_FACTS = 300
-MAX_CRITERIA = 300
-MAX_EXTENT = Extent(size=20_000, depth=100)
-_TOO_LARGE = f"with its criteria written out, an expression may have {MAX_EXTENT.size:,} terms, {MAX_EXTENT.depth} deep"
+__all__ = ["Criterion", "Example", "Formula", "Outcome", "Policy", "name_key"]
 
+Outcome = Literal["eligible", "ineligible", "needs_input", "escalated"]
 
-def name_key(name: str) -> str:
-    """`Annual Income`, `annual-income` and `annualIncome` are all the same name."""
-    return re.sub(r"[\W_]+", "", name).casefold()
+MAX_ENTRIES = 300  # in each section
+UNNAMED = "refer_when"
 
 
 class Criterion(Frozen):
@@ -30,15 +29,37 @@ class Criterion(Frozen):
     description: str | None = None
     source: str | None = Field(default=None, description="The sentence of the written policy that this encodes.")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _accept_bare_expression(cls, given: object) -> object:
-        return {"when": given} if isinstance(given, str) else given
+
+class Formula(Frozen):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    formula: str
+    description: str | None = None
+    source: str | None = Field(default=None, description="The sentence of the written policy that this encodes.")
 
 
-class Logic(NamedTuple):
-    criteria: dict[str, Tree]  # each one after those that it names
-    eligible: Tree
+def _criterion(given: object) -> object:
+    return {"when": given} if isinstance(given, str) else given
+
+
+def _formula(given: object) -> object:
+    if isinstance(given, list):  # which is what YAML makes of [m for m in members if m.age < 18]
+        given = f"[{', '.join(map(str, given))}]"
+    return {"formula": str(given)} if isinstance(given, str | int | float) else given
+
+
+Condition = Annotated[Criterion, BeforeValidator(_criterion, json_schema_input_type=str | Criterion)]
+Calculation = Annotated[Formula, BeforeValidator(_formula, json_schema_input_type=str | float | list[Any] | Formula)]
+
+
+class Example(Frozen):
+    """A case, and what the policy should make of it."""
+
+    fields: dict[str, Any] = {}
+    as_of: date | None = None
+    expected: Outcome
+    values: dict[str, Any] = Field(default={}, description="What named values should come to.")
+    missing: tuple[str, ...] | None = Field(default=None, description="The facts that should be asked for.")
 
 
 class Policy(Frozen):
@@ -46,78 +67,89 @@ class Policy(Frozen):
 
     name: str = Field(min_length=1)
     description: str | None = None
-    facts: dict[str, Fact] = Field(min_length=1, max_length=MAX_FACTS)
-    criteria: dict[str, Criterion] = Field(default={}, max_length=MAX_CRITERIA)
+    facts: dict[str, Fact] = Field(min_length=1, max_length=MAX_ENTRIES, description="What to find out about a case.")
+    constants: dict[str, Constant] = Field(
+        default={}, max_length=MAX_ENTRIES, description="Single values, lists, tables, and values by date."
+    )
+    values: dict[str, Calculation] = Field(default={}, max_length=MAX_ENTRIES, description="What to work out.")
+    criteria: dict[str, Condition] = Field(default={}, max_length=MAX_ENTRIES)
     eligible_when: str | None = Field(default=None, description="By default, all the criteria.")
+    refer_when: dict[str, Condition] = Field(
+        default={}, max_length=MAX_ENTRIES, description="A condition, or several by name, that send a case to a person."
+    )
     min_confidence: float = Field(default=0.7, ge=0, le=1, description="Findings below this are rejected.")
+    examples: dict[str, Example] = Field(default={}, description="Cases by name, which `brakes check` runs.")
+
+    @field_validator("constants", mode="before")
+    @classmethod
+    def _keep_as_written(cls, given: object) -> object:
+        return as_written(given) if isinstance(given, Mapping) else given
+
+    @field_validator("refer_when", mode="before", json_schema_input_type=Condition | dict[str, Condition])
+    @classmethod
+    def _accept_one_condition(cls, given: object) -> object:
+        return {UNNAMED: given} if isinstance(given, str) or (isinstance(given, Mapping) and "when" in given) else given
 
     @model_validator(mode="after")
     def _check_names_and_expressions(self) -> Self:
-        for section, names in (("facts", self.facts), ("criteria", self.criteria)):
+        _check_facts(("facts",), self.facts)
+        for section in ("constants", "values", "criteria"):
+            _check_names((section,), getattr(self, section))
+        for section, names, earlier in (("constants", self.constants, {}), ("values", self.values, self.constants)):
             for name in names:
-                if not name.isidentifier() or keyword.iskeyword(name) or name in RESERVED:
-                    usable = re.sub(r"\W+", "_", name).strip("_")
-                    usable = usable if usable != name and usable.isidentifier() else f"is_{usable}"
-                    raise PlacedError((section, name), f"cannot be used in an expression; name it {usable!r}")
-        try:
-            _check_extent(self.logic)
-        except RecursionError:
-            raise PlacedError(("criteria",), _TOO_LARGE) from None
-        _ = self.fact_by_key
+                if name in self.facts or name in earlier:
+                    raise PlacedError((section, name), "a fact or a constant has this name too; rename one")
+        _ = self.logic
         return self
 
     @cached_property
     def version(self) -> str:
-        """Changes whenever the policy's content does."""
-        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:12]
+        """Changes whenever the policy's content does. Its examples decide nothing, so they do not count."""
+        content = self.model_dump_json(exclude_defaults=True, exclude={"examples"})
+        return hashlib.sha256(content.encode()).hexdigest()[:12]
 
     @cached_property
     def fact_by_key(self) -> dict[str, str]:
         """The fact that each name or alias stands for, by its `name_key`."""
-        found: dict[str, str] = {}
-        for name, fact in self.facts.items():
-            for spelling in (name, *fact.aliases):
-                if (owner := found.setdefault(name_key(spelling), name)) != name:
-                    raise PlacedError(("facts", name), f"{spelling!r} already names the fact {owner!r}; rename one")
-        return found
+        return by_key(self.facts)
+
+    @cached_property
+    def lists(self) -> dict[str, Fact]:
+        return {name: fact for name, fact in self.facts.items() if fact.of}
 
     @cached_property
     def logic(self) -> Logic:
-        facts = {name: named_fact(name, fact) for name, fact in self.facts.items()}
-        criteria = {name: Typed(("criterion", name), "boolean") for name in self.criteria}
-        # `age: age >= 21` is natural, so a shared name means the fact here and the criterion in eligible_when.
-        in_criteria = criteria | facts
-        trees = {name: _parse(("criteria", name), each.when, in_criteria) for name, each in self.criteria.items()}
-        if self.eligible_when is None:
-            if not trees:
-                raise PlacedError(("criteria",), "a policy needs criteria, or eligible_when over its facts")
-            return Logic(_in_dependency_order(trees), ("and", *(each.tree for each in criteria.values())))
-        eligible = _parse(("eligible_when",), self.eligible_when, facts | criteria)
-        for name in leaves(eligible, "criterion"):
-            if name in facts and facts[name].kind == "boolean" and trees[name] != facts[name].tree:
-                raise PlacedError(("eligible_when",), f"{name!r} is both a fact and a criterion; rename one")
-        return Logic(_in_dependency_order(trees), eligible)
+        values = {name: each.formula for name, each in self.values.items()}
+        criteria = {name: each.when for name, each in self.criteria.items()}
+        referrals = {name: each.when for name, each in self.refer_when.items()}
+        return Compiler(self.facts, self.constants, values, criteria).compile(self.eligible_when, referrals)
+
+    @cached_property
+    def value_types(self) -> dict[str, FactType]:
+        kinds: dict[str, FactType] = {"boolean": "boolean", "date": "date", "text": "text"}
+        values = self.logic.values.items()
+        return {name: kinds.get(each.kind, "number" if each.currency is None else "money") for name, each in values}
+
+    def fact(self, name: str) -> Fact:
+        """A fact, or a part of one item such as `members.2.age`. Raises KeyError."""
+        return self.facts.get(name) or fact_at(self.facts, name)
+
+    def fact_named(self, spelling: str) -> str | None:
+        """The name of the fact, or of the part of an item, however it is spelt."""
+        found = self.fact_by_key.get(name_key(spelling))
+        return found or (path_named(self.lists, spelling) if self.lists else None)
 
 
-def _parse(place: Place, text: str, names: Mapping[str, Typed]) -> Tree:
-    try:
-        return parse_condition(text, names)
-    except ValueError as error:
-        raise PlacedError(place, str(error)) from None
+def _check_facts(place: Place, facts: Mapping[str, Fact]) -> None:
+    _check_names(place, facts)
+    by_key(facts, place)
+    for name, fact in facts.items():
+        _check_facts((*place, name, "of"), fact.of)
 
 
-def _in_dependency_order(trees: dict[str, Tree]) -> dict[str, Tree]:
-    sorter = TopologicalSorter({name: leaves(tree, "criterion") for name, tree in trees.items()})
-    try:
-        return {name: trees[name] for name in sorter.static_order()}
-    except CycleError as error:
-        cycle = error.args[1]
-        raise PlacedError(("criteria", cycle[0]), f"depends on itself: {' -> '.join(cycle)}") from None
-
-
-def _check_extent(logic: Logic) -> None:
-    extents: dict[str, Extent] = {}
-    for name, tree in (*logic.criteria.items(), ("", logic.eligible)):
-        extents[name] = found = extent(tree, extents)
-        if found.size > MAX_EXTENT.size or found.depth > MAX_EXTENT.depth:
-            raise PlacedError(("criteria", name) if name else ("eligible_when",), _TOO_LARGE)
+def _check_names(place: Place, names: Iterable[str]) -> None:
+    for name in names:
+        if not name.isidentifier() or keyword.iskeyword(name) or name in RESERVED:
+            usable = re.sub(r"\W+", "_", name).strip("_")
+            usable = usable if usable != name and usable.isidentifier() else f"is_{usable}"
+            raise PlacedError((*place, name), f"cannot be used in an expression; name it {usable!r}")

@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 import yaml
@@ -28,6 +30,16 @@ def load_policy(path: str | os.PathLike[str]) -> Policy:
 
 
 def load_yaml(schema: type[Schema], path: str | os.PathLike[str]) -> Schema:
+    return load_placed(schema, path)[0]
+
+
+def editor_schema() -> dict[str, Any]:
+    """The JSON Schema of a policy file."""
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Policy.model_json_schema()}
+
+
+def load_placed(schema: type[Schema], path: str | os.PathLike[str]) -> tuple[Schema, Callable[[Place], str]]:
+    """The file's content, and a function that gives the line of any place in it."""
     try:
         with Path(path).open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -36,7 +48,7 @@ def load_yaml(schema: type[Schema], path: str | os.PathLike[str]) -> Schema:
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: a policy file may have {MAX_BYTES:,} bytes")
     reader = _Reader(str(path))
-    return parse(schema, reader.plain(_compose(content, str(path))), reader.where)
+    return parse(schema, reader.plain(_compose(content, str(path))), reader.where), reader.where
 
 
 def _compose(content: bytes, source: str) -> yaml.Node:

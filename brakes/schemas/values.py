@@ -17,6 +17,7 @@ from brakes.wording import excerpt, suggest
 Fold = Callable[[str], str]
 
 MAX_DIGITS = 30
+MAX_ITEMS = 1_000
 UNCALCULATED = "#UNCALCULATED!"
 
 # fmt: off
@@ -203,6 +204,18 @@ def _text(fact: Fact, raw: object, conventions: Conventions) -> str | None:
     return None if folded in _MISSING and folded != "none" else text
 
 
+def _length(fact: Fact, raw: object, conventions: Conventions) -> int:
+    """How many items a list has. `read_value` takes the items themselves."""
+    text = "" if isinstance(raw, dict | bool) else _narrow(raw).casefold()
+    if text == "none":
+        return 0
+    if not (text.isdecimal() and len(text) < 19):
+        raise ValueError(f'is not a list; give its items, as [{{"{next(iter(fact.of))}": ...}}], or how many there are')
+    if int(text) > MAX_ITEMS:
+        raise ValueError(f"is too many; a list may have {MAX_ITEMS:,} items")
+    return int(text)
+
+
 _READERS: dict[str, Callable[[Fact, object, Conventions], Value | None]] = {
     "boolean": _boolean,
     "integer": _integer,
@@ -211,4 +224,5 @@ _READERS: dict[str, Callable[[Fact, object, Conventions], Value | None]] = {
     "date": _date,
     "choice": _choice,
     "text": _text,
+    "list": _length,
 }

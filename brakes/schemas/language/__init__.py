@@ -1,0 +1,1 @@
+"""The expressions of a policy, read into trees. Python's parser reads the text; nothing executes it."""

@@ -1,0 +1,44 @@
+"""Read an expression's text, and explain the slips that people make in it."""
+
+import ast
+import re
+
+from brakes.wording import excerpt
+
+MAX_LENGTH = 20_000
+
+_QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
+# Python reads these, but not as their author means them.
+_TRAPS = {
+    r"\d,\d{3}\b": "write numbers plainly, as 40000, and put a space after each comma of a list",
+    r"#": "a comment would hide the rest of the expression; put it on a line above",
+    r'"" *""': "put a comma between quoted values",
+    r"\b[\d.]+[eE][-+]?\d{3}": "a number's exponent may have two digits",
+}
+_HINTS = {
+    r"[$£€]|\d\s*%|\dk\b": "write numbers plainly, as 40000 or 0.35",
+    r"(?<![\"'])\b\d{4}-\d\d-\d\d": 'write a date as date("2026-01-31")',
+    r"=>|=<|[≥≤≠]|<>": "write >=, <= or !=",
+    r"(?<![<>=!])(?<!default)=(?!=)": "compare with ==",
+    r"&|\||!(?!=)|\b(AND|OR|NOT|IN)\b": "write and, or, not, in",
+    r"[“”‘’]": "use straight quotes",
+}
+
+
+def read_syntax(text: str) -> tuple[str, ast.expr]:
+    """The text on one line, and its syntax. Raises ValueError with the cause."""
+    if len(text) > MAX_LENGTH:
+        raise ValueError(f"an expression may have {MAX_LENGTH:,} characters; split it into criteria")
+    source = re.sub(r"\s", " ", text).strip()
+    for pattern, hint in _TRAPS.items():
+        if re.search(pattern, _QUOTED.sub('""', source)):
+            raise ValueError(f"cannot read {excerpt(source)!r}; {hint}")
+    try:
+        return source, ast.parse(source, mode="eval").body
+    except SyntaxError as error:
+        raise unreadable(source, error.msg) from None
+
+
+def unreadable(source: str, cause: str) -> ValueError:
+    hints = [hint for pattern, hint in _HINTS.items() if re.search(pattern, source)]
+    return ValueError(f"cannot read {excerpt(source)!r}; {hints[0] if hints else cause}")

@@ -1,0 +1,84 @@
+"""Read a list's items into plain facts, and speak of one item."""
+
+import json
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+
+from brakes.errors import InputError
+from brakes.schemas.fact import Fact, Value
+from brakes.schemas.names import NAME, item_of, items_seen, name_key, part_by_key, part_of
+from brakes.schemas.policy import Policy
+from brakes.schemas.values import Conventions, parse_value
+from brakes.wording import capital, counted, excerpt, one_of, show_value, spoken, suggest
+
+PARTS_SHOWN = 3
+
+
+def read_fact(name: str, fact: Fact, raw: object, conventions: Conventions) -> list[tuple[str, Value]]:
+    """The fact's value, and for a list the parts of its items too. Raises ValueError with the cause."""
+    if fact.of and isinstance(raw, str) and raw.lstrip().startswith("["):
+        try:
+            raw = json.loads(raw, parse_float=Decimal)
+        except (ValueError, RecursionError):
+            raise ValueError(f"{excerpt(raw)!r} is not valid JSON; put double quotes around names and text") from None
+    if not (fact.of and isinstance(raw, list | tuple)):
+        value = parse_value(fact, raw, conventions)
+        return [] if value is None else [(name, value)]
+    values = read_fact(name, fact, len(raw), conventions)
+    for number, item in enumerate(raw, 1):
+        try:
+            values += _read_item(f"{name}.{number}", fact, item, conventions)
+        except ValueError as error:
+            raise ValueError(f"item {number}: {error}") from None
+    return values
+
+
+def _read_item(path: str, fact: Fact, item: object, conventions: Conventions) -> Iterator[tuple[str, Value]]:
+    if item is None:
+        return
+    if not isinstance(item, Mapping):
+        if len(fact.of) > 1:
+            raise ValueError(f"should map each of {excerpt(', '.join(fact.of))} to its value")
+        item = dict.fromkeys(fact.of, item)
+    parts = part_by_key(fact)
+    named = [(part, key) for key in item if (part := parts.get(name_key(str(key))))]
+    if item and not named:
+        raise ValueError("has none of the list's parts" + suggest(str(next(iter(item))), fact.of))
+    for part, key in named:
+        try:
+            yield from read_fact(f"{path}.{part}", part_of(fact, part), item[key], conventions)
+        except ValueError as error:
+            if part_of(fact, part) is not NAME:
+                raise ValueError(f"{key}: {error}") from None
+
+
+def check_lengths(values: Mapping[str, Value], source: str) -> None:
+    for name, last in items_seen(values).items():
+        if isinstance(length := values.get(name), int) and last > length:
+            raise InputError(f"{source}: {name} has {counted(length, 'item')}, so there is no {name}.{last}")
+
+
+def item_name(item: str, values: Mapping[str, Value]) -> str:
+    """`Ana (member 2)`, or just `member 2`."""
+    listed, _, number = item.rpartition(".")
+    owner, _, plural = listed.rpartition(".")
+    place = f"{one_of(spoken(plural))} {number}" + (f" of {item_name(owner, values)}" if owner else "")
+    return f"{excerpt(str(name))} ({place})" if (name := values.get(f"{item}.name")) else place
+
+
+def item_described(policy: Policy, item: str, values: Mapping[str, Value]) -> str:
+    """By its name, or else by what is known of it."""
+    if f"{item}.name" in values:
+        return item_name(item, values)
+    parts = policy.fact(item.rpartition(".")[0]).of
+    known = sorted((part for part in parts if f"{item}.{part}" in values), key=lambda part: parts[part].type != "text")
+    shown = ", ".join(f"{spoken(part)} {excerpt(show_value(values[f'{item}.{part}']))}" for part in known[:PARTS_SHOWN])
+    return item_name(item, values) + (f" ({shown})" if shown else "")
+
+
+def question_for(policy: Policy, name: str, values: Mapping[str, Value]) -> str:
+    """The fact's question, which for a part says whose it is."""
+    question = policy.fact(name).question
+    if not (item := item_of(name)):
+        return question
+    return f"{capital(item_described(policy, item, values))}: {question}"

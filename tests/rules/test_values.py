@@ -1,0 +1,214 @@
+"""Constants, named values, referrals, and the reasons that are given for them."""
+
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from brakes import InputError, load_policy
+from brakes.rules.account import account_of
+from brakes.rules.evaluation import evaluate
+from brakes.schemas.case import read_facts
+
+FACTS = """\
+name: p
+facts:
+  n: {type: integer, question: "?"}
+  size: {type: integer, question: "?", min: 1}
+  rent: {type: money, unit: GBP, question: "?"}
+  postcode: {type: text, question: "?"}
+  region: {type: choice, choices: [north, south], question: "?"}
+  couple: {type: boolean, question: "?"}
+  start: {type: date, question: "?"}
+  people:
+    type: list
+    question: "?"
+    of:
+      age: {type: integer, question: "?"}
+      pay: {type: money, unit: GBP, question: "?", min: 0}
+"""
+
+
+@pytest.fixture
+def apply(tmp_path):
+    def load_and_apply(rest, as_of=date(2026, 6, 1), **fields):
+        (tmp_path / "p.yaml").write_text(FACTS + rest)
+        policy = load_policy(tmp_path / "p.yaml")
+        assert type(policy).model_validate_json(policy.model_dump_json()).version == policy.version
+        evaluation = evaluate(policy, read_facts(policy, fields, "case"), as_of)
+        return evaluation, account_of(policy, evaluation)
+
+    return load_and_apply
+
+
+@pytest.fixture
+def value(apply):
+    def work_out(constant, formula, **fields):
+        rest = f"constants:\n  t: {constant}\nvalues:\n  v: |\n    {formula}\neligible_when: 'true'\n"
+        evaluation, account = apply(rest, **fields)
+        return account.escalation or evaluation.values["v"]
+
+    return work_out
+
+
+GAP = "The table t has no entry for this case."
+BANDS = "{under 18: 1, 18 to 64: 2, 65+: 3}"
+DATED = "{2026-06-01: 20, 2025-01-01: 10, 2026-06-02: 30}"
+
+
+@pytest.mark.parametrize(
+    ("constant", "formula", "fields", "expected"),
+    [
+        ("0.10", "t * 3", {}, Decimal("0.30")),
+        ("{1: 10, 2: 20}", "t[n]", {"n": 2}, 20),
+        ("{1: 10, 2: 20}", "t[n]", {"n": 3}, GAP),
+        ("{1: 10, 2: 20}", "t[n / 2]", {"n": 3}, GAP),
+        ("{1: 10, 2: 20}", "t[n]", {}, None),
+        ("{1: 10, 2: 20}", "t[n] if n in t else 0", {"n": 3}, 0),
+        ("{1: 10, otherwise: 5}", "t[n]", {"n": 3}, 5),
+        *((BANDS, "t[n]", {"n": n}, band) for n, band in {17: 1, 18: 2, 64: 2, 65: 3}.items()),
+        (BANDS, "t[rent]", {"rent": "64.5"}, GAP),
+        *(("{up to 5: A, up to 9: b, over 9: C}", "t[n]", {"n": n}, x) for n, x in {5: "A", 6: "b", 10: "C"}.items()),
+        *(("{from 9: 2, from 0: 1}", "t[rent]", {"rent": x}, y) for x, y in {-1: GAP, 8.99: 1, 9: 2}.items()),
+        ("{0-4: 1, over 4 to under 6: 2, 6 or more: 3}", "t[rent]", {"rent": 5.99}, 2),
+        ("{north: 1, South: 2}", "t[region]", {"region": "south"}, 2),
+        ("{E1: 1, 10001: 2}", "t[postcode]", {"postcode": "e10"}, GAP),
+        ("{yes: 1, no: 2}", "t[couple]", {"couple": False}, 2),
+        ("{north: {1: 5, 2: 6}, south: {1: 7}}", "t[region][n]", {"region": "north", "n": 2}, 6),
+        ("{1: {rate: 5, band: A}}", "t[n].rate", {"n": 1}, 5),
+        (DATED, "t", {}, 20),
+        (DATED, "t", {"as_of": date(2026, 5, 31)}, 10),
+        (DATED, "t", {"as_of": date(2024, 12, 31)}, "The table t has no entry before 2025-01-01."),
+        (DATED, "t[start]", {"start": "2030-01-01"}, 30),
+        ("{2025-01-01: {1: 5}, 2026-01-01: {1: 6}}", "t[n]", {"n": 1}, 6),
+        ("{1: {2025-01-01: 5, 2027-01-01: 6}}", "t[n]", {"n": 1}, 5),
+        ("[E1, 10001]", "postcode in t", {"postcode": "10001"}, True),
+        ("{2025-01-01: [E1], 2026-01-01: [E2]}", "postcode in t", {"postcode": "E1"}, False),
+        ("[E1, SW]", "postcode.startswith(t)", {"postcode": "sw1a 1aa"}, True),
+        ("[E1, SW]", "any(postcode.endswith(each) for each in t)", {"postcode": "sw1"}, False),
+        ("1", "'1a' in postcode", {"postcode": "SW1A"}, True),
+        ("1", "postcode.startswith('E')", {}, None),
+        ("1", "round(rent, 2)", {"rent": 2.675}, Decimal("2.68")),
+        ("1", "round(rent)", {"rent": "2.5"}, 3),
+        ("1", "round(rent)", {"rent": "-2.5"}, -3),
+        ("1", "round(rent, -2)", {"rent": 1250}, 1300),
+        ("1", "ceil(rent * 1.4 / 12)", {"rent": 17350}, 2025),
+        ("1", "ceil(rent / 3 * 3)", {"rent": 100}, 100),
+        ("1", "floor(rent / 3, 2)", {"rent": 2}, Decimal("0.66")),
+        ("1", "max(100 - sum(p.pay for p in people), 0)", {"people": [{"pay": 101}, {}]}, 0),
+    ],
+)
+def test_a_value_is_worked_out_or_the_gap_is_named(value, constant, formula, fields, expected):
+    assert value(constant, formula, **fields) == expected
+
+
+@pytest.mark.parametrize(
+    ("constant", "formula", "message"),
+    [
+        ("{1: 14,580}", "t[n]", "p.yaml:17: constants.t.580: has no value; write numbers plainly"),
+        ("{1: 5, 2: $6}", "t[n]", "holds '$6'; write numbers plainly"),
+        ("35%", "t * 2", "write numbers without quotes, signs or commas"),
+        ("{0 to 18: 1, 18 to 64: 2}", "t[n]", "the keys '0 to 18' and '18 to 64' of t overlap"),
+        ("{from 0: 1, up to 9: 2}", "t[n]", "overlap"),
+        ("{few: 1}", "t[n]", "write 3, 18 to 64"),
+        ("{nort: 1}", "t[region]", "is not a choice; did you mean 'north'?"),
+        ("{1: 2}", "t + 1", "t is a table; say which entry, as in t[key]"),
+        ("{rate: 2}", "t.rat", "did you mean 'rate'?"),
+        ("{2025-01-01: 1, 2: 2}", "t", "some of its keys are dates"),
+        ("{2025-13-01: 1}", "t", "is not a date"),
+        ("1", "v + 1", "depends on itself: v -> v"),
+        ("1", "round(rent, n)", "decimal places as a whole number"),
+        ("1", "sum(people)", "say which part"),
+        ("1", "people[0].age", "go through a list"),
+        ("1", "sum(p.agee for p in people)", "did you mean 'age'?"),
+        ("1", "age > 3", "'age' is a part of people"),
+        ("1", "sum(1 for a in people for b in people for c in people)", "2 loops inside one another"),
+        ("1", "postcode.upper()", "not part of the policy language"),
+        ("1", "[p.__class__ for p in people]", "the list has no part '__class__'"),
+    ],
+)
+def test_a_fault_in_a_constant_or_a_value_is_refused_at_load(value, constant, formula, message):
+    with pytest.raises(InputError) as raised:
+        value(constant, formula)
+    assert message in str(raised.value)
+
+
+def test_an_unknown_key_is_not_asked_for_where_every_entry_gives_the_same_result(apply):
+    rest = "constants: {t: {1: 10, 2: 20}}\nvalues: {limit: 't[min(size, 2)]'}\neligible_when: rent <= limit\n"
+    assert [apply(rest, rent=rent)[0].outcome for rent in (10, 15, 21)] == ["eligible", "needs_input", "ineligible"]
+
+
+def test_a_gap_that_cannot_change_the_outcome_escalates_nothing(apply):
+    rest = "constants: {t: {1: 10}}\neligible_when: couple or rent <= t[n]\n"
+    assert apply(rest, n=9, couple=True)[0].outcome == "eligible"
+    assert apply(rest, n=9)[0].needed == ["couple"]
+    _, account = apply(rest, n=9, couple=False)
+    assert account.reasons == ("The table t has no entry for this case; it was looked up by 9.",)
+
+
+def test_a_referral_overrides_either_verdict_and_is_asked_about_until_it_is_known(apply):
+    rest = "eligible_when: couple\nrefer_when: rent > 5000\n"
+    for couple in (True, False, None):
+        evaluation, account = apply(rest, couple=couple, rent=6000)
+        assert (evaluation.outcome, account.reasons) == ("escalated", ("Rent £6,000 is above £5,000.",))
+        assert account.escalation == "The policy refers this case to a person: rent > 5000."
+    assert apply(rest, couple=False)[0].needed == ["rent"]
+    assert apply(rest, couple=False, rent=1)[0].outcome == "ineligible"
+
+
+MEANS = """\
+constants: {limits: {1: 1500, 2: 1900}}
+values:
+  household_income: sum(p.pay for p in people)
+  limit: limits[min(len(people), 2)]
+  adults: [p for p in people if p.age >= 18]
+"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "fields", "reasons", "would_need"),
+    [
+        (
+            "household_income <= limit",
+            {"people": [2000, 570]},
+            "Household income £2,570 is above the limit of £1,900 for 2 people.",
+            "Household income would have to be at most £1,900, which is £670 less.",
+        ),
+        (
+            "household_income <= limit",
+            {"people": [2000.5, None, None]},
+            "Household income is at least £2,000.50, which is above the limit of £1,900 for 3 people.",
+            "Household income would have to be at most £1,900.",
+        ),
+        (
+            "region in ['north'] or couple",
+            {"region": "south", "couple": False},
+            "Region is south, not north. Couple: no.",
+            "Region would have to be north, or couple would have to be yes.",
+        ),
+        (
+            "all(p.pay < 100 for p in people)",
+            {"people": [5, 100]},
+            "For person 2, pay £100 is at least £100.",
+            "For person 2, pay would have to be below £100.",
+        ),
+        (
+            "any(p.pay > 100 for p in people)",
+            {"people": [5]},
+            'No person meets "pay is above 100".',
+            'It would have to be true that some person meets "pay is above 100".',
+        ),
+        ("rent / 3 > 33.33", {"rent": 100, "people": [1]}, "Rent / 3 is £33.33333333, which is above £33.33.", ""),
+        (
+            "start < '2026-01-01' and not postcode.startswith('E')",
+            {"start": "2026-01-01", "postcode": "E1"},
+            "Start 2026-01-01 is on or after 2026-01-01. Postcode E1 does start with E.",
+            "Start would have to be before 2026-01-01. Postcode would have to not start with E.",
+        ),
+    ],
+)
+def test_reasons_give_the_figures_and_what_would_have_to_differ(apply, condition, fields, reasons, would_need):
+    fields = fields | {"people": [{"pay": pay} for pay in fields.get("people", ())]}
+    _, account = apply(f"{MEANS}criteria:\n  test: {condition}\n", **fields)
+    assert " ".join(account.reasons) == account.criteria[0].reason == reasons
+    assert " ".join(account.would_need) == would_need
