@@ -1,9 +1,9 @@
+from .connectors.lookups import Lookup as Lookup
+from .connectors.sqlite import sqlite_lookup as sqlite_lookup
 from .errors import BrakesError as BrakesError
 from .errors import InputError as InputError
 from .errors import SetupError as SetupError
-from .nodes.lookups import Lookup as Lookup
 from .nodes.setup import Setup as Setup
-from .nodes.sqlite_lookups import sqlite_lookup as sqlite_lookup
 from .schemas.case import Case as Case
 from .schemas.case import Document as Document
 from .schemas.decision import Decision as Decision

@@ -14,8 +14,8 @@ from brakes.files.items import BadRow, Row
 from brakes.files.results.formats import json_line
 from brakes.guard.budget import Usage
 from brakes.guard.stop import Stop
-from brakes.nodes.intake import Intake, follow
-from brakes.nodes.outcome import decide, standing
+from brakes.nodes.intake import Briefing, follow, start
+from brakes.nodes.outcome import assess, decide
 from brakes.nodes.setup import Setup
 from brakes.redaction import Redactor
 from brakes.schemas.base import parse
@@ -54,7 +54,7 @@ class Direct:
     def __init__(self, policy: Policy, context: Context, setup: Setup, keys: Keys, records: bool) -> None:
         self._policy, self._context, self._setup, self._keys = policy, context, setup, keys
         self._records, self._redact = records, Redactor()
-        self._intake = Intake(policy, context)
+        self._briefing = Briefing(policy, context)
         self._unrecorded: list[Decided] = []
 
     def take(self, items: Sequence[tuple[int, Item]]) -> list[Entry]:
@@ -70,7 +70,7 @@ class Direct:
                 if at in alike:
                     case, record = recall(case, liken(case, alike[at], self._policy, self._redact), self._policy)
                     entry.content = _case_json(case)
-                entry.brief = self._intake.brief(case, self._keys.run_id(number, entry.content))
+                entry.brief = self._briefing.brief(case, self._keys.run_id(number, entry.content))
             except InputError as error:
                 entry.end(BadRow(case.id, entry.place, str(error)))
                 continue
@@ -92,12 +92,12 @@ class Direct:
 
     def decide(self, entry: Entry) -> bool:
         """Gives the entry its result, unless it needs the graph."""
-        brief, progress = entry.brief, self._intake.progress
-        assert brief, "a bad row already has its result"
-        now = standing(brief, progress)
-        if now.wanted and (self._setup.lookups or any(document.text.strip() for document in brief.case.documents)):
+        assert entry.brief, "a bad row already has its result"
+        state = start(entry.brief)
+        assessment = assess(state)
+        if assessment.wanted and (self._setup.lookups or entry.brief.has_text):
             return False
-        decision = decide(brief, progress, now, _NOTHING)
+        decision = decide(state, assessment, _NOTHING)
         if decision.stop and self._setup.webhook:  # only the graph's finisher posts an escalation
             return False
         self._end(entry, decision)
@@ -105,12 +105,11 @@ class Direct:
 
     def turn_away(self, entry: Entry, brief: Brief, previous: Decision | None, cause: Stop) -> Decision:
         """Escalate a case that the batch will not start, with what an earlier run verified."""
-        progress = self._intake.progress
-        if previous:
-            brief, progress = follow(previous, brief)
+        state = follow(previous, brief) if previous else start(brief)
+        brief = state["brief"]
         stop = Stop(reason=cause.reason, message=f"Not started. {cause.message}")
         brief = brief.model_copy(update={"run_id": self._keys.variant(brief.run_id, stop.message, brief.follows)})
-        decision = decide(brief, progress.but(stop=stop), standing(brief, progress), _NOTHING)
+        decision = decide(state | {"brief": brief, "stop": stop}, assess(state), _NOTHING)
         self._end(entry, decision)
         return decision
 

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 import orjson
 
 from brakes.batch.summary import is_cut_short
+from brakes.connectors.lookups import Lookup
 from brakes.guard.budget import Budget
 from brakes.guard.deadline import within_deadline
 from brakes.guard.meter import Meter, Step, current_step, using
 from brakes.guard.stop import Stop, Stopped
-from brakes.nodes.intake import can_read_on, depends_on_date
-from brakes.nodes.lookups import Lookup
-from brakes.nodes.outcome import standing
+from brakes.nodes.intake import can_read_on, depends_on_date, start
+from brakes.nodes.outcome import assess
 from brakes.nodes.setup import Setup
 from brakes.redaction import Redactor
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy, name_key
-from brakes.schemas.work import Brief, Progress
+from brakes.schemas.work import Brief
 from brakes.traces.results import Kept, find_results
 
 
@@ -92,7 +92,7 @@ class Resume:
             return False
         if kept.stop and kept.stop.reason == "tool":
             return True  # The graph tries them again.
-        wanted = standing(brief, Progress(wanted=tuple(brief.policy.facts))).wanted
+        wanted = assess(start(brief)).wanted
         before = {each.name: each.text for each in kept.lookups}
         asked = (each for each in self._lookups if each.document_name in before or each.helps_with(wanted))
         now = {each.document_name: text for each in asked if (text := _fetch(each, brief.case, self._context.budget))}

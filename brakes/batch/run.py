@@ -23,7 +23,7 @@ from brakes.files.items import BadRow
 from brakes.guard.stop import Stop
 from brakes.models.names import model_name
 from brakes.nodes.intake import follow
-from brakes.nodes.outcome import standing
+from brakes.nodes.outcome import assess
 from brakes.nodes.setup import Setup
 from brakes.schemas.base import Frozen, parse
 from brakes.schemas.context import Context
@@ -128,7 +128,7 @@ class Batch:
         assert brief, "a bad row already has its result"
         if unchecked:
             self.summary.count(self._direct.turn_away(entry, brief, None, unchecked))
-        elif (halt := self.summary.halt) and (not previous or standing(*follow(previous, brief)).wanted):
+        elif (halt := self.summary.halt) and (not previous or assess(follow(previous, brief)).wanted):
             self.summary.count(self._direct.turn_away(entry, brief, previous, halt))
             self._turned_away += halt.reason != "ledger"  # A spent cap is an answer, and an outage is none.
         elif key in self._running:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypedDict
 
 from langgraph.graph import START, StateGraph
+from langgraph.runtime import Runtime
 
 from brakes.drafting.proposal import Draft, DraftTask, Proposal, check_proposal
 from brakes.errors import InputError, SetupError
@@ -11,7 +12,7 @@ from brakes.graph.limits import case_budget
 from brakes.guard import ContractViolation, Stop, Usage, guard, stop_of, usage_of
 from brakes.models.base import running_meter
 from brakes.models.names import is_hosted, model_name, open_model
-from brakes.nodes.asking import Agent
+from brakes.nodes.agent import Agent
 from brakes.schemas.context import Context
 from brakes.traces import Recorder
 
@@ -24,33 +25,40 @@ DRAFTER = Agent("drafter", Proposal, package="brakes.drafting")
 
 
 class DraftState(TypedDict, total=False):
-    text: str
-    model: str
-    attempts_left: int
-    problem: str | None
-    draft: Draft
+    text: str  # the input: a policy in prose
+    draft: Draft  # a proposal that passed the checks
+    problem: str | None  # why the last one did not
+    status: Literal["drafted", "rejected", "malformed", "refused", "not_a_policy"]
+    attempt: int
 
 
-def drafter(state: DraftState) -> DraftState:
-    meter, task = running_meter(), DraftTask(text=state["text"], problem=state.get("problem"))
+def drafter(state: DraftState, runtime: Runtime[Context]) -> DraftState:
+    model = open_model(model_name(runtime.context.model))
+    update: DraftState = {"attempt": state.get("attempt", 0) + 1}
     try:
-        proposal = DRAFTER.ask(open_model(state["model"]), meter, task, ITEMS, None)
+        proposal = DRAFTER.ask(model, DraftTask(text=state["text"], problem=state.get("problem")), items=ITEMS)
         if proposal.escalate:
-            meter.halt("agent", "The drafter says that the text is not an eligibility policy.")
-            return {"problem": proposal.escalate}
-        return {"draft": check_proposal(proposal, state["text"]), "problem": None}
-    except (ContractViolation, InputError) as problem:
-        if isinstance(problem, ContractViolation) and problem.kind == "refused":
-            meter.halt("refused", "The model refused to draft this policy.")
-        elif state["attempts_left"] == 1:
-            meter.halt(
-                "contract" if isinstance(problem, ContractViolation) else "attempts", "No draft passed the checks."
-            )
-        return {"problem": str(problem), "attempts_left": state["attempts_left"] - 1}
+            return update | {"status": "not_a_policy", "problem": proposal.escalate}
+        return update | {"status": "drafted", "draft": check_proposal(proposal, state["text"]), "problem": None}
+    except ContractViolation as violation:
+        return update | {"status": "refused" if violation.kind == "refused" else "malformed", "problem": str(violation)}
+    except InputError as problem:
+        return update | {"status": "rejected", "problem": str(problem)}
 
 
-def route(state: DraftState) -> Literal["drafter", "__end__"]:
-    return "__end__" if "draft" in state else "drafter"
+def route(state: DraftState, runtime: Runtime[Context]) -> Literal["drafter", "__end__"]:
+    match state["status"]:
+        case "rejected" | "malformed" if state["attempt"] < runtime.context.attempts:
+            return "drafter"
+        case "rejected":
+            running_meter().halt("attempts", "No draft passed the checks.")
+        case "malformed":
+            running_meter().halt("contract", "No draft passed the checks.")
+        case "refused":
+            running_meter().halt("refused", "The model refused to draft this policy.")
+        case "not_a_policy":
+            running_meter().halt("agent", "The drafter says that the text is not an eligibility policy.")
+    return "__end__"
 
 
 @dataclass(frozen=True)
@@ -70,10 +78,7 @@ def draft_policy(text: str, context: Context, source: str = "text") -> Drafted:
             f"{source}: a policy to draft needs 1 to {MAX_CHARACTERS:,} characters, not {len(text.strip()):,}"
         )
     budget = case_budget({"model": model, "budget": LIMITS | context.budget.model_dump(exclude_unset=True)})
-    builder = (
-        StateGraph(DraftState).add_node(drafter).add_edge(START, "drafter").add_conditional_edges("drafter", route)
-    )
-    out = guard(builder.compile(name="draft"), budget, observers=[Recorder()]).invoke(
-        {"text": text, "model": model, "attempts_left": context.attempts}
-    )
+    builder = StateGraph(DraftState, context_schema=Context)
+    builder.add_node(drafter).add_edge(START, "drafter").add_conditional_edges("drafter", route)
+    out = guard(builder.compile(name="draft"), budget, observers=[Recorder()]).invoke({"text": text}, context=context)
     return Drafted(out.get("draft"), stop_of(out), out.get("problem"), usage_of(out))

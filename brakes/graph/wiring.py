@@ -1,28 +1,24 @@
 """Joins the four nodes into a guarded graph."""
 
-import copy
 from collections.abc import Sequence
+from functools import partial
 
-from langgraph._internal._runnable import RunnableCallable
-from langgraph._internal._serde import build_serde_allowlist
-from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
+from brakes.graph.checkpoints import allowing_our_types
 from brakes.graph.limits import case_budget
-from brakes.graph.routing import ROUTES, destinations, router
-from brakes.graph.steps import Step
-from brakes.guard import Gate, guard
-from brakes.guard.events import Observer
+from brakes.graph.routing import ROUTES, destinations, route_after
+from brakes.graph.threads import OwnThread
+from brakes.guard import Gate, Observer, guard
 from brakes.nodes.finisher import finisher
 from brakes.nodes.research import research
 from brakes.nodes.rules import rules
 from brakes.nodes.setup import Setup
 from brakes.nodes.validator import validator
 from brakes.schemas.context import Context
-from brakes.schemas.state import Input, Output, State
+from brakes.schemas.state import Input, Output, State, StateWithInput
 from brakes.traces.recorder import Recorder
 from brakes.traces.review_recording import ReviewRecording
 
@@ -39,25 +35,22 @@ def build_graph(
 ) -> ReviewGraph:
     """The review graph. With no `setup`, its lookups and webhook come from the environment."""
     builder = StateGraph(State, context_schema=Context, input_schema=Input, output_schema=Output)
-    for node in (research, rules, validator, finisher):
-        step = Step(node, setup)
-        # RunnableCallable is how LangGraph itself gives one node both a sync and an async body.
-        builder.add_node(node.__name__, RunnableCallable(step.run, step.arun, name=node.__name__, trace=False))
+    # A run's context can arrive over HTTP, so what holds a path or a URL is bound here.
+    builder.add_node("research", OwnThread(partial(research, setup=setup)), input_schema=StateWithInput)
+    builder.add_node("rules", rules)
+    builder.add_node("validator", OwnThread(partial(validator, setup=setup)))
+    builder.add_node("finisher", OwnThread(partial(finisher, setup=setup)))
+
     builder.add_edge(START, "research")
-    for after in ROUTES:
-        builder.add_conditional_edges(after, RunnableCallable(router(after), trace=False), destinations(after))
+    for node in ROUTES:
+        builder.add_conditional_edges(node, route_after(node), destinations(node))
     builder.add_edge("finisher", END)
-    if record:
-        observers = [Recorder(ReviewRecording), *observers]
-    compiled = builder.compile(_knowing_our_types(checkpointer), name="brakes")
-    # The nodes hash their own state, which catches a repeated answer a round before the general watcher would.
-    return guard(compiled, case_budget, finisher="finisher", loops=False, gates=gates, observers=observers)
 
-
-def _knowing_our_types(checkpointer: Checkpointer) -> Checkpointer:
-    """LangGraph's default serializer warns about each class that it was not told of, and will come to refuse them."""
-    if not isinstance(checkpointer, BaseCheckpointSaver) or checkpointer.serde is not BaseCheckpointSaver.serde:
-        return checkpointer
-    told = copy.copy(checkpointer)
-    told.serde = JsonPlusSerializer(allowed_msgpack_modules=build_serde_allowlist(schemas=[State]))
-    return told
+    return guard(
+        builder.compile(allowing_our_types(checkpointer), name="brakes"),
+        case_budget,
+        finisher="finisher",
+        loops=False,  # Routing has its own state hash, which catches a repeated answer a round sooner.
+        gates=gates,
+        observers=[Recorder(ReviewRecording), *observers] if record else observers,
+    )

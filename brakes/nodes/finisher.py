@@ -1,34 +1,39 @@
-"""Checks the goal predicate and writes the decision. Every path ends here, and no model is called."""
+"""The finisher checks the goal predicate and writes the decision. Every path ends here, and no model is called."""
 
+from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
+from brakes.connectors.webhook import post_escalation
 from brakes.errors import InputError
-from brakes.guard.meter import Meter
+from brakes.models.base import running_meter
 from brakes.nodes.intake import with_answers
-from brakes.nodes.outcome import decide, standing
+from brakes.nodes.outcome import assess, decide
 from brakes.nodes.setup import Setup
+from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
-from brakes.schemas.state import Update
-from brakes.schemas.work import Brief, Progress
+from brakes.schemas.state import State, Update
+from brakes.schemas.work import Brief
 
 
-def finisher(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Update:
-    if meter.stop and not progress.stop:
-        progress = progress.but(stop=meter.stop)
-    while True:
-        decision = decide(brief, progress, standing(brief, progress), meter.used(), meter.budget)
-        answered = _ask_person(brief, decision) if brief.ask and decision.outcome == "needs_input" else brief
-        if answered.given == brief.given:
+def finisher(state: State, runtime: Runtime[Context], *, setup: Setup | None = None) -> Update:
+    meter, webhook = running_meter(), (setup or Setup.from_settings()).webhook
+    state = state | {"stop": state["stop"] or meter.stop}
+    decision = decide(state, assess(state), meter.used(), meter.budget)
+
+    while state["brief"].ask and decision.outcome == "needs_input":
+        answered = _ask_person(state["brief"], decision)
+        if answered.given == state["brief"].given:
             break
-        brief = answered
-    if decision.stop and not meter.stop:
-        meter.halt(decision.stop.reason, decision.stop.message, node=decision.stop.node, loop=decision.stop.loop)
-    if setup.webhook and decision.stop and decision.stop.reason != "cancelled":
-        from brakes.nodes.webhook import post_escalation
+        state["brief"] = answered
+        decision = decide(state, assess(state), meter.used(), meter.budget)
 
-        note = post_escalation(setup.webhook, brief, decision)
-        decision = decision.model_copy(update={"notes": (*decision.notes, note)})
-    meter.note(status=decision.outcome, policy_version=decision.policy_version)
+    if stop := decision.stop:
+        if not meter.stop:
+            meter.halt(stop.reason, stop.message, node=stop.node, loop=stop.loop)
+        if webhook and stop.reason != "cancelled":
+            note = post_escalation(webhook, state["brief"], decision)
+            decision = decision.model_copy(update={"notes": (*decision.notes, note)})
+    meter.note(attempt=state["attempt"], status=decision.outcome, policy_version=decision.policy_version)
     return {"decision": decision}
 
 

@@ -1,11 +1,12 @@
-"""Check a run's input and turn it into a brief."""
+"""Intake checks a run's input, and turns it into the state that the run starts from."""
+
+from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
 from math import inf
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from brakes.errors import InputError
 from brakes.models.names import model_name
@@ -18,14 +19,64 @@ from brakes.schemas.decision import Decision, Evidence, Known
 from brakes.schemas.fact import FactType, Value
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import Conventions
-from brakes.schemas.work import Brief, Progress
+from brakes.schemas.work import Brief, Reading
+
+if TYPE_CHECKING:  # It loads LangGraph, which a table that its fields decide does without.
+    from brakes.schemas.state import State, Update
+
+_NOTHING_READ = Reading()
 
 
-class Intake:
-    """Starts cases under one policy and context. What they share is checked once, however many there are."""
+def intake(given: Mapping[str, Any], context: Context | None, run_id: str) -> Update:
+    """The state that a run starts from, or nothing if the run is under way."""
+    has_input = any(key in given for key in ("policy", "case", "previous", "answers"))
+    if not has_input and "brief" in given and given["brief"].run_id == run_id:
+        return {}
+    policy, case, previous = _checked(given)
+    context = context or Context()
+    if previous and not context.as_of:
+        context = context.model_copy(update={"as_of": previous.as_of})
+    brief = Briefing(policy, context).brief(case, run_id)
+    state = follow(previous, brief, can_read_on(previous, context)) if previous else start(brief)
+    if given.get("answers"):
+        state["brief"] = with_answers(state["brief"], given["answers"])
+    return state
+
+
+def start(brief: Brief) -> State:
+    """Every key is set, because a thread's state still holds those of its last run."""
+    return {
+        "brief": brief,
+        "findings": [],
+        "claims": [],
+        "approved": [],
+        "rejections": [],
+        "unsettled": {},
+        "notes": [],
+        "wanted": list(brief.policy.facts),
+        "attempt": 0,
+        "reading": _NOTHING_READ,
+        "violation": None,
+        "history": [],
+        "stop": None,
+        "decision": None,
+    }
+
+
+def _checked(given: Mapping[str, Any]) -> tuple[Policy, Case, Decision | None]:
+    for key in ("policy", "case"):
+        if given.get(key) is None:
+            raise InputError(f"{key}: is required; the input is {{'policy': ..., 'case': ...}}")
+    if isinstance(given["policy"], str):
+        raise InputError("policy: should be load_policy(path) or the policy's content as a dict, not text or a path")
+    policy, case = parse(Policy, given["policy"], "policy"), parse(Case, given["case"], "case")
+    return policy, case, parse(Decision, given["previous"], "previous") if given.get("previous") else None
+
+
+class Briefing:
+    """Makes the briefs of cases under one policy and context. What they share is checked once."""
 
     def __init__(self, policy: Policy, context: Context) -> None:
-        self.progress = Progress(wanted=tuple(policy.facts))
         self._conventions = Conventions(context.date_order)
         self._shared = Brief(
             run_id="",
@@ -50,40 +101,6 @@ class Intake:
         return shared.model_copy(
             update={"run_id": run_id, "case": case, "as_of": case.as_of or shared.as_of, "given": given}
         )
-
-
-def take_in(given: Mapping[str, Any], context: Context, run_id: str) -> tuple[Brief, Progress]:
-    for key in ("policy", "case"):
-        if given.get(key) is None:
-            raise InputError(f"{key}: is required; the input is {{'policy': ..., 'case': ...}}")
-    if isinstance(given["policy"], str):
-        raise InputError("policy: should be load_policy(path) or the policy's content as a dict, not text or a path")
-    policy, case = _read_policy(given["policy"]), parse(Case, given["case"], "case")
-    previous = parse(Decision, given["previous"], "previous") if given.get("previous") else None
-    if previous and not context.as_of:
-        context = context.model_copy(update={"as_of": previous.as_of})
-    intake = Intake(policy, context)
-    brief = intake.brief(case, run_id)
-    brief, progress = follow(previous, brief, can_read_on(previous, context)) if previous else (brief, intake.progress)
-    return with_answers(brief, given["answers"]) if given.get("answers") else brief, progress
-
-
-@dataclass(frozen=True)
-class _Content:
-    """Plain data as the key of a cache."""
-
-    spelling: str
-    data: object = field(compare=False)
-
-
-def _read_policy(given: object) -> Policy:
-    """A policy given as a dict is usually the same for every case, and parsing it costs more than applying it."""
-    return _read_once(_Content(repr(given), given)) if type(given) is dict else parse(Policy, given, "policy")
-
-
-@lru_cache(maxsize=32)
-def _read_once(content: _Content) -> Policy:
-    return parse(Policy, content.data, "policy")
 
 
 def with_answers(brief: Brief, answers: object) -> Brief:
@@ -122,7 +139,7 @@ def depends_on_date(evidence: Evidence, as_of: date) -> bool:
     return str(as_of) in (evidence.working or "")
 
 
-def follow(previous: Decision, brief: Brief, read_on: bool = False) -> tuple[Brief, Progress]:
+def follow(previous: Decision, brief: Brief, read_on: bool = False) -> State:
     """Keep what an earlier run verified. Its documents are read again only if they changed or it was cut short."""
     policy, case = brief.policy, brief.case
     if (previous.id, previous.policy_version) != (case.id, policy.version):
@@ -131,12 +148,12 @@ def follow(previous: Decision, brief: Brief, read_on: bool = False) -> tuple[Bri
     fields = {each.fact for each in brief.given}
     answered = {each.fact: each.value for each in previous.facts if each.source == "person" and each.fact not in fields}
     brief = with_answers(brief, answered).model_copy(update={"lookups": previous.lookups, "follows": previous.run_id})
-    kept = tuple(each for each in previous.evidence if still_holds(each, policy, brief.documents))
+    kept = [each for each in previous.evidence if still_holds(each, policy, brief.documents)]
     if previous.as_of != brief.as_of:
-        kept = tuple(each for each in kept if not depends_on_date(each, previous.as_of))
+        kept = [each for each in kept if not depends_on_date(each, previous.as_of)]
     if previous.documents_version != case.documents_version:
         # New text may contradict what was approved.
-        return brief, Progress(wanted=tuple(policy.facts), claims=kept)
+        return start(brief) | {"claims": kept}
     settled = {
         each.fact: each
         for each in previous.missing
@@ -144,6 +161,5 @@ def follow(previous: Decision, brief: Brief, read_on: bool = False) -> tuple[Bri
     }
     closed = settled.keys() | {each.fact for each in kept}
     unsettled = {fact: each for fact, each in settled.items() if all(fact != own.fact for own in kept)}
-    return brief, Progress(
-        wanted=tuple(fact for fact in policy.facts if fact not in closed), approved=kept, unsettled=unsettled
-    )
+    wanted = [fact for fact in policy.facts if fact not in closed]
+    return start(brief) | {"wanted": wanted, "approved": kept, "unsettled": unsettled}

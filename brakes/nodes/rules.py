@@ -1,70 +1,76 @@
-"""Reads each value from the lines that research pointed at, so that the validator is paid only for what is there."""
+"""Code reads each value from the lines that research pointed at, so the validator is paid only for what is there."""
 
 from collections.abc import Mapping, Sequence
 
-from brakes.guard.meter import Meter
-from brakes.nodes.asking import asked_of
-from brakes.nodes.setup import Setup
-from brakes.nodes.transitions import answer_key, end_of_attempt, evidence_key, leaving, rejecting, suggesting
+from langgraph.runtime import Runtime
+
+from brakes.nodes.agent import asked_of
+from brakes.nodes.rulings import (
+    Ruling,
+    answer_key,
+    apply_rulings,
+    conflict,
+    end_attempt,
+    evidence_key,
+    first_rejections,
+    rejection,
+    suggestion,
+)
 from brakes.rules.agreement import agreed
 from brakes.rules.evidence import answers_in, check_answer, recounted
 from brakes.rules.lines import Line, number_lines
 from brakes.rules.working import Rejected
-from brakes.schemas.decision import Evidence
-from brakes.schemas.handoffs import Feedback, Finding
-from brakes.schemas.state import Update
-from brakes.schemas.work import Brief, Progress
+from brakes.schemas.context import Context
+from brakes.schemas.state import State, Update
+from brakes.schemas.work import Rejection
+
+# An answer that breaks one of these could not be read, so it may be the one that contradicts the others.
+UNREADABLE = {"R2", "R3", "R4", "R8"}
 
 
-def rules(brief: Brief, progress: Progress, meter: Meter, setup: Setup) -> Update:
-    findings, asked, carried = progress.findings, progress.wanted, progress.claims
-    lines = number_lines(brief.documents)
-    progress = progress.but(findings=(), feedback=(), claims=(), wanted=())
-    for fact in asked:
-        own = [each for each in findings if each.fact == fact]
-        pointed = sorted({*progress.pointed.get(fact, ()), *(each.line for each in own)})
-        progress = progress.but(pointed=progress.pointed | {fact: pointed})
-        # Claims that have waited for a retry, or come from an earlier run, are judged together with the new ones.
-        progress = _check(fact, own, [each for each in carried if each.fact == fact], lines, brief, progress)
-    if any(each.fact not in progress.wanted for each in progress.claims):
-        return {"status": "checked", "progress": progress}
-    return end_of_attempt(brief, progress, meter, ("research", "rules"), quoted=[])
+def rules(state: State, runtime: Runtime[Context]) -> Update:
+    lines = number_lines(state["brief"].documents)
+    rulings = [_check(fact, state, lines) for fact in state["wanted"]]
+    update = apply_rulings(state, rulings)
+    if any(each.claims and not each.still_wanted for each in rulings):
+        return update | {"status": "checked"}
+    return update | end_attempt(state | update)
 
 
-def _check(
-    fact: str, findings: list[Finding], carried: list[Evidence], lines: Sequence[Line], brief: Brief, progress: Progress
-) -> Progress:
-    claims, broken = {evidence_key(each): each for each in carried}, set()
-    earlier = progress.rejected
-    for answer in answers_in([recounted(each, lines, asked_of(brief, fact)) for each in findings]):
-        key, numbers = answer_key(answer), [each.line for each in answer]
+def _check(fact: str, state: State, lines: Sequence[Line]) -> Ruling:
+    """Turn each of a fact's answers into a claim, or reject it under the first rule that it breaks."""
+    brief, earlier = state["brief"], first_rejections(state["rejections"])
+    asked = asked_of(brief, fact)
+    # Claims that have waited for a retry, or come from an earlier run, are judged together with the new ones.
+    claims = {evidence_key(each): each for each in state["claims"] if each.fact == fact}
+    rejections = []
+    for answer in answers_in([recounted(each, lines, asked) for each in state["findings"] if each.fact == fact]):
+        key, cited = answer_key(answer), [each.line for each in answer]
         try:
             _refuse_repeat(key, earlier)
-            evidence = check_answer(answer, lines, asked_of(brief, fact), brief.policy.min_confidence)
+            evidence = check_answer(answer, lines, asked, brief.policy.min_confidence)
             _refuse_repeat(key := evidence_key(evidence), earlier)
-            _refuse_part(fact, set(numbers), earlier)
+            _refuse_part(fact, set(cited), earlier)
             claims.setdefault(key, evidence)
-        except Rejected as rejected:
-            progress = rejecting(progress, key, fact, numbers, answer[0].value, rejected.rule, rejected.reason)
-            broken.add(progress.rejected[key].rule)
-    # An answer that code could not read may be the one that contradicts the others, so they wait for it.
-    if broken & {"R2", "R3", "R4", "R8"} or (broken and not claims):
-        return progress.but(wanted=(*progress.wanted, fact), claims=(*progress.claims, *claims.values()))
-    if claims and all(each.doubt for each in claims.values()):
-        if best := agreed(list(claims.values())):
-            return suggesting(brief, progress, best)
-        quotes = tuple(dict.fromkeys(quote for each in claims.values() for quote in each.quotes))
-        return leaving(brief, progress, fact, reason="conflict", conflict=quotes)
-    return progress.but(claims=(*progress.claims, *claims.values()))
+        except Rejected as broken:
+            rejections.append(rejection(state, key, fact, cited, answer[0].value, broken.rule, broken.reason))
+
+    passed = list(claims.values())
+    if any(earlier.get(each.key, each).rule in UNREADABLE for each in rejections) or (rejections and not passed):
+        return Ruling(fact, rejections, claims=passed, still_wanted=True)
+    if passed and all(each.doubt for each in passed):  # No verdict of the validator could lift the doubt.
+        best = agreed(passed)
+        return Ruling(fact, rejections, question=suggestion(brief, best) if best else conflict(brief, passed))
+    return Ruling(fact, rejections, claims=passed)
 
 
-def _refuse_repeat(key: str, earlier: Mapping[str, Feedback]) -> None:
+def _refuse_repeat(key: str, earlier: Mapping[str, Rejection]) -> None:
     if first := earlier.get(key):
         raise Rejected("R7", f"this answer was already rejected under {first.rule}: {first.reason}")
 
 
-def _refuse_part(fact: str, lines: set[int], earlier: Mapping[str, Feedback]) -> None:
+def _refuse_part(fact: str, lines: set[int], earlier: Mapping[str, Rejection]) -> None:
     """Once a total is known to have several parts, leaving one out does not make the rest the whole."""
-    for each in earlier.values():
+    for each in reversed([*earlier.values()]):
         if each.fact == fact and each.rule in ("R8", "V4") and lines < set(each.lines):
             raise Rejected("R7", f"this is only a part of what was rejected under {each.rule}: {each.reason}")

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
+from brakes.connectors.lookups import Lookup
+from brakes.connectors.sqlite import load_lookups
 from brakes.errors import SetupError
 from brakes.guard.gates.breaker import Breaker
 from brakes.models.base import Model
 from brakes.models.names import open_model
-from brakes.nodes.lookups import Lookup
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,8 +31,6 @@ class Setup:
         """What is not given comes from BRAKES_LOOKUPS and BRAKES_WEBHOOK_URL."""
         lookups: Sequence[Lookup] = ()
         if path := lookups_file or os.environ.get("BRAKES_LOOKUPS"):
-            from brakes.nodes.sqlite_lookups import load_lookups
-
             lookups = load_lookups(os.fspath(path))
         return cls(lookups=lookups, webhook=webhook_url or os.environ.get("BRAKES_WEBHOOK_URL") or None)
 

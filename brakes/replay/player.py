@@ -9,13 +9,13 @@ from typing import Any
 import orjson
 from langsmith import tracing_context
 
+from brakes.connectors.lookups import Lookup
 from brakes.graph.wiring import build_graph
 from brakes.guard.contracts import Reply
 from brakes.guard.events import Event, StepFinished, StepStarted
 from brakes.guard.meter import Meter
 from brakes.guard.stop import Stop, Stopped
 from brakes.models.base import Request, running_meter
-from brakes.nodes.lookups import Lookup
 from brakes.nodes.setup import Setup
 from brakes.replay.fixture import Fixture, Transition
 from brakes.replay.migration import RESHAPED, migrated

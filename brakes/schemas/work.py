@@ -1,29 +1,17 @@
-"""What the nodes share while they work on a case."""
+"""The records that the graph's state holds while the nodes work on a case."""
 
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated
 
 from pydantic import WrapValidator
 
-from brakes.guard.stop import Stop
+from brakes.guard.contracts import ViolationKind
 from brakes.schemas.base import Frozen
 from brakes.schemas.case import Case, Document
-from brakes.schemas.decision import Evidence, Known, Missing
-from brakes.schemas.handoffs import Feedback, Finding
+from brakes.schemas.decision import Known
+from brakes.schemas.handoffs import Feedback, JsonValue
 from brakes.schemas.policy import Policy
 from brakes.text.dates import DateOrder
-
-Status = Literal[
-    "decided",  # by the facts on record
-    "reading",  # research has more of a long file to read
-    "found",  # research has findings to check
-    "checked",  # some passed the rules and await the validator
-    "approved",  # the approved facts decide the case
-    "rejected",  # research may try again
-    "malformed",  # the agent broke its contract and may answer again
-    "needs_input",
-    "stopped",
-]
 
 # Pydantic runs a model's own checks again on an instance of it, and those of a policy or a case take time.
 _CHECKED_ONCE = WrapValidator(lambda given, check: given if type(given) in (Policy, Case) else check(given))
@@ -38,38 +26,59 @@ class Brief(Frozen):
     as_of: date
     given: tuple[Known, ...]  # by the case's fields or by a person
     lookups: tuple[Document, ...] = ()
+    follows: str | None = None  # the run that this one continues
+    # These come from the context, which LangGraph does not keep for a run that is resumed.
     date_order: DateOrder | None = None
     model: str = ""
     attempts: int = 1
     patience: int = 1
     ask: bool = False
-    follows: str | None = None
 
     @property
     def documents(self) -> tuple[Document, ...]:
         return self.case.documents + self.lookups
 
+    @property
+    def has_text(self) -> bool:
+        return any(document.text.strip() for document in self.documents)
 
-class Progress(Frozen):
-    """What the agents have established so far."""
 
-    attempt: int = 0
-    wanted: tuple[str, ...] = ()  # the facts that the next attempt should look for
-    portion: int = 0  # of the lines, which research reads next
-    findings: tuple[Finding, ...] = ()
-    pointed: dict[str, tuple[int, ...]] = {}  # every line that research has pointed at, by fact
-    claims: tuple[Evidence, ...] = ()  # passed the rules, not yet reviewed
-    approved: tuple[Evidence, ...] = ()
-    unsettled: dict[str, Missing] = {}  # facts that only a person can settle
-    unread: dict[str, str] = {}  # facts on which not everything was read, and why
-    feedback: tuple[Feedback, ...] = ()  # on the latest attempt only, so that prompts do not grow
-    rejected: dict[str, Feedback] = {}  # every rejection so far, by the answer's fingerprint
-    violations: int = 0  # in a row
-    correction: str | None = None
-    memory: tuple[str, ...] = ()  # of the loop and progress checks
-    notes: tuple[str, ...] = ()
-    stop: Stop | None = None
+class Reading(Frozen):
+    """How far research has got through the documents."""
 
-    def but(self, **changes: object) -> Self:
-        """A changed copy. Unlike `model_copy`, it is validated, so a bad value fails in the node that made it."""
-        return self.model_validate({**self.__dict__, **changes})
+    portion: int = 0  # the next one, of a file that takes several calls
+    pointed: dict[str, tuple[int, ...]] = {}  # by fact: every line that it has pointed at
+    unread: dict[str, str] = {}  # by fact: why not everything was read
+
+
+class Rejection(Frozen):
+    """An answer that broke a rule."""
+
+    fact: str
+    value: JsonValue
+    lines: tuple[int, ...]
+    rule: str
+    reason: str
+    attempt: int
+    key: str  # a hash, by which the answer is known if it comes back
+
+    @property
+    def feedback(self) -> Feedback:
+        """What research is told of it."""
+        return Feedback(fact=self.fact, lines=self.lines, value=self.value, rule=self.rule, reason=self.reason)
+
+
+class Violation(Frozen):
+    """A reply that broke its contract."""
+
+    kind: ViolationKind
+    message: str
+    in_a_row: int
+
+
+class Snapshot(Frozen):
+    """The end of an attempt, kept to tell whether the next one gets any further."""
+
+    attempt: int
+    state_hash: str  # of every answer that is approved or rejected. The same hash twice is a loop.
+    evidence: tuple[str, ...]  # the keys of the answers that had real quotes. A new one is progress.

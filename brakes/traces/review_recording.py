@@ -44,7 +44,8 @@ class ReviewRecording(Recording):
         return notes
 
     def update_of(self, event: StepFinished) -> object:
-        return _part(event.update, "progress")
+        """The brief and the decision are stored once, with the run."""
+        return {key: value for key, value in (event.update or {}).items() if key not in ("brief", "decision")} or None
 
     def size_of(self, event: StepStarted) -> int:
         """Every node is handed the policy and the case. What a model is sent is the size of its request."""
@@ -58,7 +59,7 @@ class ReviewRecording(Recording):
         return super().result_of(event)[0], None, None
 
     def snapshot(self, private: dict[str, Any]) -> object:
-        """All that the nodes share is frozen."""
+        """No node changes the state in place."""
         return private
 
     def _payload(self, content: bytes) -> bytes | None:

@@ -9,7 +9,7 @@ import pytest
 
 from brakes import Policy
 from brakes.batch import review_cases
-from brakes.nodes.lookups import Lookup
+from brakes.connectors.lookups import Lookup
 from brakes.nodes.setup import Setup
 from brakes.testing import Reply
 from tests.agents import AGE, BROTHERS_INCOME, LETTER, POLICY, case, finding, found, honest, task_of, trusting

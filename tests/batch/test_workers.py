@@ -12,7 +12,7 @@ import pytest
 from brakes import Case, SetupError
 from brakes.batch import review_cases
 from brakes.batch.workers.queue import SCHEMA
-from brakes.nodes.lookups import Lookup
+from brakes.connectors.lookups import Lookup
 from brakes.nodes.setup import Setup
 from brakes.testing import Reply
 from tests.agents import found, honest, task_of

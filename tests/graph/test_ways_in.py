@@ -8,7 +8,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from brakes import Case, InputError, Policy
 from brakes.graph import build_graph, graph
-from tests.agents import MODEL, POLICY, case, honest
+from tests.agents import AGE, BROTHERS_INCOME, INCOME, MODEL, POLICY, approve, case, found, honest, reject, reviewed
 
 CONTEXT = {"model": MODEL}
 INPUT = {"policy": POLICY, "case": case()}
@@ -81,4 +81,31 @@ def test_nothing_carries_over_on_a_thread_not_even_from_bad_input(server, caplog
     assert (first.outcome, second.outcome) == ("eligible", "needs_input")
     assert (second.facts, second.evidence, second.used.calls, second.attempts) == ((), (), 0, 0)
     assert app.get_state(thread).values["decision"] == second
+    assert [record.message for record in caplog.records if record.levelno >= logging.WARNING] == []
+
+
+def test_each_update_holds_only_what_its_step_changed(server):
+    server([found(AGE, BROTHERS_INCOME), reviewed(approve(1), reject(2)), found(INCOME), reviewed(approve(1))])
+    given = {"policy": POLICY, "case": case({"missed_payment": False})}
+    first, checked, rejected, retry, *_ = (
+        update for chunk in graph.stream(given, context=CONTEXT) for update in chunk.values()
+    )
+    assert [each.value for each in first["findings"]] == [34, 90000]
+    assert checked.keys() == {"status", "claims", "wanted"}
+    assert [each.fact for each in rejected["approved"]] == ["age"]
+    assert [(each.value, each.rule) for each in rejected["rejections"]] == [(90000, "V2")]
+    assert (rejected["status"], rejected["wanted"]) == ("rejected", ["annual_income"])
+    assert retry.keys() == {"status", "attempt", "wanted", "findings", "reading", "violation"}
+
+
+def test_a_run_that_is_stepped_through_with_breakpoints_ends_as_it_would_have(server, caplog):
+    server([found(AGE, BROTHERS_INCOME), "Fine.", reviewed(approve(1), reject(2)), found(BROTHERS_INCOME)])
+    app, thread = build_graph(checkpointer=InMemorySaver()), {"configurable": {"thread_id": "t"}}
+    app.invoke(INPUT, thread, context=CONTEXT, interrupt_before="*")
+    path = []
+    while following := app.get_state(thread).next:
+        path += following
+        out = app.invoke(None, thread, context=CONTEXT, interrupt_before="*")
+    assert path == ["research", "rules", "validator", "validator", "research", "rules", "finisher"]
+    assert (out["decision"].stop.reason, [each.fact for each in out["decision"].evidence]) == ("loop", ["age"])
     assert [record.message for record in caplog.records if record.levelno >= logging.WARNING] == []

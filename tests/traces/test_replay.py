@@ -13,9 +13,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from brakes import Policy
+from brakes.connectors.lookups import Lookup
 from brakes.graph import build_graph, graph
 from brakes.guard.events import StepStarted
-from brakes.nodes.lookups import Lookup
 from brakes.nodes.setup import Setup
 from brakes.replay import load_fixture, reconsider, replay
 from brakes.testing import BillingServer, Reply

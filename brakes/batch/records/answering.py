@@ -11,7 +11,7 @@ from brakes.batch.records.identity import SAME, as_stored
 from brakes.batch.records.meaning import entry_content
 from brakes.batch.records.recall import as_it_came, liken, mark, recall, records_like
 from brakes.errors import InputError
-from brakes.nodes.intake import Intake, with_answers
+from brakes.nodes.intake import Briefing, with_answers
 from brakes.redaction import Redactor
 from brakes.schemas.base import parse
 from brakes.schemas.case import UNNAMED, Case, Document
@@ -70,7 +70,7 @@ def tell(graph: "ReviewGraph", earlier: Review, telling: Telling) -> Review:
     decision: Decision = graph.invoke(given, context=earlier.context)["decision"]
     if detail() == "full":
         append(record, [each._replace(run_id=decision.run_id) for each in entries])
-        brief = Intake(policy, earlier.context).brief(case, decision.run_id)
+        brief = Briefing(policy, earlier.context).brief(case, decision.run_id)
         keep_result(key_of_follow_up(brief, redact), decision, replaces=ANY_RUN)
     return replace(earlier, case=case, decision=decision)
 
@@ -85,7 +85,7 @@ def _given_in_python(earlier: Review, case: Case) -> Iterator[tuple[Action, str,
 
 def _changes(earlier: Review, case: Case, telling: Telling) -> Iterator[tuple[Action, str, bytes]]:
     policy = earlier.policy
-    brief = with_answers(Intake(policy, earlier.context).brief(case, ""), telling.answers)
+    brief = with_answers(Briefing(policy, earlier.context).brief(case, ""), telling.answers)
     for each in brief.given:
         if each.source == "person" and each.fact in telling.answers:
             yield "answer", each.fact, entry_content(policy, each.fact, each.value)

@@ -54,7 +54,8 @@ def _rejected(run: "Run", document: Document) -> Iterator[Mark]:
     readings = [each for step in run.steps for each in pointed_at(step) if each.document == document.name]
     rules: dict[tuple[str, int, int], str] = {}
     for step in run.steps:
-        for feedback in step.update.get("feedback", ()) if isinstance(step.update, dict) else ():
+        update = step.update if isinstance(step.update, dict) else {}
+        for feedback in update.get("rejections") or update.get("feedback", ()):  # The first release said "feedback".
             for each in readings:
                 # Version 1 of the hand-offs gave words in place of line numbers.
                 meant = each.line in feedback["lines"] if "lines" in feedback else each.quote == feedback["quote"]

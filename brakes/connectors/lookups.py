@@ -50,7 +50,7 @@ def look_up(lookups: Sequence[Lookup], brief: Brief, wanted: Collection[str], me
 
 
 def _fetch(lookup: Lookup, case: Case, meter: Meter) -> str | None:
-    from brakes.guard import idempotent
+    from brakes.guard import idempotent  # It loads LangChain, which a table that its fields decide does without.
 
     def fetch() -> str | None:
         return lookup.fetch(case)

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx2
+import httpx
 
 from brakes.guard import NotDone, OutcomeUnknown, effectful
 from brakes.schemas.decision import Decision
@@ -57,13 +57,13 @@ async def _post(url: str, key: str, body: str) -> None:
     # The client's errors are not passed on, because they hold the URL.
     try:
         async with (
-            httpx2.AsyncClient() as client,
+            httpx.AsyncClient() as client,
             client.stream("POST", url, content=body, headers=headers) as response,
         ):
             status = response.status_code
-    except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.InvalidURL, httpx2.UnsupportedProtocol):
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL, httpx.UnsupportedProtocol):
         raise NotDone("it could not be reached") from None
-    except httpx2.HTTPError as error:
+    except httpx.HTTPError as error:
         raise ConnectionError(type(error).__name__) from None
     if status >= 500:
         raise ConnectionError(f"HTTP {status}")

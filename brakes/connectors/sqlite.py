@@ -10,8 +10,8 @@ from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
 
+from brakes.connectors.lookups import Lookup
 from brakes.errors import InputError, SetupError
-from brakes.nodes.lookups import Lookup
 from brakes.schemas.base import Frozen
 from brakes.schemas.case import MAX_CHARACTERS, Case
 from brakes.schemas.policy import name_key
