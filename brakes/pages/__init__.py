@@ -2,11 +2,12 @@
 
 import re
 from functools import cache
-
-import jinja2
-from markupsafe import Markup
+from typing import TYPE_CHECKING
 
 from brakes.wording import counted, excerpt, printable, show_cost, show_value
+
+if TYPE_CHECKING:
+    import jinja2
 
 # Of one payload. A graph's state can be megabytes at every step, and `brakes show --step` prints it whole.
 MAX_CHARACTERS = 20_000
@@ -18,7 +19,9 @@ def render(template: str, **values: object) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment() -> "jinja2.Environment":
+    import jinja2  # Most commands draw no page, and start sooner without it.
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, "templates"),
         autoescape=True,
@@ -40,7 +43,8 @@ def _environment() -> jinja2.Environment:
 
 
 def _visible(value: object) -> object:
-    return printable(_BREAKS.sub("\n", value)) if isinstance(value, str) and not isinstance(value, Markup) else value
+    is_markup = hasattr(value, "__html__")
+    return printable(_BREAKS.sub("\n", value)) if isinstance(value, str) and not is_markup else value
 
 
 def _clip(text: str) -> str:

@@ -149,8 +149,3 @@ class Decision(Frozen):
     def partial(self) -> bool:
         """The run was stopped, so `facts` and `evidence` hold only what was verified by then."""
         return self.stop is not None
-
-    def _repr_html_(self) -> str:
-        from brakes.pages import render
-
-        return render("decision.html", decision=self)

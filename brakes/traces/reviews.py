@@ -8,9 +8,9 @@ import orjson
 import sqlalchemy as sa
 
 from brakes.errors import InputError
+from brakes.pages.notebook import Decision
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
-from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy, name_key
 from brakes.storage.trace_tables import RunRow, SettingRow, settings, store
 from brakes.traces.encoding import setting_row, to_json
