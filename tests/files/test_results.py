@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -143,9 +144,20 @@ def test_a_full_disk_gets_one_line_and_leaves_nothing_behind(save, name, rows):
     result = subprocess.run(
         [sys.executable, "-B", "-m", "brakes", "review", "policy.yaml", "a.csv", "--out", name],
         env=os.environ | {"BRAKES_TRACES": "off"},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
         capture_output=True,
         text=True,
     )
     assert result.stderr == f"Error: {name}: cannot be written: File too large; free some space and run again\n"
     assert {path.name for path in Path().iterdir() if path.is_file()} == {"policy.yaml", "a.csv"}
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.jsonl"])
+def test_no_file_has_a_name_while_results_are_written_so_a_kill_leaves_none(policy, name, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(Path.cwd()))
+    seen, close = [], zipfile.ZipFile.close
+    monkeypatch.setattr(zipfile.ZipFile, "close", lambda archive: (seen.extend(Path().iterdir()), close(archive)))
+    with open_results(name, policy, []) as write:
+        write(decision())
+        seen.extend(Path().iterdir())
+    assert set(seen) <= {Path(name)}

@@ -21,15 +21,10 @@ def create_private(path: Path) -> BinaryIO:
     return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
-def draft_name(target: Path) -> Path:
-    """A name beside the target. Whatever a killed run leaves under it, the next run deletes."""
-    return target.with_name(f"{target.stem[:50]}{_MARK}{secrets.token_hex(4)}{target.suffix}")
-
-
 @contextmanager
 def replacing(target: Path, shown: Path) -> Iterator[BinaryIO]:
     """A file that takes the target's place if the block ends well. Until then it has no name, so no kill leaves it."""
-    draft = draft_name(target)
+    draft = target.with_name(f"{target.stem[:50]}{_MARK}{secrets.token_hex(4)}{target.suffix}")
     try:
         _delete_leftovers(target)
         nameless = _nameless(target.parent)
@@ -58,9 +53,10 @@ def replacing(target: Path, shown: Path) -> Iterator[BinaryIO]:
 
 
 def _delete_leftovers(target: Path) -> None:
+    """A finished file has a name of its own until it is renamed, which can fail."""
     for path in target.parent.glob(f"{glob.escape(target.stem[:50])}{_MARK}{'[0-9a-f]' * 8}{target.suffix}"):
         with suppress(OSError):
-            (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+            path.unlink()
 
 
 def _nameless(folder: Path) -> IO[bytes]:

@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import orjson
 
 from brakes.errors import InputError
 from brakes.files.items import BadRow
-from brakes.files.results.drafts import draft_name, replacing
+from brakes.files.results.drafts import replacing
+from brakes.files.results.xlsx import workbook_rows
 from brakes.schemas.decision import Decision, Evidence, Missing, Quote
 from brakes.schemas.policy import Policy
 
@@ -48,7 +48,7 @@ def open_results(
         _check_target(shown, target, [Path(each) for each in inputs if each is not None])
     except OSError as error:
         raise InputError(f"{shown}: cannot be written: {error.strerror}") from None
-    with replacing(target, shown) as file, writer(file, policy, target) as write:
+    with replacing(target, shown) as file, writer(file, policy) as write:
         yield write
 
 
@@ -122,12 +122,12 @@ def _quoted(quotes: Iterable[Quote]) -> str:
 
 
 @contextmanager
-def _json_lines(file: BinaryIO, policy: Policy, target: Path) -> Iterator[Write]:
+def _json_lines(file: BinaryIO, policy: Policy) -> Iterator[Write]:
     yield lambda result: file.write(json_line(result))
 
 
 @contextmanager
-def _csv(file: BinaryIO, policy: Policy, target: Path) -> Iterator[Write]:
+def _csv(file: BinaryIO, policy: Policy) -> Iterator[Write]:
     # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
     with io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace", newline="") as text:
         write_row = csv.writer(text).writerow
@@ -142,17 +142,10 @@ def _without_formulas(cells: list[str]) -> list[str]:
 
 
 @contextmanager
-def _xlsx(file: BinaryIO, policy: Policy, target: Path) -> Iterator[Write]:
-    from brakes.files.results.xlsx import sheets
-
-    # XlsxWriter's own scratch files have names, so the rows wait in a file that has none until the last is known.
+def _xlsx(file: BinaryIO, policy: Policy) -> Iterator[Write]:
     header = _header(policy)
-    with TemporaryFile(dir=target.parent) as rows:
-        yield lambda result: rows.write(orjson.dumps(_cells(result, policy), option=orjson.OPT_APPEND_NEWLINE))
-        rows.seek(0)
-        with sheets(file, header, header.index("cost_usd"), scratch=draft_name(target)) as write_row:
-            for row in rows:
-                write_row(orjson.loads(row))
+    with workbook_rows(file, header, [header.index("cost_usd")]) as write_row:
+        yield lambda result: write_row(_cells(result, policy))
 
 
 _WRITERS = {".csv": _csv, ".xlsx": _xlsx, ".jsonl": _json_lines}
