@@ -1,11 +1,11 @@
 """Marks on a scanned page that the OCR models pass over."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
-from brakes.files.layout.content import Box, PenMark
+from brakes.files.layout.content import Box, PenMark, overlap
 from brakes.files.layout.pixels import Pixels, box_mark
 from brakes.files.scans.ocr_models import Strip, strip_around
 
@@ -116,8 +116,23 @@ class Strokes:
                 marks.append(mark._replace(is_ring=True))
             elif (unexplained[place] & shape).sum() > 0.4 * area or any(high > box[3] - box[1] + 2 for box in within):
                 marks.append(mark)
+        marks += self._faint_boxes(words)
         # What lies inside a larger drawing is a part of it.
-        return [mark for mark in marks if not any(each is not mark and each.holds(mark) for each in marks)]
+        return [mark for mark in marks if not any(each != mark and each.holds(mark) for each in marks)]
+
+    def _faint_boxes(self, words: list[Box]) -> Iterator[PenMark]:
+        """Too pale to show whether they are ticked. Only a square stands out from the grain of the paper."""
+        smooth, window = cv2.blur(self._level, (3, 3)), 2 * int(self._type) + 3
+        pale = cv2.adaptiveThreshold(smooth, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, window, 4)
+        for outline in _outlines(cv2.morphologyEx(pale, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))):
+            left, top, wide, high = cv2.boundingRect(outline)
+            mark, (short, long) = PenMark(left, top, left + wide, top + high), sorted((wide, high))
+            if short < 0.6 * self._type or long > min(1.25 * short, 2 * self._type):
+                continue
+            is_hollow = pale[top : top + high, left : left + wide].mean() < 0.7
+            is_square = cv2.contourArea(cv2.convexHull(outline)) > 0.85 * (wide - 1) * (high - 1)
+            if is_hollow and is_square and all(overlap(mark.box, word) < 0.3 for word in words):
+                yield mark
 
     def _mark(self, rectangle: Sequence[int], squareness: float) -> tuple[str, Strip] | None:
         """For a shape the size of a capital letter that stands clear of other ink."""
