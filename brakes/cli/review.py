@@ -67,10 +67,13 @@ def command(
     from brakes.cli.report import Report
     from brakes.files import open_results, read_cases
     from brakes.schemas.policy_file import load_policy
+    from brakes.storage.scans import StoredScans
+    from brakes.traces.settings import detail
 
     policy = load_policy(policy_path)
     looked_up = {fact for lookup in setup.lookups for fact in lookup.facts or policy.facts}
-    cases = read_cases(paths, policy, reading, looked_up=looked_up, as_of=context.as_of)
+    scans = StoredScans(fresh=fresh) if detail() == "full" else None
+    cases = read_cases(paths, policy, reading, looked_up=looked_up, as_of=context.as_of, scans=scans)
     batch = Batch(
         policy,
         context,

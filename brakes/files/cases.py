@@ -7,12 +7,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from datetime import date
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 
 from brakes.errors import InputError
+from brakes.files.currencies import SURVEYED_CASES
 from brakes.files.documents import DOCUMENT_TYPES
 from brakes.files.folders import CASE_FILE, DocumentFolder, document_case, entries, folder_case, is_case_file, is_junk
-from brakes.files.items import BadRow, Item, Notice, Reading, Row, Source, encodable
+from brakes.files.items import BadRow, Item, Notice, Reading, Row, ScanStore, Source, encodable
 from brakes.files.opening import codec, os_errors
 from brakes.files.tables.columns import Names
 from brakes.files.tables.delimited import delimited_source
@@ -62,6 +64,14 @@ class Cases:
         if documents := self._names.reading.documents:
             folder = DocumentFolder(documents, self._names, self._ids())
             yield from folder.leftovers()
+        currencies = self._names.currencies
+        if self.estimate > 1:
+            rows = (item for item in self._joined(folder) if isinstance(item, Row))
+            currencies.survey(row.case for row in islice(rows, SURVEYED_CASES))
+        for item in self._joined(folder):
+            yield Row(currencies.checked(item.case), item.place) if isinstance(item, Row) else item
+
+    def _joined(self, folder: DocumentFolder | None) -> Iterator[Item]:
         # The empty name is a temporary file with a small cache, so a million ids take no more memory than a few.
         with closing(sqlite3.connect("", check_same_thread=False)) as seen:
             seen.execute("create table ids (id text primary key, place text) without rowid")
@@ -95,18 +105,20 @@ def read_cases(
     *,
     looked_up: Collection[str] = (),
     as_of: date | None = None,
+    scans: ScanStore | None = None,
 ) -> Cases:
     """Check every path now, and read its cases as they are asked for.
 
     A file that cannot be read at all is an InputError here, before any case can cost money.
     `looked_up` names the facts that lookups may give, so that no notice misses them.
     A case that its fields decide on `as_of`, by default today, has its pictures left unopened.
+    With `scans`, a picture that an earlier run read is not read again.
     """
     reading = reading or Reading()
     codec(reading.encoding)
     if reading.documents and not entries(reading.documents):
         raise InputError(f"{reading.documents}: the folder is empty")
-    names = Names(policy, reading, looked_up, as_of)
+    names = Names(policy, reading, looked_up, as_of, scans)
     given = [Path(path) for path in paths]
     # A pattern such as `letters/*` takes in lock files and thumbnails too.
     wanted = [path for path in given if not (is_junk(path) and path.is_file())] or given

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import unquote
 
-from brakes.errors import InputError
+from brakes.errors import BrakesError, InputError
 from brakes.files.items import BadRow, Reading, Row, checked_row, encodable
 from brakes.files.layout.content import MAX_DEPTH, Content, Part
 from brakes.files.layout.marks import DOUBT_CLOSES, DOUBT_OPENS
@@ -59,6 +59,8 @@ class Papers:
             read = _read(part, self.scanner)
         except InputError as error:
             self._fail(part.name, str(error))
+        except BrakesError:  # The store of scans has failed, and not the file.
+            raise
         except Exception as error:  # Each format's library has its own many ways to fail on a damaged file.
             self._fail(part.name, f"is damaged, or not what its extension says ({type(error).__name__})")
         else:

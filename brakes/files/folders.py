@@ -61,7 +61,8 @@ def _with_documents(case: Case, place: str, paths: list[Path], base: Path, names
         return BadRow(case.id, place, encodable(error))
     if len(files) > MAX_DOCUMENTS:
         return BadRow(case.id, place, f"a case may have {MAX_DOCUMENTS:,} documents")
-    scanner = Scanner(is_needed=not _fields_decide(case, names))
+    is_needed = not (names.currencies.is_surveying or _fields_decide(case, names))
+    scanner = Scanner(case.id, names.scans, is_needed=is_needed)
     papers = Papers(names.reading, scanner, frozenset(file.name for file in files))
     for file in files:
         papers.add_file(file, file.relative_to(base).as_posix())

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from brakes.errors import InputError
 from brakes.schemas.base import parse
@@ -74,6 +74,14 @@ class Source(NamedTuple):
 
     estimate: int
     read: Callable[[], Iterator[Item]]
+
+
+class ScanStore(Protocol):
+    """Keeps what OCR read in a case's pictures from one run to the next."""
+
+    def find(self, case_id: str, picture: str) -> bytes | None: ...
+
+    def keep(self, case_id: str, picture: str, content: bytes) -> None: ...
 
 
 def checked_row(case: dict[str, Any], place: str) -> Row | BadRow:

@@ -20,7 +20,7 @@ from brakes.text.units import Measure, Unit
 from brakes.text.words import stems
 from brakes.wording import excerpt
 
-MISREAD = "the scan is unclear here"
+MISREAD = "the document is unclear here"
 TWICE = "the line gives this figure twice, in different units"
 LARGEST_IN_WORDS = 20
 _NOT_STATED = "the line does not state this value; give each figure as it is written"

@@ -31,3 +31,36 @@ def test_the_column_runs_through_every_file_of_the_batch(read, save, name, conte
 @pytest.mark.parametrize(("last", "bad"), [("USD 4", 0), ("ask Rand", 1), ("CAD 4", 4)])
 def test_spellings_of_one_currency_are_no_mixture(read, save, last, bad):
     assert len(read(save("people.csv", f"age,salary\n1,$1\n1,2\n1,US$3\n1,{last}\n")).bad) == bad
+
+
+def doubted(result):
+    return {
+        row.id: [each.text[start:end] for each in row.case.documents for start, end in each.doubtful]
+        for row in result.rows
+    }
+
+
+@pytest.mark.parametrize(
+    ("amounts", "doubtful"),
+    [
+        (["¥500,000", "$30,000"], ["¥500,000", "$30,000"]),
+        (["¥500,000", "$1", "USD 2", "$3", "4"], ["¥500,000"]),
+        (["$1", "US$2", "150 pounds"], []),
+    ],
+)
+def test_a_letter_in_another_currency_than_the_others_gives_only_a_suggestion(read, save, amounts, doubtful):
+    result = read(*(save(f"{number}.txt", f"I earn {each}.") for number, each in enumerate(amounts)))
+    assert [each for some in doubted(result).values() for each in some] == doubtful
+
+
+def test_a_letter_in_another_currency_than_the_cells_says_how_to_settle_it(read, save):
+    result = read(save("a.csv", 'id,salary,notes\nann,,"I earn ¥500,000"\nbob,$9,I owe $5\n'))
+    assert doubted(result) == {"ann": ["¥500,000"], "bob": []}
+    assert "'$9' at a.csv:3 and '¥500,000' in ann; give the fact 'annual_income' its" in result.rows[0].notes[0]
+
+
+def test_the_documents_of_one_case_must_agree_on_a_currency(read, save):
+    save("ann/case.json", "{}")
+    save("ann/a.txt", "I earn $52,000.")
+    save("ann/b.txt", "Salary: 52,000 rupees")
+    assert doubted(read("ann")) == {"ann": ["$52,000", "52,000 rupees"]}

@@ -290,7 +290,7 @@ def test_a_doubtful_digit_is_a_suggestion_and_never_a_verdict(server, fact, text
     decision = review(scanned(text, doubtful=[(start, start + len(digits))]), policy)
     [missing] = decision.missing
     assert (decision.outcome, decision.evidence) == ("needs_input", ())
-    assert (missing.why, missing.suggestion.value) == ("unsure: the scan is unclear here", sure.value)
+    assert (missing.why, missing.suggestion.value) == ("unsure: the document is unclear here", sure.value)
 
 
 def test_while_a_part_of_a_document_is_unread_a_reading_is_only_a_suggestion(server):

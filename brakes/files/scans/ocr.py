@@ -227,7 +227,7 @@ def _words(line: _Line, skew: float, page: Page, rules: list[Box]) -> Iterator[W
         if any(map(str.isdigit, text)):
             is_doubtful |= _has_unsure_digit(word) or strip.height < SMALLEST_SURE_LINE
             is_doubtful |= text[-1].isdecimal() and inked.ends_raised(*span)
-        yield Word(text, left, middle - half_height, right, middle + half_height, is_doubtful)
+        yield Word(text, left, middle - half_height, right, middle + half_height, bool(is_doubtful))
 
 
 def _has_unsure_digit(word: list[Letter]) -> bool:

@@ -4,9 +4,15 @@ import hashlib
 import io
 import warnings
 from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pydantic import ConfigDict, TypeAdapter
+
 from brakes.errors import InputError
+from brakes.files.items import ScanStore
 from brakes.files.layout.content import Content, Page
 from brakes.files.layout.reading_order import content_of
 
@@ -24,14 +30,16 @@ SMALLEST_TEXT = 8
 # Pillow would run Ghostscript, for one, on a file that only has a picture's name.
 _FORMATS = ("JPEG", "PNG", "TIFF", "HEIF", "WEBP", "AVIF", "GIF", "BMP")
 _FAINTEST_INK = 12
+_SCAN = TypeAdapter(tuple[Page, int], config=ConfigDict(defer_build=True))
 
 
 class Scanner:
     """Reads the pictures of one case. One that recurs, as a letterhead does, is read and counted once."""
 
-    def __init__(self, *, is_needed: bool = True) -> None:
+    def __init__(self, case_id: str = "", store: ScanStore | None = None, *, is_needed: bool = True) -> None:
+        self._case_id, self._store = case_id, store
         self._refusal = None if is_needed else NOT_OPENED
-        self._seen: dict[bytes, tuple[Page, int]] = {}
+        self._seen: dict[str, tuple[Page, int]] = {}
 
     def refusal(self, pages: int = 1) -> str | None:
         """Why this many more pages will not be read."""
@@ -46,14 +54,31 @@ class Scanner:
         shades = [shade for shade, count in enumerate(grey.histogram()) if count]
         if min(grey.size) < SMALLEST_TEXT or shades[-1] - shades[0] < _FAINTEST_INK:
             return Page(*grey.size), 0
-        key = hashlib.sha256(b"%d " % grey.width + grey.tobytes()).digest()
+        key = hashlib.sha256(b"%b %d " % (_ocr_version(), grey.width) + grey.tobytes()).hexdigest()
         if key not in self._seen:
             if refusal := self.refusal():
                 return Page(*grey.size, fault=refusal), 0
-            from brakes.files.scans.ocr import read_picture
-
-            self._seen[key] = read_picture(grey)
+            self._seen[key] = self._read(grey, key)
         return self._seen[key]
+
+    def _read(self, grey: "Image", key: str) -> tuple[Page, int]:
+        if self._store and (kept := self._store.find(self._case_id, key)):
+            return _SCAN.validate_json(kept)
+        from brakes.files.scans.ocr import read_picture
+
+        # Through JSON in any case, so that the first reading and a later one are the same to the last digit.
+        content = _SCAN.dump_json(read_picture(grey))
+        if self._store:
+            self._store.keep(self._case_id, key, content)
+        return _SCAN.validate_json(content)
+
+
+@cache
+def _ocr_version() -> bytes:
+    """Changes with the code and the models that read a picture."""
+    files = Path(__file__).parent.parent
+    sources = (path.read_bytes() for folder in ("scans", "layout") for path in sorted((files / folder).glob("*.py")))
+    return hashlib.sha256(b"".join([version("rapidocr").encode(), *sources])).digest()
 
 
 def picture_content(content: bytes, scanner: Scanner, crop: tuple[float, ...] | None = None) -> Content:

@@ -10,9 +10,9 @@ from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any
 
-from brakes.files.items import BadRow, Reading, Row, checked_row
+from brakes.files.currencies import Currencies
+from brakes.files.items import BadRow, Reading, Row, ScanStore, checked_row
 from brakes.files.opening import os_errors
-from brakes.files.tables.mixed_currencies import Currencies
 from brakes.schemas.fact import Fact
 from brakes.schemas.policy import Policy, name_key
 from brakes.schemas.values import SPREADSHEET_ERRORS, as_text, is_missing, parse_value, tidy
@@ -40,11 +40,12 @@ class Names:
     """The names that mean something under a policy."""
 
     def __init__(
-        self, policy: Policy, reading: Reading, looked_up: Collection[str] = (), as_of: date | None = None
+        self, policy: Policy, reading: Reading, looked_up: Collection[str], as_of: date | None, scans: ScanStore | None
     ) -> None:
         self.as_of = as_of or date.today()
         self.policy = policy
         self.looked_up = looked_up
+        self.scans = scans
         self.reading = reading
         self.id_keys = (name_key(reading.id_column),) if reading.id_column else _ID_KEYS
         self.text_keys = _TEXT_KEYS | set(map(name_key, reading.text_columns))
