@@ -61,7 +61,7 @@ class Direct:
         """The entry of each numbered item. It has its result, unless the case needs the graph or has a follow-up."""
         entries = [_entry(number, item) for number, item in items]
         cases = [(number, entry, entry.case) for (number, _), entry in zip(items, entries, strict=True) if entry.case]
-        alike = records_like([case for _, _, case in cases]) if self._records else {}
+        alike = records_like([case for _, _, case in cases], self._policy) if self._records else {}
         followed: dict[str, list[Entry]] = defaultdict(list)
         seen = []
         for at, (number, entry, case) in enumerate(cases):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from brakes.batch.records.identity import as_stored
 from brakes.batch.summary import is_cut_short
 from brakes.connectors.lookups import Lookup
 from brakes.guard.budget import Budget
@@ -81,10 +82,11 @@ class Resume:
             case: dict[str, Any] = orjson.loads(content)
             fields = case.get("fields", {}).items()
             others = {name: cell for name, cell in fields if name_key(name) not in brief.policy.fact_by_key}
-            return others, case.get("numbered_in")
+            files = [each.get("digest") for each in case.get("documents", ())]
+            return others, case.get("numbered_in"), case.get("counted_in"), files
 
-        now = brief.case.model_dump_json(include={"fields", "numbered_in"}, fallback=str).encode()
-        return stored is not None and whose(stored) != whose(self._redact(now))
+        now = as_stored(brief.case, self._redact)
+        return stored is not None and whose(stored) != whose(now)
 
     def _lookups_changed(self, brief: Brief, kept: Decision) -> bool:
         """Asks those that the result had read, and those that a new review would."""

@@ -8,6 +8,8 @@ from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import unquote
 
+from xxhash import xxh3_128_hexdigest
+
 from brakes.errors import BrakesError, InputError
 from brakes.files.items import BadRow, Reading, Row, checked_row, encodable
 from brakes.files.layout.content import MAX_DEPTH, Content, Part
@@ -53,18 +55,19 @@ class Papers:
         # Past a limit the case is refused, so reading more would only delay that.
         if len(self.documents) > MAX_DOCUMENTS or self._characters > MAX_CHARACTERS:
             return
+        digest = xxh3_128_hexdigest(part.content) if isinstance(part.content, bytes) else None
         try:
             if depth > MAX_DEPTH:
                 raise InputError(f"files may be attached to each other {MAX_DEPTH} deep")
             read = _read(part, self.scanner)
         except InputError as error:
-            self._fail(part.name, str(error))
+            self._fail(part.name, str(error), digest)
         except BrakesError:  # The store of scans has failed, and not the file.
             raise
         except Exception as error:  # Each format's library has its own many ways to fail on a damaged file.
-            self._fail(part.name, f"is damaged, or not what its extension says ({type(error).__name__})")
+            self._fail(part.name, f"is damaged, or not what its extension says ({type(error).__name__})", digest)
         else:
-            if not self._keep(part.name, read) and not depth:
+            if not self._keep(part.name, read, digest) and not depth:
                 is_picture = PurePath(part.name).suffix.lower() in PICTURE_TYPES
                 self.empty.append(f"{part.name}: {'holds no text' if is_picture or read.parts else 'is empty'}")
             before = len(self.documents)
@@ -74,11 +77,11 @@ class Papers:
             if len(self.documents) > before and not depth:
                 self.empty = [note for note in self.empty if not note.startswith(f"{part.name}: ")]
 
-    def _fail(self, name: str, cause: str) -> None:
+    def _fail(self, name: str, cause: str, digest: str | None = None) -> None:
         self.unopened.append(f"{name}: {cause}")
-        self._keep(name, Content(unread=[cause]))
+        self._keep(name, Content(unread=[cause]), digest)
 
-    def _keep(self, name: str, read: Content) -> bool:
+    def _keep(self, name: str, read: Content, digest: str | None) -> bool:
         text, doubtful = (read.text, read.doubtful) if read.layout else _finished(read.text)
         linked = {PurePath(unquote(link).partition("?")[0].replace("\\", "/")).name or link for link in read.links}
         absent = excerpt(", ".join(sorted(linked - self.beside)))
@@ -90,6 +93,7 @@ class Papers:
         self.documents[name] = Document(
             name=name,
             text=text,
+            digest=digest,
             layout=tuple(read.layout),
             doubtful=tuple(doubtful),
             unread=tuple(map(encodable, dict.fromkeys(unread))),

@@ -39,10 +39,11 @@ class Document(Frozen):
     name: str = Field(min_length=1)
     text: str
     layout: tuple[Placed, ...] = Field(default=(), description="In the text's order. Empty where there are no pages.")
-    doubtful: tuple[tuple[int, int], ...] = Field(default=(), description="Stretches that OCR may have misread.")
+    doubtful: tuple[tuple[int, int], ...] = Field(default=(), description="Stretches that give only suggestions.")
     unread: tuple[str, ...] = Field(
         default=(), description="Each part that could not be read, and why. Until it is, no reading decides the case."
     )
+    digest: str | None = Field(default=None, description="Of its file. It tells apart two that read alike.")
 
 
 class Answer(Frozen):
@@ -90,6 +91,10 @@ class Case(Frozen):
     )
     numbered_in: str | None = Field(
         default=None, description="Where the id is only a row's number: a digest of the file that it counts in."
+    )
+    counted_in: str | None = Field(
+        default=None,
+        description="Where the id ends in its row's number, as A-001 may: a digest of the file's path.",
     )
     told: Told | None = None
 

@@ -31,14 +31,27 @@ def has_records() -> bool:
 
 def find_records(ids: Collection[str], marks: Collection[str] = ()) -> list[Stored]:
     """Those with one of these case ids or marks, the last seen first."""
+    return _find(_FOUND_BY, {"ids": list(ids), "marks": list(marks)})
 
+
+def find_records_starting(prefix: str) -> list[Stored]:
+    """Those of the rows of one table, whose case ids start alike."""
+    return _find(records.c.case_id.startswith(prefix, autoescape=True), {})
+
+
+def _find(condition: sa.ColumnElement[bool], values: dict[str, list[str]]) -> list[Stored]:
     def read() -> list[Stored]:
         with open_records().read() as connection:
-            rows = connection.execute(sa.select(records).where(_FOUND_BY), {"ids": list(ids), "marks": list(marks)})
+            rows = connection.execute(sa.select(records).where(condition), values)
             found = {row.id: Stored(RecordRow(*row), []) for row in rows}
-            entries = sa.select(history.c.number, *_ENTRY).where(history.c.record.in_(found)).order_by(history.c.number)
-            for row in connection.execute(entries) if found else ():
-                found[row.record].entries.append((row.number, EntryRow(*row[1:])))
+            entries = (
+                sa.select(history.c.number, *_ENTRY)
+                .where(history.c.record.in_(sa.select(records.c.id).where(condition)))
+                .order_by(history.c.number)
+            )
+            for row in connection.execute(entries, values) if found else ():
+                if stored := found.get(row.record):  # unless it was opened meanwhile
+                    stored.entries.append((row.number, EntryRow(*row[1:])))
         return sorted(found.values(), key=lambda each: -each.record.seen)
 
     return through_restart(read)

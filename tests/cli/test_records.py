@@ -90,6 +90,13 @@ ROWS = {
     "a reused id and no name": ("id,age\n1,34\n", "id,age\n1,50\n", ["suggested"]),
     "other ticks": ("id,text\n1,☒ Rent ☐ Own\n", "id,text\n1,☐ Rent ☒ Own\n", ["suggested"]),
     "a new column": ("id,age\na1,34\n", "id,Age,branch\na1,34.0,north\n", ["holds"]),
+    "a row that moved and was corrected": (
+        "Kunde,age\nAnn,34\n",
+        "Kunde,age\nBob,50\nAnn,35\n",
+        ["unused", "suggested"],
+    ),
+    "only a first name in common": ("id,name,Nachname\n1,Ann,Lee\n", "id,name,Nachname\n1,Ann,Ray\n", ["suggested"]),
+    "only a mailbox in common": ("id,email\n1,info@a.example\n", "id,email\n1,info@b.example\n", ["suggested"]),
     "a twin with another id": ("id,age\na1,34\n", "id,age\na1,34\na2,34\n", ["holds", "unused"]),
 }
 
@@ -109,6 +116,27 @@ def test_a_row_that_reads_like_last_weeks_is_not_paid_for_again_and_takes_its_ow
     assert "more than one person" in refusal and his["run_id"][:8] in refusal
     run("answer", his["run_id"], "annual_income=52000")
     assert (fate(*review(ann)), fate(*review(bob))) == ("unused", "holds")
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [("id,age\n1,34\n", "suggested"), ("id,age\nA-001,34\n", "suggested"), ("id,age\nA-7730,34\n", "holds")],
+)
+def test_an_id_that_only_counts_rows_says_nothing_in_another_file(brakes, run, review, table, expected):
+    [first] = review(save("1/people.csv", table))
+    run("answer", first["id"], "annual_income=52000")
+    assert (fate(*review(save("2/people.csv", table))), fate(*review("1/people.csv"))) == (expected, "holds")
+    assert brakes("answer", first["id"], "missed_payment=no").exit_code == (2 if expected == "suggested" else 0)
+
+
+def test_an_answer_about_a_file_that_could_not_be_read_stays_with_that_file(run, review):
+    save("all/1/case.json", '{"age": 34}')
+    for content, before in (("Ann's", "unused"), ("Bob's", "suggested")):
+        save("all/1/scan.pdf", content)
+        [decision] = review("all")
+        assert fate(decision) == before
+        run("answer", decision["run_id"], "annual_income=52000")
+        assert fate(*review("all")) == "holds"
 
 
 CHANGES = {

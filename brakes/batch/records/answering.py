@@ -48,7 +48,7 @@ def tell(graph: "ReviewGraph", earlier: Review, telling: Telling) -> Review:
     case = as_it_came(earlier.case)
     if case.id == UNNAMED and not case.numbered_in:
         case = case.model_copy(update={"numbered_in": previous.run_id})
-    likened = liken(case, records_like([case]).get(0, []), policy, redact)
+    likened = liken(case, records_like([case], policy).get(0, []), policy, redact)
     before, record = recall(case, likened, policy)
     record_id, now = record.id if record else uuid4().hex, time.time()
     record = RecordRow(record_id, printable(case.id), mark(case), as_stored(case, redact), now)

@@ -33,10 +33,13 @@ def find_review(name: str) -> Review:
 def _check_one_case(name: str, latest: Review, others: list[Review]) -> None:
     case, run = as_it_came(latest.case), latest.decision.run_id[:_SHOWN]
     for other in others:
+        likeness = compare(as_it_came(other.case), case, latest.policy)
         if other.policy.name != latest.policy.name:
             cause = f"was reviewed under {excerpt(latest.policy.name)!r} and {excerpt(other.policy.name)!r}"
-        elif compare(as_it_came(other.case), case, latest.policy).person == "other":
+        elif likeness.person == "other":
             cause = "has been the id of more than one person"
+        elif case.counted_in != other.case.counted_in and likeness.person != "same":
+            cause = "is the id of a row in more than one file"
         else:
             continue
         raise InputError(

@@ -26,6 +26,7 @@ class Likeness(NamedTuple):
 
 SAME, OTHER = Likeness("same"), Likeness("other")
 _RENEWED = Likeness("unsure", "it may be a new application, since its date or one of its files has been replaced")
+_RECOUNTED = Likeness("unsure", "that was in another file, whose ids count its rows too, and no name shows whose it is")
 
 
 def as_stored(case: Case, redact: Redactor) -> bytes:
@@ -48,11 +49,13 @@ def compare(before: Case, now: Case, policy: Policy) -> Likeness:
     if old_name and new_name and not _are_alike(old_name, new_name) and not shares_a_file:
         return OTHER
     if not (_is_numbered(before) or _is_numbered(now)):
-        if before.id == now.id and same_name:
+        # Ids that count a table's rows start again in the next table.
+        is_recounted = bool(before.counted_in and now.counted_in and before.counted_in != now.counted_in)
+        if before.id == now.id and same_name and len(set(new_name)) > 1 and not (is_recounted and changes):
             replaced = any(_is_file(each) and each not in kept for each in before.documents)
             return _RENEWED if replaced or has_new_date else SAME
         if before.id == now.id:
-            return doubt if changes else SAME
+            return doubt if changes else _RECOUNTED if is_recounted and not (same_name or shares_a_file) else SAME
         renamed = (shares_a_file or same_name) and not changes
         return Likeness("unsure", f"that was for {before.id!r}, which held just the same") if renamed else OTHER
     if before.numbered_in and before.numbered_in == now.numbered_in:
@@ -63,8 +66,16 @@ def compare(before: Case, now: Case, policy: Policy) -> Likeness:
     if same_name:
         return doubt if changes else SAME
     if changes:
-        return doubt if before.id == now.id and (len(changes) == 1 or old_name or shares_a_file) else OTHER
+        in_place = before.id == now.id and (len(changes) == 1 or old_name or shares_a_file)
+        return doubt if in_place or (not old_name and own_words(before, policy) & own_words(now, policy)) else OTHER
     return Likeness("unsure", "its row had no id or name to show that this is the same person")
+
+
+def own_words(case: Case, policy: Policy) -> set[str]:
+    """What could name a person, in any language and under any header: each text, and each cell that is no fact."""
+    cells = (cell for column, cell in case.fields.items() if name_key(column) not in policy.fact_by_key)
+    texts = (*cells, *(each.text for each in case.documents))
+    return {" ".join(words(each)) for each in texts if isinstance(each, str) and not is_missing(each)} - {""}
 
 
 def _is_numbered(case: Case) -> bool:
@@ -101,6 +112,9 @@ def _cells(case: Case, policy: Policy) -> list[tuple[str, str, object]]:
 
 
 def _is_kept(before: Document, now: Document) -> bool:
+    # Two people's scans read alike where what differs, such as their handwriting, was not read.
+    if before.digest and now.digest and (before.digest == now.digest or before.unread or before.doubtful):
+        return before.digest == now.digest
     if before.text == now.text:
         return bool(before.text) or before.name == now.name
     if any(old != new for old, new in zip(_BOX.findall(before.text), _BOX.findall(now.text), strict=False)):

@@ -60,6 +60,11 @@ class Names:
         return names
 
     @cached_property
+    def location(self) -> str | None:
+        """Tells the file from any that has another path."""
+        return sha256(bytes(self._file.resolve())).hexdigest()[:16] if self._file else None
+
+    @cached_property
     def edition(self) -> str | None:
         """Tells the file from any other, and from next week's of the same name."""
         if self._file is None:
@@ -153,10 +158,12 @@ class Columns:
             raise ValueError(". ".join(faults))
         return fields
 
-    def case(self, cells: Sequence[object], case_id: str) -> dict[str, Any]:
+    def case(self, cells: Sequence[object], case_id: str, default_id: str) -> dict[str, Any]:
         case: dict[str, Any] = {"id": case_id, "fields": self.fields(cells)}
         if self.id_of(cells) is None:
             case["numbered_in"] = self.names.edition
+        if (number := _last_number(case_id)) and number == _last_number(default_id):
+            case["counted_in"] = self.names.location
         if self.texts:
             case["documents"] = [each for at, name in self.texts for each in _documents(name, cells[at])]
         if self.as_of_at is not None:
@@ -175,7 +182,7 @@ class Columns:
         if "E+" in case_id and _ROUNDED.fullmatch(case_id):
             return BadRow(case_id, place, "a spreadsheet has rounded this id; format its column as text and save again")
         try:
-            return checked_row(self.case(cells, case_id), place)
+            return checked_row(self.case(cells, case_id, default_id), place)
         except ValueError as error:
             return BadRow(case_id, place, str(error))
 
@@ -199,6 +206,10 @@ class Columns:
                 yield f"{shown} is not read; to use its text as a document, pass --text-column {shown}"
             elif self.id_at is None and not self.fields_only and name.casefold().endswith((" id", "_id")):
                 yield f"cases are numbered; to name them by {shown}, pass --id-column {shown}"
+
+
+def _last_number(case_id: str) -> str:
+    return case_id[len(case_id.rstrip("0123456789")) :].lstrip("0")
 
 
 def _is_prose(cell: object) -> bool:

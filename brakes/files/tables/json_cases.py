@@ -173,7 +173,7 @@ class JsonCases:
             if not isinstance(inner, dict):
                 raise ValueError("fields: should map each fact's name to its value")
             yield from self._hints(columns, cells, place)
-            case = columns.case(cells, case_id)
+            case = columns.case(cells, case_id, default_id)
             if inner:
                 columns, cells = self.columns(tuple(inner), True), list(inner.values())
                 yield from self._hints(columns, cells, place)
