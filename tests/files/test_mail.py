@@ -72,3 +72,26 @@ def test_outlook_html_is_taken_out_of_its_rtf_wrapping(document):
     )
     message = outlook({0x1000: "I earn £60€30", 0x1009: compressed_rtf.compress(rtf)})
     assert document("a.msg", compound(message)).text == "I earn €30"
+
+
+def test_wrapped_html_is_decoded_by_its_fonts_and_keeps_its_signs(document):
+    rtf = (
+        rb"{\rtf1\ansi\ansicpg1252\fromhtml1{\fonttbl{\f0\fcharset0 Arial;}{\f1\fnil\fcharset128 Gothic;}}"
+        rb"{\*\htmltag64 <p>}I don\rquote t owe \endash 52\-000 \htmlrtf {\f1 \htmlrtf0 \'89~\htmlrtf }\htmlrtf0 "
+        rb"\uc2 \u8364\'a2\'e35\uc0 \u8364 6}"
+    )
+    assert (
+        document("a.msg", compound(outlook({0x1009: compressed_rtf.compress(rtf)}))).text == "I don’t owe –52000 円€5€6"
+    )
+
+
+def test_an_older_outlook_message_lends_its_code_page_to_its_attachments(read, save):
+    message = outlook({0x3FFD: 1251}, [{0x3701: b"Net pay 900"}])
+    message["__substg1.0_1000001E"] = "Доход".encode("cp1251")
+    message["__attach_version1.0_#00000000"]["__substg1.0_3707001E"] = "счёт.txt".encode("cp1251")
+    assert read(save("a.msg", compound(message))).texts["a"] == {"a.msg": "Доход", "a.msg/счёт.txt": "Net pay 900"}
+
+
+def test_a_signed_outlook_message_is_read_from_the_mail_within(read, save):
+    message = outlook({}, [{0x3707: "smime.p7m", 0x370E: "multipart/signed", 0x3701: raw("text/plain", b"I am 34.")}])
+    assert read(save("a.msg", compound(message))).texts["a"] == {"a.msg/signed.eml": "I am 34."}

@@ -15,34 +15,39 @@ from brakes.files.html.markup import html_content
 from brakes.files.layout.content import MAX_DEPTH, Content, Part
 from brakes.files.layout.marks import doubted
 from brakes.files.mail.mime import HEADERS, add_body, attachment_name, drop_links_to
+from brakes.files.mail.rtf import html_within
 
 _SUBJECT, _SENT, _SENDER, _SENDER_ADDRESS, _TO = 0x0037, 0x0039, 0x0C1A, 0x5D01, 0x0E04
 _BODY, _RTF, _HTML, _HTML_CODE_PAGE, _CODE_PAGE = 0x1000, 0x1009, 0x1013, 0x3FDE, 0x3FFD
 _DATA, _NAMES, _MIME_TYPE, _CONTENT_ID = 0x3701, (0x3707, 0x3704, 0x3001), 0x370E, 0x3712
 _TOP_HEADER, _INNER_HEADER = 32, 24
+_UTF_16 = 1200
 # The code pages that Python knows by another name than `cp` and their number.
 _CODECS = {20127: "cp1252", 28591: "cp1252", 20866: "koi8-r", 21866: "koi8-u", 50220: "iso2022-jp", 51932: "euc-jp"}
-_CODECS |= {51949: "cp949", 54936: "gb18030"} | {28590 + part: f"iso8859-{part}" for part in range(2, 16)}
-_RTF_TOKEN = re.compile(rb"((?:\\'\w\w)+)|\\([a-z]+)(-?\d+)? ?|\\(.)|([{}])|([^\\{}\r\n]+)", re.DOTALL)
+_CODECS |= {_UTF_16: "utf-16-le", 51949: "cp949", 54936: "gb18030"}
+_CODECS |= {28590 + part: f"iso8859-{part}" for part in range(2, 16)}
 
 
 def outlook_content(content: bytes) -> Content:
     with olefile.OleFileIO(io.BytesIO(content), raise_defects=olefile.DEFECT_INCORRECT) as file:
-        return _message(_Storage(file, file.root, [], _TOP_HEADER))
+        return _message(_Storage(file, file.root, [], _TOP_HEADER, 1252))
 
 
 class _Storage:
-    def __init__(self, file: Any, entry: Any, path: list[str], header: int) -> None:
+    def __init__(self, file: Any, entry: Any, path: list[str], header: int, code_page: int) -> None:
         self.file, self.path = file, path
         self.children = {child.name: child for child in entry.kids}
         table = (self.stream("__properties_version1.0") or b"")[header:]
         self.numbers = {tag: value for _, tag, value in struct.iter_unpack("<HH4xQ", table[: len(table) // 16 * 16])}
+        # An attachment names no code page, and has its message's.
+        pages = (self.numbers.get(tag, 0) & 0xFFFFFFFF for tag in (_CODE_PAGE, _HTML_CODE_PAGE))
+        self.code_page = next((page for page in pages if page not in (0, _UTF_16)), code_page)
 
     def stream(self, name: str) -> bytes | None:
         return self.file.openstream([*self.path, name]).read() if name in self.children else None
 
     def inner(self, name: str, header: int = 8) -> "_Storage":
-        return _Storage(self.file, self.children[name], [*self.path, name], header)
+        return _Storage(self.file, self.children[name], [*self.path, name], header, self.code_page)
 
     def binary(self, tag: int) -> bytes | None:
         return self.stream(f"__substg1.0_{tag:04X}0102")
@@ -50,11 +55,11 @@ class _Storage:
     def text(self, tag: int) -> str:
         if wide := self.stream(f"__substg1.0_{tag:04X}001F"):
             return wide.decode("utf-16-le").rstrip("\0")
-        return (self.stream(f"__substg1.0_{tag:04X}001E") or b"").decode(self.codec(_CODE_PAGE)).rstrip("\0")
+        return (self.stream(f"__substg1.0_{tag:04X}001E") or b"").decode(_codec(self.code_page)).rstrip("\0")
 
-    def codec(self, tag: int) -> str:
-        page = self.numbers.get(tag, 1252) & 0xFFFFFFFF
-        return _CODECS.get(page, f"cp{page}")
+
+def _codec(page: int) -> str:
+    return _CODECS.get(page, f"cp{page}")
 
 
 def _message(message: _Storage) -> Content:
@@ -74,11 +79,12 @@ def _message(message: _Storage) -> Content:
 
 
 def _body(message: _Storage) -> Content:
-    if html := (message.binary(_HTML) or b"").decode(message.codec(_HTML_CODE_PAGE)) or message.text(_HTML):
+    codec = _codec(message.numbers.get(_HTML_CODE_PAGE, 0) & 0xFFFFFFFF or message.code_page)
+    if html := (message.binary(_HTML) or b"").decode(codec).rstrip("\0") or message.text(_HTML):
         return html_content(html)
     rtf = compressed_rtf.decompress(packed) if (packed := message.binary(_RTF)) else b""
-    if rb"\fromhtml" in rtf[:200]:
-        return html_content(_html_within(rtf))
+    if rb"\fromhtml" in rtf[:400]:
+        return html_content(html_within(rtf))
     text = message.text(_BODY)
     if (rtf and not text) or rb"\pict" in rtf:
         return Content(text, unread=["its rich text cannot be read; save it as .eml or PDF"])
@@ -86,33 +92,11 @@ def _body(message: _Storage) -> Content:
     return Content(doubted(text) if re.search(rb"\\(?:strike|striked1|v)\b", rtf) else text)
 
 
-def _html_within(rtf: bytes) -> str:
-    """Outlook mostly keeps an HTML body wrapped in RTF, with what it added marked `htmlrtf` (MS-OXRTFEX)."""
-    codec = f"cp{int(found[1])}" if (found := re.search(rb"\\ansicpg(\d+)", rtf)) else "cp1252"
-    pieces: list[str] = []
-    groups: list[tuple[bool, bool]] = []
-    is_added = is_skipped = follows_unicode = False
-    for escaped, word, number, symbol, brace, plain in _RTF_TOKEN.findall(rtf):
-        if brace == b"{":
-            groups.append((is_added, is_skipped))
-        elif brace and groups:
-            is_added, is_skipped = groups.pop()
-        elif word == b"htmlrtf":
-            is_added = number != b"0"
-        elif symbol == b"*" or word in (b"fonttbl", b"colortbl", b"htmltag"):
-            is_skipped = word != b"htmltag"
-        elif not (is_added or is_skipped):
-            raw = bytes.fromhex(escaped.replace(rb"\'", b"").decode()) or plain or symbol.replace(b"~", b" ")
-            # After a Unicode character comes a stand-in for older readers.
-            text = raw.decode(codec)[follows_unicode:] or {b"par": "\n", b"tab": "\t"}.get(word, "")
-            pieces.append(chr(int(number) % 65536) if word == b"u" else text)
-            follows_unicode = word == b"u"
-    return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
 def _attachment(attachment: _Storage, number: int) -> Part:
     name = next(filter(None, map(attachment.text, _NAMES)), None)
     if (data := attachment.binary(_DATA)) is not None:
+        if attachment.text(_MIME_TYPE) == "multipart/signed":  # A signed message is kept whole, as it was sent.
+            return Part("signed.eml", data)
         return Part(attachment_name(name, attachment.text(_MIME_TYPE), number), data)
     name, held = name or f"attachment {number}", f"__substg1.0_{_DATA:04X}000D"
     if held in attachment.children and (inner := attachment.inner(held, _INNER_HEADER)).numbers:
