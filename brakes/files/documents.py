@@ -134,10 +134,14 @@ def _read(part: Part, scanner: Scanner) -> Content:
             from brakes.files.office.sheets import workbook_content
 
             return workbook_content(content)
-        case ".md" | ".html" | ".htm":
-            from brakes.files.html.markup import html_content, markdown_content
+        case ".md":
+            from brakes.files.html.markup import markdown_content
 
-            return (markdown_content if suffix == ".md" else html_content)(_decode(content, part.charset))
+            return markdown_content(_decode(content, part.charset))
+        case ".html" | ".htm":
+            from brakes.files.html.markup import declared_encoding, html_content
+
+            return html_content(_decode(content, declared_encoding(content) or part.charset))
         case ".pdf":
             from brakes.files.pdf.pages import pdf_content
 

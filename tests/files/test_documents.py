@@ -241,3 +241,9 @@ def test_a_table_that_is_read_as_one_cases_text_is_pointed_out(read, save, text,
 def test_control_characters_do_not_spoil_a_page(save):
     text = read_text(save("a.html", "<p>I am <s>19</s>34\x01</p><table><tr><td>\x02Rent<td>$900</table>"))
     assert text.replace("\x01", "").split() == ["I", "am", "34", "Rent", "|", "$900"]
+
+
+@pytest.mark.parametrize("saved_as", ["cp1252", "utf-8"])
+def test_a_page_is_read_in_the_encoding_that_it_declares(document, saved_as):
+    page = '<meta http-equiv=Content-Type content="text/html; charset=windows-1252"><p>Zoë earns £900'
+    assert document("a.htm", page.encode(saved_as)).text == "Zoë earns £900"

@@ -9,6 +9,7 @@ import xlsxwriter
 from brakes import InputError, Policy
 from brakes.files import Reading, read_cases
 from brakes.schemas.values import Conventions
+from tests.files.makers import workbook as made
 
 
 def workbook(**sheets):
@@ -196,4 +197,16 @@ def test_a_spreadsheet_among_a_cases_documents_is_a_table(read, save):
         "bank.csv": "Date | Paid in | Paid out\n3 May | (blank) | 1.200,50",
         "pay.xlsx": "Pay\n(blank) | May | June\nGross | 1200 | £40000\nTax | (blank) | 20%\n"
         "Fee | (blank) | -1.2340 €\nPaid | (blank) | 2026-03-04",
+    }
+
+
+def test_a_comment_on_a_cell_is_a_document_of_its_row(read, save):
+    def fill(book, sheet):
+        for line, row in enumerate([["id", "age"], ["a", 34], ["b", 50]]):
+            sheet.write_row(line, 0, row)
+        sheet.write_comment("B3", "She missed a payment in May.")
+
+    assert read(save("a.xlsx", made(fill))).texts == {
+        "a": {},
+        "b": {"comments on cells": "She missed a payment in May."},
     }

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from mimetypes import guess_extension
 from urllib.request import DataHandler, Request
 
+import webencodings
+from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from brakes.errors import InputError
@@ -32,9 +34,16 @@ _UNWRITTEN_INPUTS = ("hidden", "password", "submit", "reset", "button", "image",
 _ICON_PIXELS = 48
 
 
-def markdown_content(text: str) -> Content:
-    from markdown_it import MarkdownIt
+def declared_encoding(page: bytes) -> str | None:
+    """What the page says of itself, as one saved by Word does. One that is now UTF-8 may be out of date."""
+    if page.decode(errors="ignore").encode() == page:
+        return None
+    label = re.search(rb"<meta\b[^>]*charset\s*=[\s\"']*([\w-]+)", page[:4096], re.IGNORECASE)
+    encoding = webencodings.lookup(label[1].decode()) if label else None
+    return str(encoding.codec_info.name) if encoding else None
 
+
+def markdown_content(text: str) -> Content:
     parser = MarkdownIt("js-default", {"html": True, "breaks": True})
     tokens = parser.parse(text)
     # The parser drops whatever is deeper.

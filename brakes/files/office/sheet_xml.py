@@ -5,6 +5,7 @@ calculated holds 0 or nothing, and a struck-out cell holds its value still. A li
 times slower, so the few such cells are found in the sheet's XML.
 """
 
+import posixpath
 import re
 import zipfile
 from collections import defaultdict
@@ -87,7 +88,7 @@ class SheetScanner:
             font, fill = fonts[int(style.get("fontId", 0)) :][:1], fills[int(style.get("fillId", 0)) :][:1]
             if code == ";;;" or (font and fill and _is_unseen(*font, *fill)):
                 yield b"%d" % number, _unclear
-            elif "%" in re.sub(r'"[^"]*"|[\\_*].', "", code):
+            elif is_percent(code):
                 yield b"%d" % number, _as_percent
             elif re.fullmatch("00+", code):
                 yield b"%d" % number, partial(_zero_padded, len(code))
@@ -130,6 +131,18 @@ class SheetScanner:
         self.cells += width * height
         return Scan(rewrites, has_uncalculated)
 
+    def comments(self, sheet: str) -> dict[int, str]:
+        """By line. Excel keeps a plain copy of each thread of replies here too."""
+        folder, _, name = self.parts[sheet].rpartition("/")
+        links = self._xml(path) if (path := f"{folder}/_rels/{name}.rels") in self.archive.namelist() else ()
+        found: dict[int, str] = defaultdict(str)
+        for link in (each for each in links if each.get("Type", "").endswith("/comments")):
+            part = posixpath.normpath(posixpath.join(folder, link.attrib["Target"])).lstrip("/")
+            for comment in self._xml(part).iterfind("{*}commentList/{*}comment"):
+                line = int(re.findall(r"\d+", comment.attrib["ref"])[0])
+                found[line] += "".join(run.text or "" for run in comment.iterfind(".//{*}t")) + "\n\n"
+        return found
+
     def _rows(self, sheet: str) -> Iterator[bytes]:
         """The XML in pieces that end between rows, without the namespace prefix that some programs write."""
         with self.archive.open(self.parts[sheet]) as file:
@@ -162,6 +175,11 @@ class SheetScanner:
 def as_compared(number: float) -> Decimal:
     """A spreadsheet compares 15 digits, so that a sum stored as 39999.999999999993 is 40,000."""
     return Decimal(f"{number:.15g}")
+
+
+def is_percent(code: str) -> bool:
+    """Whether a number format multiplies by 100. A quoted or escaped sign does not."""
+    return "%" in re.sub(r'"[^"]*"|[\\_*].', "", code)
 
 
 def shown_signs(code: str) -> tuple[str, str]:

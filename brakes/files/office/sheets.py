@@ -11,6 +11,10 @@ from datetime import datetime, time
 from pathlib import PurePosixPath
 from typing import Any
 
+import openpyxl
+from lxml import etree
+from openpyxl.styles.colors import COLOR_INDEX
+
 from brakes.errors import InputError
 from brakes.files.layout.content import Content, Part
 from brakes.files.layout.grid import MAX_CELLS, Cell, table_text
@@ -28,7 +32,7 @@ from brakes.files.layout.marks import (
     symbols,
 )
 from brakes.files.office.archive import drawing_text, open_archive
-from brakes.files.office.sheet_xml import SheetScanner, as_compared, shown_signs
+from brakes.files.office.sheet_xml import SheetScanner, as_compared, is_percent, shown_signs
 from brakes.files.opening import MEGABYTE
 
 MAX_UNPACKED = 20 * MEGABYTE
@@ -49,8 +53,6 @@ def delimited_content(text: str) -> Content:
 
 
 def workbook_content(content: bytes) -> Content:
-    import openpyxl
-
     read = Content()
     with open_archive(io.BytesIO(content), ".xlsx", MAX_UNPACKED) as archive:
         scanner = SheetScanner(archive, (), max_cells=MAX_CELLS)
@@ -65,9 +67,8 @@ def workbook_content(content: bytes) -> Content:
 
 
 def _sheet(sheet: Any, read: Content, is_named: bool) -> Iterator[str]:
-    cells = [
-        cell for cell in sheet._cells.values() if cell.value is not None or cell.comment
-    ]  # No public view is sparse.
+    # No public view of the cells is sparse.
+    cells = [cell for cell in sheet._cells.values() if cell.value is not None or cell.comment]
     spans = [(each.min, each.max) for each in sheet.column_dimensions.values() if each.hidden]
     rows = {number for number, each in sheet.row_dimensions.items() if each.hidden}
     shown = [cell for cell in cells if cell.row not in rows and not any(a <= cell.column <= b for a, b in spans)]
@@ -113,19 +114,13 @@ def _seen(text: str, font: Any, ground: Colour | None) -> str:
 
 
 def _colour(colour: Any) -> Colour | None:
-    from openpyxl.styles.colors import COLOR_INDEX
-
     if colour is None or colour.tint:
         return None
     if colour.type == "indexed":
         return hex_colour("".join(COLOR_INDEX[colour.value : colour.value + 1]))
-    return (
-        hex_colour(colour.value)
-        if colour.type == "rgb"
-        else _THEME.get(colour.value)
-        if colour.type == "theme"
-        else None
-    )
+    if colour.type == "theme":
+        return _THEME.get(colour.value)
+    return hex_colour(colour.value) if colour.type == "rgb" else None
 
 
 def _written(value: object, code: str) -> str:
@@ -136,7 +131,7 @@ def _written(value: object, code: str) -> str:
     if not isinstance(value, int | float):
         return "" if value is None else str(value)
     number, (before, after) = as_compared(value), shown_signs(code)
-    if "%" in re.sub(r'"[^"]*"|[\\_*].', "", code):
+    if is_percent(code):
         return f"{number.scaleb(2):f}%"
     digits = f"{abs(number):f}".zfill(len(code) if re.fullmatch("00+", code) else 0)
     # Three decimals could be taken for thousands.
@@ -146,8 +141,6 @@ def _written(value: object, code: str) -> str:
 
 def _drawn(archive: zipfile.ZipFile, read: Content) -> Iterator[str]:
     """What lies over and around the cells."""
-    from lxml import etree
-
     parser = etree.XMLParser(recover=True, resolve_entities=False)  # Excel's own VML is not always well formed.
     for path in map(PurePosixPath, archive.namelist()):
         folder = path.parent.name

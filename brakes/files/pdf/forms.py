@@ -7,6 +7,7 @@ from typing import Any
 
 from pypdf.generic import DictionaryObject, NullObject, StreamObject, create_string_object
 
+from brakes.files.html.markup import html_content
 from brakes.files.layout.cells import rows_of
 from brakes.files.layout.content import Box, Part, Word, around
 from brakes.files.layout.marks import TICKED, UNTICKED
@@ -92,8 +93,6 @@ def _string(value: Any) -> str:
 def _said(note: Any) -> str:
     if (plain := _string(_get(note, "/Contents", ""))) or "/RC" not in note:
         return plain
-    from brakes.files.html.markup import html_content
-
     return _string(html_content(_string(note["/RC"])).text)
 
 

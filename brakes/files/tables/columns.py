@@ -173,7 +173,7 @@ class Columns:
                 raise ValueError(f"{self.header[self.as_of_at]}: {error}") from None
         return case
 
-    def row(self, cells: Sequence[object], place: str, default_id: str) -> Row | BadRow:
+    def row(self, cells: Sequence[object], place: str, default_id: str, comments: str) -> Row | BadRow:
         case_id = default_id if self.id_at is None else self.id_of(cells)
         if case_id is None:
             return BadRow(None, place, f"{self.header[self.id_at or 0]}: is empty; give the case an id")
@@ -182,7 +182,10 @@ class Columns:
         if "E+" in case_id and _ROUNDED.fullmatch(case_id):
             return BadRow(case_id, place, "a spreadsheet has rounded this id; format its column as text and save again")
         try:
-            return checked_row(self.case(cells, case_id, default_id), place)
+            case = self.case(cells, case_id, default_id)
+            if comments:
+                case["documents"] = [*case.get("documents", ()), {"name": "comments on cells", "text": comments}]
+            return checked_row(case, place)
         except ValueError as error:
             return BadRow(case_id, place, str(error))
 

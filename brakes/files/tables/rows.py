@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -31,6 +31,8 @@ class Table(NamedTuple):
     height: int
     # In text, a stray separator moves every later cell to the wrong column.
     cells_can_shift: bool
+    # What people have noted on a sheet's cells, by line.
+    comments: Mapping[int, str] = {}
 
 
 class Header(NamedTuple):
@@ -164,4 +166,7 @@ def _rows(
                 fault = (
                     f"has {len(cells)} cells for {width} columns; put quotes around a value that holds the separator"
                 )
-        yield BadRow(columns.id_of(cells), place, fault) if fault else columns.row(cells, place, f"{label}-{number}")
+        if fault:
+            yield BadRow(columns.id_of(cells), place, fault)
+        else:
+            yield columns.row(cells, place, f"{label}-{number}", table.comments.get(line, "").strip())

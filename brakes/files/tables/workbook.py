@@ -72,7 +72,7 @@ def _tables(path: Path, workbook: CalamineWorkbook, scanner: SheetScanner, wante
         rewrites = scanner.scan(name).rewrites
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         place = encodable(f"{path}[{name}]" if len(sheets) > 1 else path)
-        tables[name] = Table(place, partial(_lines, sheet, rewrites), sheet.height, cells_can_shift=False)
+        tables[name] = Table(place, partial(_lines, sheet, rewrites), sheet.height, False, scanner.comments(name))
     return tables
 
 
