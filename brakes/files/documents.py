@@ -160,6 +160,8 @@ def _read(part: Part, scanner: Scanner) -> Content:
             return outlook_content(content)
     if suffix in PICTURE_TYPES:
         return picture_content(content, scanner, part.crop)
+    if PurePath(part.name).name.startswith("activeX"):
+        raise InputError("is a form's control, which only Office shows; print the file to a PDF")
     raise InputError("cannot be read as a document; save it as a PDF, a picture, .docx, .xlsx or .txt")
 
 

@@ -168,3 +168,25 @@ def test_an_html_form_gives_what_was_typed_and_chosen(document):
     assert read.text.splitlines() == [
         *("Income: $21,000", "Rent:", "Age: 34", "Tenure: Tenant", "Late: Yes", "Notes: None at all")
     ]
+
+
+def test_a_box_printed_under_a_field_is_not_a_second_box(document):
+    page = pdf([lambda canvas: canvas.rect(60, 738, 11, 11), (78, 60, "I rent my home")])
+    field = note("Widget", 60, 60, 11, FT="/Btn", T="rents", V="/Yes", AS="/Yes")
+    assert document("a.pdf", annotated(page, field)).text == "☒ I rent my home"
+
+
+def test_a_chosen_round_button_on_a_scan_is_no_copyright_sign(document):
+    def buttons(canvas):
+        canvas.circle(128, 184, 4.5)
+        canvas.circle(168, 184, 4.5)
+        canvas.circle(168, 184, 1.6, fill=1)
+
+    page = [
+        (60, 30, "Please answer in full."),
+        (60, 60, "Disabled?"),
+        (137, 60, "Yes"),
+        (177, 60, "No"),
+        buttons,
+    ]
+    assert document("a.png", saved(scan(page))).text.endswith("Disabled? ☐ Yes ☒ No")

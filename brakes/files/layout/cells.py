@@ -44,7 +44,7 @@ def _with_raised(words: list[Word]) -> list[Word]:
     for word in words:
         if len(word.text) <= _LONGEST_MARK:
             near = by_right[slice(*(bisect(rights, word.left + side * word.height) for side in (-0.2, 0.2)))]
-            if base := next((each for each in near if _is_above(word, each)), None):
+            if base := next((each for each in near if each.text != "|" and _is_above(word, each)), None):
                 word = word._replace(text=raised(word.text), left=base.right, top=base.top, bottom=base.bottom)
         placed.append(word)
     return placed

@@ -9,8 +9,8 @@ from pypdf.generic import DictionaryObject, NullObject, StreamObject, create_str
 
 from brakes.files.html.markup import html_content
 from brakes.files.layout.cells import rows_of
-from brakes.files.layout.content import Box, Part, Word, around
-from brakes.files.layout.marks import TICKED, UNTICKED
+from brakes.files.layout.content import Box, Part, Word, around, overlap
+from brakes.files.layout.marks import BOX_SPELLINGS, TICKED, UNTICKED
 from brakes.files.pdf.glyphs import Frame
 
 _HIDDEN = 1 << 1 | 1 << 5
@@ -116,6 +116,7 @@ def with_fields(printed: list[Word], overlay: Overlay, frame: Frame) -> list[Wor
     """The page's words, with each answer in its place."""
     words = [*printed, *overlay.typed]
     cells = [cell for row in rows_of(printed) for cell in row] if overlay.fields else []
+    empty = {word for word in printed if word.text.translate(BOX_SPELLINGS) == UNTICKED} if overlay.fields else set()
     for widget in overlay.fields:
         lineage = list(_lineage(widget))
         settings = {key: each[key] for each in reversed(lineage) for key in ("/FT", "/Ff", "/V", "/Opt") if key in each}
@@ -128,6 +129,8 @@ def with_fields(printed: list[Word], overlay: Overlay, frame: Frame) -> list[Wor
             if (text := _button(widget, settings, label, is_labelled=bool(beside))) is None:
                 overlay.fault = "could not be read in full, for a ticked box with no label"
             elif text:
+                # The page often has an empty box printed under the field.
+                words = [word for word in words if not (word in empty and overlap(word.box, box) > 0.5)]
                 words.append(Word(text, box[0], line.top, box[2], line.bottom))
         elif value := _value(settings):
             left = max((cell for cell in beside if cell[0].left < box[0]), key=lambda cell: cell[0].left, default=[])

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from brakes.files.layout.content import Box, Page, PenMark, Word, around
+from brakes.files.layout.marks import UNTICKED
 from brakes.files.layout.pixels import Pixels
 from brakes.files.scans.ink import Inked, Strokes, is_out_of_focus, is_soft, lines_of_ink, without
 from brakes.files.scans.ocr_models import FINDING_PIXELS, Letter, Strip, cut_out, find_strips, read_line
@@ -48,7 +49,9 @@ def read_picture(picture: Image.Image) -> tuple[Page, int]:
     strokes = None
     if heights := [strip.height for strip in strips if _is_long(strip)]:
         strokes = Strokes(grey, _TYPE * median(heights), skew)
-        boxes = [(mark, box) for mark, box in strokes.tick_boxes() if not _is_letter(grey, box, strips)]
+        shapes = strokes.tick_boxes()
+        empty = [box for mark, box in shapes if mark == UNTICKED]
+        boxes = [(mark, box) for mark, box in shapes if not _is_letter(grey, box, strips, empty)]
         rules = strokes.rules()
         grey = without(grey, [strip for _, strip in boxes])
         for mark, strip in boxes:
@@ -112,15 +115,17 @@ def _upright(grey: Pixels, zoom: float = 1) -> tuple[Pixels, list[Strip], int]:
     return grey, strips, turns
 
 
-def _is_letter(grey: Pixels, shape: Strip, strips: list[Strip]) -> bool:
-    """A widely spaced `O`, or an `@`, has the shape of a box."""
+def _is_letter(grey: Pixels, shape: Strip, strips: list[Strip], empty: list[Strip]) -> bool:
+    """A widely spaced `O` has the shape of a box. So has `©`, unless it is the chosen one among `empty` buttons."""
+    is_alone = all(each == shape or abs(each.length - shape.length) > 2 for each in empty)
     for strip in (each for each in strips if each.holds(shape)):
         near = shape._replace(length=min(5 * shape.length, strip.length), height=strip.height)
         letters = read_line(cut_out(grey, near))
         for index, letter in enumerate(letters):
             if abs(letter.place - 0.5) * near.length < 0.6 * shape.length and letter.score > 0.5:
                 beside = letters[max(index - 1, 0) : index + 2]
-                if letter.text in "@©®" or (letter.text.isalnum() and sum(each.text.isalnum() for each in beside) > 1):
+                is_in_word = letter.text.isalnum() and sum(each.text.isalnum() for each in beside) > 1
+                if is_in_word or (is_alone and letter.text in "@©®"):
                     return True
     return False
 
