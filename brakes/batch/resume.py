@@ -11,7 +11,7 @@ from brakes.batch.summary import is_cut_short
 from brakes.connectors.lookups import Lookup
 from brakes.guard.budget import Budget
 from brakes.guard.deadline import within_deadline
-from brakes.guard.meter import Meter, Step, current_step, using
+from brakes.guard.meter import Meter, RunningStep, current_step, using
 from brakes.guard.stop import Stop, Stopped
 from brakes.nodes.intake import can_read_on, depends_on_date, start
 from brakes.nodes.outcome import assess
@@ -106,7 +106,7 @@ class Resume:
 
 def _fetch(lookup: Lookup, case: Case, budget: Budget) -> str | None:
     try:
-        with using(current_step, Step(Meter(budget))):  # No graph is running, but the case's deadline still applies.
+        with using(current_step, RunningStep(Meter(budget))):  # No graph runs, but the deadline still applies.
             return within_deadline(lambda: lookup.fetch(case))
     except Exception as error:
         message = f"The lookup {lookup.name} failed with {type(error).__name__}, so the stored result may be stale."

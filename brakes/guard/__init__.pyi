@@ -1,6 +1,7 @@
 from .budget import Budget as Budget
 from .budget import Usage as Usage
 from .calls import Call as Call
+from .calls import Gate as Gate
 from .contracts import Contract as Contract
 from .contracts import ContractViolation as ContractViolation
 from .contracts import Reply as Reply
@@ -14,7 +15,6 @@ from .events import Observer as Observer
 from .gates.breaker import Breaker as Breaker
 from .gates.rate import RateLimit as RateLimit
 from .gates.spend import SpendCap as SpendCap
-from .gating import Gate as Gate
 from .loops.detector import LoopDetector as LoopDetector
 from .loops.state import fingerprint as fingerprint
 from .loops.tracker import ProgressTracker as ProgressTracker
@@ -29,7 +29,7 @@ from .result import run_id_of as run_id_of
 from .result import stop_of as stop_of
 from .result import usage_of as usage_of
 from .running.guarded import guard as guard
-from .running.run import loop_warning as loop_warning
+from .running.invocation import loop_warning as loop_warning
 from .stop import Loop as Loop
 from .stop import ProviderError as ProviderError
 from .stop import Stop as Stop

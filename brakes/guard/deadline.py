@@ -3,13 +3,14 @@
 import asyncio
 import re
 import threading
-from collections.abc import Callable, Coroutine
-from contextvars import Context, copy_context
+from collections.abc import Awaitable, Callable, Coroutine
+from contextvars import copy_context
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar, cast
 from weakref import WeakSet
 
+from brakes.guard.blocking import awaitable, is_blocking, run_blocking, silence
 from brakes.guard.meter import Meter, active_step, run_job
 from brakes.guard.stop import Stopped
 
@@ -133,19 +134,12 @@ async def awithin_deadline(work: Coroutine[Any, Any, T], *, grace: float = GRACE
 
 async def _cancel(task: asyncio.Task[Any], patience: float) -> None:
     task.cancel()
-    task.add_done_callback(_silence)
+    task.add_done_callback(silence)
     await asyncio.wait([task], timeout=patience)
 
 
-async def off_loop(work: Callable[[], T]) -> T:
-    """Run the guard's own blocking work on a thread. Neither cancellation nor the deadline cuts it short."""
-    context, loop = copy_context(), asyncio.get_running_loop()
-    future = Context().run(lambda: loop.run_in_executor(None, lambda: context.run(work)))
-    future.add_done_callback(_silence)
-    return await asyncio.shield(future)
-
-
-def _silence(future: asyncio.Future[Any]) -> None:
-    """Its caller may have gone, and asyncio would then log its exception as never retrieved."""
-    if not future.cancelled():
-        future.exception()
+def in_time(work: Coroutine[Any, Any, T], *, grace: float = GRACE) -> Awaitable[T]:
+    """Whichever of the two above fits the caller."""
+    if is_blocking():
+        return awaitable(within_deadline)(partial(run_blocking, work), grace=grace)
+    return awithin_deadline(work, grace=grace)

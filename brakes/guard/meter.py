@@ -1,6 +1,5 @@
 """The account of one run: what it has used, how long it has left, and whether it is stopped."""
 
-import asyncio
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,24 +9,24 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from brakes.guard.blocking import run_blocking, sleep
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.events import Charge, Event, Observer, ToolFinished
-from brakes.guard.prompts import Prompts
+from brakes.guard.prompt_size import Prompts
 from brakes.guard.stop import Loop, Stop, Stopped, StopReason
 from brakes.guard.tally import Tally
 
 if TYPE_CHECKING:
-    from brakes.guard.calls import Call
-    from brakes.guard.gating import Gate
+    from brakes.guard.calls import Call, Gate
     from brakes.guard.prices import Price
-    from brakes.guard.tools.records import Place
+    from brakes.guard.tools.actions import Place
 
 T = TypeVar("T")
 NOTHING = Usage()
 
 
 @dataclass(slots=True)
-class Step:
+class RunningStep:
     """Where in a run the current code is: in a node, or, with no node, in the run itself."""
 
     meter: "Meter"
@@ -44,11 +43,11 @@ class Step:
     place: "Place | None" = None
 
 
-current_step: ContextVar[Step | None] = ContextVar("brakes_step", default=None)
+current_step: ContextVar[RunningStep | None] = ContextVar("brakes_step", default=None)
 _job = threading.local()
 
 
-def active_step() -> Step | None:
+def active_step() -> RunningStep | None:
     """The current step. A thread or task that outlives a run which ended well may go on to serve anyone, and leaves."""
     step = current_step.get()
     while step and step.meter.released and getattr(_job, "meter", None) is not step.meter:
@@ -56,7 +55,7 @@ def active_step() -> Step | None:
     return step
 
 
-def run_job(step: Step, work: Callable[[], T]) -> T:
+def run_job(step: RunningStep, work: Callable[[], T]) -> T:
     """Do one job of a run on another thread. Unlike a thread, a job stays on the meter however late it is."""
     earlier, _job.meter = getattr(_job, "meter", None), step.meter
     token = current_step.set(step)
@@ -71,6 +70,10 @@ def current_meter() -> "Meter | None":
     """The meter of the guarded run that this code is part of, if any."""
     step = active_step()
     return step.meter if step else None
+
+
+async def pause(seconds: float) -> None:
+    await (meter.asleep if (meter := current_meter()) else sleep)(seconds)
 
 
 @contextmanager
@@ -95,7 +98,7 @@ class Meter:
         budget: Budget,
         *,
         run_id: str = "",
-        caller: Step | None = None,
+        caller: RunningStep | None = None,
         context: Any = None,
         cooperative: bool = False,
         gates: Sequence["Gate"] = (),
@@ -133,8 +136,8 @@ class Meter:
         self._paused_at = 0.0
 
     @property
-    def step(self) -> Step:
-        return active_step() or Step(self)
+    def step(self) -> RunningStep:
+        return active_step() or RunningStep(self)
 
     @property
     def node(self) -> str | None:
@@ -224,7 +227,7 @@ class Meter:
         """Whether another ordinary step may run. If not, the run is stopped."""
         return not (self.stop or self.overdue(node) or self.exhausted("steps", node))
 
-    def take_step(self, step: Step) -> bool:
+    def take_step(self, step: RunningStep) -> bool:
         with self.lock:
             if allowed := self.may_step(step.node):
                 step.tally.steps += 1
@@ -273,16 +276,12 @@ class Meter:
 
     def sleep(self, seconds: float) -> None:
         """Wait, but raise `Stopped` at the deadline."""
-        time.sleep(self._wait(seconds))
-        self.check()
+        run_blocking(self.asleep(seconds))
 
     async def asleep(self, seconds: float) -> None:
-        await asyncio.sleep(self._wait(seconds))
         self.check()
-
-    def _wait(self, seconds: float) -> float:
+        await sleep(seconds if self.step.finishing else min(seconds, self.seconds_left()))
         self.check()
-        return seconds if self.step.finishing else min(seconds, self.seconds_left())
 
     @contextmanager
     def tool_call(self, name: str, args: Any = None) -> Iterator[ToolCall]:
@@ -305,7 +304,7 @@ class Meter:
             seconds = time.monotonic() - began
             self.emit(ToolFinished(self.run_id, step.number, step.node, name, args, call.result, seconds, error))
 
-    def tallies(self, step: Step) -> list[Tally]:
+    def tallies(self, step: RunningStep) -> list[Tally]:
         """Every account that work done in this step is charged to."""
         return [step.tally, *(meter.tally for meter in self.chain)]
 

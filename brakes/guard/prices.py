@@ -38,6 +38,19 @@ _RATES = {
 _PROVIDERS = {"bedrock": "aws", "google": "google", "azure": "azure", "mistralai": "mistral", "xai": "x-ai"}
 
 
+class Tokens(NamedTuple):
+    """Usage as a model reported it. Cached and written tokens are part of the input, and reasoning of the output."""
+
+    input: int
+    output: int
+    cached: int = 0
+    reasoning: int = 0
+    written: int = 0
+    written_1h: int = 0
+    """The part of what was written to a cache that is kept for an hour."""
+    searches: int = 0
+
+
 class Extras(NamedTuple):
     """What a request may be billed for besides plain tokens."""
 
@@ -75,16 +88,13 @@ class Price(BaseModel):
             per_search: Dollars = ...,
         ) -> None: ...
 
-    def cost(
-        self, input_tokens: int, output_tokens: int, cached: int = 0, written: int = 0, hour: int = 0, searches: int = 0
-    ) -> Decimal:
-        """`cached` and `written` are parts of the input, and `hour` is a part of `written`."""
-        total = input_tokens * self.input + output_tokens * self.output
+    def cost(self, used: Tokens) -> Decimal:
+        total, hour = used.input * self.input + used.output * self.output, used.written_1h
         hourly = self.cache_write if self.cache_write_1h is None else self.cache_write_1h
-        for count, rate in ((cached, self.cached_input), (written - hour, self.cache_write), (hour, hourly)):
+        for count, rate in ((used.cached, self.cached_input), (used.written - hour, self.cache_write), (hour, hourly)):
             if count and rate is not None:
                 total += count * (rate - self.input)
-        return total / MILLION + self.per_request + searches * self.per_search
+        return total / MILLION + self.per_request + used.searches * self.per_search
 
     def worst(self, input_tokens: int, output_tokens: int, extras: Extras = NO_EXTRAS) -> Decimal:
         """The most that a call of this size can cost, however it is cached."""

@@ -10,9 +10,9 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from brakes.errors import SetupError
 from brakes.guard import Meter, ProviderError, Reply, Stopped, chat_model, response_format
 from brakes.guard.contracts import unwrapped
+from brakes.guard.models.callbacks import LIMITS
 from brakes.guard.models.failures import fault_behind, own_error_in
 from brakes.guard.models.formats import at, number
-from brakes.guard.models.others import LIMITS
 from brakes.models.base import Request, running_meter
 
 # Thinking is billed and limited as output, before any of the reply is written.

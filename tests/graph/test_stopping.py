@@ -130,10 +130,10 @@ def test_a_hung_server_is_an_escalation_with_the_facts_so_far(server):
     assert (stopped_by(decision), [each.fact for each in decision.evidence]) == ("seconds", ["age"])
 
 
-def test_a_low_recursion_limit_is_not_what_stops_a_run(server):
+def test_a_low_recursion_limit_still_ends_in_a_decision(server):
     server(ever_new_real_quotes())
     out = graph.invoke({"policy": POLICY, "case": OTHERS}, {"recursion_limit": 2}, context={"model": MODEL})
-    assert stopped_by(out["decision"]) == stop_of(out).reason == "attempts"
+    assert stopped_by(out["decision"]) == stop_of(out).reason == "steps"
 
 
 def test_a_refusal_is_not_retried(server):

@@ -1,11 +1,12 @@
 """Every provider is held by the server's own bill, through LangChain or its own SDK."""
 
 import asyncio
-import gc
 import json
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from decimal import Decimal
 
 import httpx
@@ -17,11 +18,13 @@ from langchain_openai import OpenAIEmbeddings
 
 from brakes import SetupError
 from brakes.guard import Budget, Price, SpendCap, Stopped, chat_model, guard, has_price, stop_of, usage_of
+from brakes.guard.models import sending
 from brakes.testing import Reply
 from tests.guard.graphs import asking, chain, fan_out, forever, sooner_than, sync_and_async
 from tests.guard.providers import AWS, FORMATS, NAMES, SONNET, model_for
 
 LONG = Reply("word " * 20, output_tokens=700, cached_tokens=2)
+PRICES = {"m": Price(input=1, output=2)}
 HI = [{"role": "user", "content": "hi"}]
 every_format = pytest.mark.parametrize("format", FORMATS)
 
@@ -269,17 +272,36 @@ def test_a_local_model_is_free_and_bedrock_is_not(server):
     assert usage_of(once(lambda: model_for("converse", billing).invoke("hi"), Budget(usd=1))).usd > 0
 
 
-def test_a_closed_stream_is_charged_no_less_than_its_bill(server):
-    billing = server(Reply("word " * 240, output_tokens=3000, drip=0.02))
-    model, cap = model_for("anthropic", billing), SpendCap(usd=5)
+def glancing(model):
+    """A node that reads only the start of a stream."""
 
-    def glance():
-        next(chunk.text for chunk in model.stream("hi") if chunk.text)
-        gc.collect()  # Older SDKs close a stream only when it is collected.
+    def glance(state):
+        return {"notes": [next(chunk.text for chunk in model.stream("hi") if chunk.text)]}
 
-    out = once(glance, gates=[cap])
-    assert usage_of(out).estimated
+    async def aglance(state):
+        async with aclosing(model.astream("hi")) as chunks:
+            return {"notes": [(await anext(chunks)).text]}
+
+    return RunnableLambda(glance, aglance)
+
+
+@every_format
+@sync_and_async
+def test_a_closed_stream_that_soon_ends_is_charged_its_bill(format, run, server, monkeypatch):
+    monkeypatch.setattr(sending, "LINGER", 60)
+    billing, cap = server(Reply("word " * 20, output_tokens=300, drip=0.005)), SpendCap(tokens=10**6)
+    used = usage_of(run(guard(chain(glancing(model_for(format, billing))), gates=[cap]), {}))
+    assert (used.estimated, used.tokens, cap.spent().tokens) == (False, billing.bill.tokens, billing.bill.tokens)
+
+
+@sync_and_async
+def test_a_closed_stream_that_goes_on_is_cut_off_and_charged_no_less_than_its_bill(run, server):
+    billing, cap = server(Reply("word " * 2400, output_tokens=3000, drip=0.1)), SpendCap(usd=5)
+    assert usage_of(run(guard(chain(glancing(model_for("chat", billing))), gates=[cap], prices=PRICES), {})).estimated
     assert cap.spent().tokens >= billing.bill.tokens > 3000
+    with sooner_than(30):
+        while billing.in_flight:
+            time.sleep(0.01)
 
 
 def test_a_long_prompt_is_counted_before_it_is_refused_and_a_refusal_gives_the_figures(server):
@@ -288,8 +310,25 @@ def test_a_long_prompt_is_counted_before_it_is_refused_and_a_refusal_gives_the_f
     model = chat_model("openai:gpt-4o", max_tokens=500)
     assert stop_of(once(lambda: model.invoke(prompt), Budget(tokens=100_000))) is None
     refusal = str(stop_of(once(lambda: model.invoke(prompt), Budget(tokens=20_000))))
-    assert "may need 5" in refusal
+    assert "may need 8" in refusal
     assert refusal.endswith("tokens, and 20,000 are left. Raise tokens, or send a shorter prompt.")
+
+
+def test_a_count_holds_for_the_worst_tokenizer_that_joins_pairs(server):
+    """Such a tokenizer can do no worse than leave every third letter alone."""
+    prompt = "banana" * 5000
+    billing = server(Reply(input_tokens=2 * len(prompt) // 3, output_tokens=10**6))
+    for cap in (17_000, 20_000, 22_000):
+        before = billing.bill.tokens
+        once(lambda: chat_model("openai:gpt-4o").invoke(prompt), Budget(tokens=cap))
+        assert billing.bill.tokens - before <= cap
+    assert billing.bill.requests == 1
+
+
+def test_a_model_with_an_unknown_tokenizer_is_held_at_a_token_a_byte(server):
+    billing = server(bytes_per_token=1)
+    assert stop_of(once(lambda: chat_model("openai:m").invoke("banana" * 5000), Budget(tokens=25_000)))
+    assert billing.bill.requests == 0
 
 
 def test_the_limit_is_fitted_to_a_small_context_window(server):

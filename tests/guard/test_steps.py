@@ -10,9 +10,9 @@ from langgraph.errors import GraphRecursionError
 from langgraph.graph import START, StateGraph
 from langgraph.managed import RemainingSteps
 
-from brakes.guard import Budget, guard, stop_of, usage_of
+from brakes.guard import Budget, current_meter, guard, stop_of, usage_of
 from brakes.testing import Call, ScriptedModel
-from tests.guard.graphs import chain, every_way, forever, note
+from tests.guard.graphs import Notes, chain, every_way, forever, note
 
 
 class Countdown(TypedDict, total=False):
@@ -100,3 +100,12 @@ def test_hooks_that_go_round_by_themselves_are_stopped():
     builder = StateGraph(Countdown).add_node(hook, lambda state: None).add_edge(START, hook).add_edge(hook, hook)
     app = guard(builder.compile(), Budget(steps=5), loops=False)
     assert str(stop_of(app.invoke({}))) == "Stopped at the limit of steps=5."
+
+
+@every_way
+def test_a_graph_with_a_finisher_stops_at_a_lower_recursion_limit_and_still_finishes(run):
+    builder = StateGraph(Notes).add_node("work", lambda state: None if current_meter().stop else counting(state))
+    builder.add_node("close", lambda state: {"notes": ["closed"]}).add_edge(START, "work")
+    builder.add_conditional_edges("work", lambda state: "work" if current_meter().may_step() else "close")
+    out = run(guard(builder.compile(), finisher="close"), {"notes": []}, {"recursion_limit": 3})
+    assert (out["notes"][3:], str(stop_of(out))) == (["closed"], "Stopped at the limit of recursion_limit=3.")

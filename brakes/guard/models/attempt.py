@@ -6,17 +6,16 @@ from typing import Any
 
 import orjson
 
-from brakes.guard.calls import Call
+from brakes.guard.calls import UNBILLED, Call, Outcome
 from brakes.guard.events import Exchange
-from brakes.guard.limits import USUAL_OUTPUT, OutputLimit
 from brakes.guard.meter import Meter
-from brakes.guard.models.failures import Fault, fault_of, remember
+from brakes.guard.models.failures import Fault, fault_in, fault_of, remember
 from brakes.guard.models.formats import CHAT, CHAT_LIMITS, COMPACTION, COMPLETIONS, RESPONSES, Json, at, number
 from brakes.guard.models.request import ModelRequest, parse, profile_of, prompt_of
 from brakes.guard.models.stream import TRUNCATED, EventReader
-from brakes.guard.outcome import UNBILLED, Outcome, Tokens
 from brakes.guard.prices import Extras, Tariff, tariff_of
-from brakes.guard.prompts import Prompt
+from brakes.guard.prompt_size import Prompt
+from brakes.guard.reservation import USUAL_OUTPUT, OutputLimit
 
 NO_BOUND = "this kind of request is not billed by tokens that can be limited. Make it outside the guarded run"
 # Matched by name, because each HTTP library has its own classes.
@@ -69,11 +68,11 @@ class Attempt:
         tier = self._tier or ("priority" if format in (CHAT, RESPONSES) else None)
         self.call = Call(
             meter,
-            endpoint=request.endpoint,
-            model=model,
-            input_tokens=self._prompt,
-            limit=limit,
-            price=self._tariff(model, tier) if format.needs else None,
+            request.endpoint,
+            model,
+            self._prompt,
+            limit,
+            self._tariff(model, tier) if format.needs else None,
             extras=Extras(request.searches, b'"ttl":"1h"' in text or at(body, "cache_control.ttl") == "1h"),
             unbounded=NO_BOUND if limit.asked is None and (signed or not format.limits) else self._prompt.unbounded,
         )
@@ -156,21 +155,10 @@ class Attempt:
             written = status in GATEWAY_TIMEOUTS or kind in ("cut", "not_json")
             return Outcome(None if written else UNBILLED, exchange, failed=kind in ("transient", "credit"))
         reply = parse(content)
-        reply |= {name: int(n) for name, n in headers.items() if name.endswith("-token-count") and n.isdigit()}
-        answer = reply.get(format.answer or "")
-        first = answer[0] if isinstance(answer, list) and answer else {}
-        if format.needs and (error := reply.get("error") or at(first, "error")):
-            inner = number(error, "code", "status")
-            fault = fault_of(self.request, inner if 400 <= inner < 600 else 502, orjson.dumps({"error": error}))
-            exchange.error = self._fail(fault._replace(cause=f"{fault.cause}, sent inside an HTTP 200 reply")).cause
-        elif format is CHAT and first and not at(first, "message") and b"content_filter" in content:
-            exchange.error = self._fail(Fault(self.request, "filtered", "its content filter blocked the reply")).cause
-        elif format.answer and not (isinstance(answer, list) and (answer or format is RESPONSES)):
-            exchange.error = self._fail(Fault(self.request, "transient", "a reply with no choices")).cause
-        elif format is CHAT and not (
-            isinstance(at(first, "message"), dict) and isinstance(reply.get("usage") or {}, dict)
-        ):
-            exchange.error = self._fail(Fault(self.request, "transient", "a malformed reply")).cause
+        if format.provider == "aws":
+            reply |= {name.lower(): int(n) for name, n in headers.items() if name.lower().endswith("-token-count")}
+        if fault := fault_in(self.request, reply, content):
+            exchange.error = self._fail(fault).cause
         return self._outcome(reply, exchange, bool(TRUNCATED.search(content)), len(content))
 
     def streamed(self, reader: EventReader, error: BaseException | None) -> Outcome:
@@ -187,6 +175,8 @@ class Attempt:
         return Outcome(None, exchange, received=reader.events)
 
     def broken(self, error: BaseException) -> Outcome:
+        if (status := getattr(getattr(error, "response", None), "status_code", 0)) >= 400:
+            return self.answered(status, b"", {})  # A client's own hook may raise for a status.
         cause, failed = type(error).__name__, isinstance(error, Exception)
         never_sent = bool(NEVER_SENT.search(cause))
         if failed:
@@ -200,17 +190,12 @@ class Attempt:
         remember(self.meter, self.request, fault)
         return fault
 
-    def _tokens(self, reply: Json) -> Tokens | None:
-        """The reply's usage, or None if it is missing or cannot be true."""
-        tokens = self.request.format.usage(reply)
-        return tokens if tokens and tokens.input else None
-
     def _outcome(self, reply: Json, exchange: Exchange, truncated: bool, received: int) -> Outcome:
         exchange.model, exchange.provider = reply.get("model") or reply.get("modelVersion"), reply.get("provider")
-        tokens, model, fault = self._tokens(reply), self.request.model, self.fault
+        tokens, model, fault = self.request.format.usage(reply), self.request.model, self.fault
         remember(self.meter, self.request, fault)
         failed = bool(fault and fault.kind != "filtered")
-        if tokens is None:
+        if not (tokens and tokens.input):  # The usage is missing, or cannot be true.
             refused = fault and fault.status and fault.status < 500
             return Outcome(UNBILLED if refused else None, exchange, failed, truncated, received)
         self._prompt.learn(tokens.input, tokens.reasoning)

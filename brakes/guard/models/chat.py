@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
+from urllib.request import getproxies
 
 from brakes.errors import SetupError
 from brakes.guard.prices import has_price, openai_url
@@ -50,7 +51,8 @@ def _openai(name: str, *, max_retries: int = 2, **options: Any) -> "BaseChatMode
         raise SetupError(f"model 'openai:{name}' needs a key: set OPENAI_API_KEY")
     if isinstance(key, str) and not (key.isascii() and key.isprintable()):
         raise SetupError("OPENAI_API_KEY has a line break or a character that no key has: copy it again")
-    sync, asynchronous = clients(max_retries, options.pop("openai_proxy", None) or os.getenv("OPENAI_PROXY") or None)
+    proxy = options.pop("openai_proxy", None) or os.getenv("OPENAI_PROXY") or None
+    sync, asynchronous = clients(max_retries, proxy, frozenset(getproxies().items()))
     defaults = {
         "timeout": DEFAULT_TIMEOUT,
         "stream_usage": True,

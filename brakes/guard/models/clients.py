@@ -3,49 +3,39 @@
 import asyncio
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
-from random import SystemRandom
-from ssl import SSLContext
 from typing import TYPE_CHECKING, Any
-from urllib.request import getproxies
 
 import openai
 
+from brakes.guard.blocking import awaitable, is_blocking, run_blocking
 from brakes.guard.meter import current_meter
 from brakes.guard.models.failures import Fault, fault_of, own_error_in
 from brakes.guard.models.forks import drop_inherited_connections
 from brakes.guard.models.libraries import body_of
 from brakes.guard.models.request import recognise
+from brakes.guard.retrying import retrying
 from brakes.guard.stop import Stopped
 
 if TYPE_CHECKING:
     import httpx2 as httpx
-else:  # Version 2 of the OpenAI SDK is built on httpx, and version 3 on httpx.
+else:  # Version 2 of the OpenAI SDK is built on httpx, and version 3 on httpx2.
     httpx = import_module(openai.DefaultHttpxClient.__mro__[1].__module__.partition(".")[0])
 
 FIRST_BACKOFF = 0.5
-LONGEST_BACKOFF = 8
 LONGEST_UNGUARDED_WAIT = 60
 
 
-def clients(retries: int, proxy: str | None) -> tuple["Client", "AsyncClient"]:
-    return _clients(retries, proxy, frozenset(getproxies().items()))
-
-
 @cache
-def _clients(retries: int, proxy: str | None, _proxy_settings: object) -> tuple["Client", "AsyncClient"]:
+def clients(retries: int, proxy: str | None, _proxy_settings: object) -> tuple["Client", "AsyncClient"]:
+    """Models share these, and so their connections."""
     limits = httpx.Limits(max_connections=1000, max_keepalive_connections=100)
-    options = {"proxy": proxy, "verify": _ssl_context(), "limits": limits, "follow_redirects": True}
+    options = {"proxy": proxy, "verify": httpx.create_ssl_context(), "limits": limits, "follow_redirects": True}
     return Client(retries, options), AsyncClient(retries, options)
-
-
-@cache
-def _ssl_context() -> SSLContext:
-    return httpx.create_ssl_context()
 
 
 def pass_own_errors(sdk: Any, async_sdk: Any) -> None:
@@ -78,22 +68,7 @@ class Client(httpx.Client):
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
         drop_inherited_connections(self)
-        tried = 0
-        while True:
-            tried += 1
-            try:
-                response = super().send(request, **options)
-                if response.is_success:
-                    return response
-                response.read()
-            except httpx.RequestError as error:
-                wait = _wait_to_retry(request, error, tried, self._retries)
-            else:
-                wait = _wait_to_retry(request, response, tried, self._retries)
-                if wait is None:
-                    return response
-            meter = current_meter()
-            (meter.sleep if meter else time.sleep)(wait or 0)
+        return run_blocking(_send(partial(awaitable(super().send), request, **options), request, self._retries))
 
 
 class AsyncClient(httpx.AsyncClient):
@@ -111,53 +86,57 @@ class AsyncClient(httpx.AsyncClient):
         return pool
 
     async def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
-        tried = 0
-        while True:
-            tried += 1
-            try:
-                response = await self._pool().send(request, **options)
-                if response.is_success:
-                    return response
-                await response.aread()
-            except httpx.RequestError as error:
-                wait = _wait_to_retry(request, error, tried, self._retries)
-            else:
-                wait = _wait_to_retry(request, response, tried, self._retries)
-                if wait is None:
-                    return response
-            meter = current_meter()
-            await (meter.asleep if meter else asyncio.sleep)(wait or 0)
+        return await _send(partial(self._pool().send, request, **options), request, self._retries)
 
 
-def _wait_to_retry(
-    request: httpx.Request, result: httpx.Response | Exception, tried: int, retries: int
-) -> float | None:
-    """How long to wait before the next request. If there is to be none, raises, or leaves it to the SDK with None."""
-    meter, asked = current_meter(), recognise(request.method, str(request.url), request.headers, body_of(request))
-    wait = min(FIRST_BACKOFF * 2 ** min(tried - 1, 10), LONGEST_BACKOFF) * SystemRandom().uniform(0.75, 1)
-    if isinstance(result, Exception):
-        if asked is None:
-            raise result
-        fault = Fault(asked, "transient", type(result).__name__)
-    elif asked is None:
-        return None
-    else:
-        fault, wait = fault_of(asked, result.status_code, result.content), _retry_after(result, wait)
-        # A rejected request raises the SDK's usual error, which middleware may expect, unless a finisher has to run.
-        rejected = fault.kind in ("rejected", "filtered") and not (meter and meter.cooperative)
-        if rejected or fault.kind in ("cut", "not_json"):
-            return None
-    cause = fault.cause
-    if fault.kind == "transient" and tried <= retries:
-        if meter and (stop := meter.exhausted("calls")):
-            raise Stopped(stop)
-        if wait < (meter.seconds_left() if meter else LONGEST_UNGUARDED_WAIT):
-            return wait
-        cause += f", with no time to wait {wait:.3g} s for a retry"
-    raise fault._replace(cause=cause + (f", after {tried} requests" if tried > 1 else "")).error()
+class _Failed(Exception):
+    def __init__(self, fault: Fault, retry_after: float | None = None) -> None:
+        self.fault, self.retry_after = fault, retry_after
 
 
-def _retry_after(response: httpx.Response, default: float) -> float:
+async def _send(send: Callable[[], Awaitable[httpx.Response]], request: httpx.Request, retries: int) -> httpx.Response:
+    retry = retrying(retries + 1, FIRST_BACKOFF, _is_transient)
+    retry.before_sleep = _check_room
+    try:
+        return await retry(_send_once, send, request)
+    except _Failed as failed:
+        tried = retry.statistics["attempt_number"]
+        cause = failed.fault.cause + (f", after {tried} requests" if tried > 1 else "")
+        raise failed.fault._replace(cause=cause).error() from None
+
+
+async def _send_once(send: Callable[[], Awaitable[httpx.Response]], request: httpx.Request) -> httpx.Response:
+    asked = partial(recognise, request.method, str(request.url), request.headers, body_of(request))
+    try:
+        if (response := await send()).is_success or (known := asked()) is None:
+            return response
+        content = response.read() if is_blocking() else await response.aread()
+    except httpx.RequestError as error:
+        if known := asked():
+            raise _Failed(Fault(known, "transient", type(error).__name__)) from None
+        raise
+    fault, meter = fault_of(known, response.status_code, content), current_meter()
+    # A rejected request raises the SDK's usual error, which middleware may expect, unless a finisher has to run.
+    rejected = fault.kind in ("rejected", "filtered") and not (meter and meter.cooperative)
+    if rejected or fault.kind in ("cut", "not_json"):
+        return response
+    raise _Failed(fault, _retry_after(response))
+
+
+def _is_transient(error: BaseException) -> bool:
+    return isinstance(error, _Failed) and error.fault.kind == "transient"
+
+
+def _check_room(state: Any) -> None:
+    """Do not wait for a retry that the run could not make."""
+    meter, wait, fault = current_meter(), state.upcoming_sleep, state.outcome.exception().fault
+    if meter and (stop := meter.exhausted("calls")):
+        raise Stopped(stop)
+    if wait >= (meter.seconds_left() if meter else LONGEST_UNGUARDED_WAIT):
+        raise _Failed(fault._replace(cause=f"{fault.cause}, with no time to wait {wait:.3g} s for a retry"))
+
+
+def _retry_after(response: httpx.Response) -> float | None:
     try:
         if "retry-after-ms" in response.headers:
             return max(0, float(response.headers["retry-after-ms"]) / 1000)
@@ -165,4 +144,4 @@ def _retry_after(response: httpx.Response, default: float) -> float:
         when = in_body[1] if in_body else response.headers["retry-after"]
         return max(0, parsedate_to_datetime(when).timestamp() - time.time() if ":" in when else float(when))
     except (KeyError, ValueError):
-        return default
+        return None

@@ -4,9 +4,11 @@ import re
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
+import orjson
+
 from brakes.errors import SetupError
 from brakes.guard.meter import Meter, current_meter
-from brakes.guard.models.formats import at
+from brakes.guard.models.formats import CHAT, RESPONSES, Json, at, number
 from brakes.guard.models.request import ModelRequest, parse
 from brakes.guard.stop import ProviderError, Stopped
 
@@ -66,6 +68,23 @@ def fault_of(request: ModelRequest, status: int, content: bytes) -> Fault:
     kind = next((kind for kind, wording in _WORDINGS.items() if wording.search(content)), usual)
     code = code or ("rate limited" if status == 429 else None)
     return Fault(request, kind, f"{_MEANINGS.get(kind, '')}HTTP {status}" + (f" ({code})" if code else ""), status)
+
+
+def fault_in(request: ModelRequest, reply: Json, content: bytes) -> Fault | None:
+    """What is wrong with a reply whose status says that nothing is."""
+    format, answer = request.format, reply.get(request.format.answer or "")
+    first = answer[0] if isinstance(answer, list) and answer else {}
+    if format.needs and (error := reply.get("error") or at(first, "error")):
+        inner = number(error, "code", "status")
+        fault = fault_of(request, inner if 400 <= inner < 600 else 502, orjson.dumps({"error": error}))
+        return fault._replace(cause=f"{fault.cause}, sent inside an HTTP 200 reply")
+    if format is CHAT and first and not at(first, "message") and b"content_filter" in content:
+        return Fault(request, "filtered", "its content filter blocked the reply")
+    if format.answer and not (isinstance(answer, list) and (answer or format is RESPONSES)):
+        return Fault(request, "transient", "a reply with no choices")
+    if format is CHAT and not (isinstance(at(first, "message"), dict) and isinstance(reply.get("usage") or {}, dict)):
+        return Fault(request, "transient", "a malformed reply")
+    return None
 
 
 # For each run, the requests whose last attempt failed, with the number of the step that made them.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from brakes.guard.outcome import Tokens
+from brakes.guard.prices import Tokens
 
 Json = dict[str, Any]
 CHAT_LIMITS = ("max_completion_tokens", "max_tokens")

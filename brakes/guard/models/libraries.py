@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from brakes.guard.blocking import awaitable, is_blocking
 from brakes.guard.meter import current_meter
 from brakes.guard.models.attempt import Attempt
-from brakes.guard.models.exchange import Received, aexchange, attempt_at, exchange, run_header, timeout_within
+from brakes.guard.models.callbacks import holder
 from brakes.guard.models.forks import drop_inherited_connections
-from brakes.guard.models.others import Generation, holder
+from brakes.guard.models.sending import Received, attempt_at, exchange, headers_for, timeout_within
 
 Original = Callable[..., Any]
 _pumps: set[asyncio.Task[None]] = set()  # The event loop holds a task only weakly.
@@ -25,55 +26,36 @@ def body_of(request: Any) -> bytes:
         return b""
 
 
-def httpx_send(original: Original, client: Any, /, request: Any, *, stream: bool = False, **options: Any) -> Any:
-    if (attempt := _httpx_attempt(client, request)) is None:
-        model = holder() if request.method == "POST" else None
-        if model and (retry := model.retry()):
-            retry[0].settle(retry[1])
-            retry[2].reserve()
-        return _noted(model, original(client, request, stream=stream, **options))
-
-    def send(body: bytes) -> Received:
-        response = original(client, _httpx_request(attempt, request, body), stream=True, **options)
-        return Received(response, response.status_code, response.headers, response.iter_bytes(), response.close)
-
-    received = exchange(attempt, send)
-    if (tap := received.tap) and stream:
-        received.response.iter_bytes, received.response.close = lambda chunk_size=None: iter(tap), tap.close
-        return received.response
-    return _httpx_whole(received, b"".join(tap) if tap else received.content)
-
-
-async def httpx_asend(original: Original, client: Any, /, request: Any, *, stream: bool = False, **options: Any) -> Any:
-    if (attempt := _httpx_attempt(client, request)) is None:
-        model = holder() if request.method == "POST" else None
-        if model and (retry := model.retry()):
-            await retry[0].asettle(retry[1])
-            await retry[2].areserve()
-        return _noted(model, await original(client, request, stream=stream, **options))
+async def httpx_send(original: Original, client: Any, /, request: Any, *, stream: bool = False, **options: Any) -> Any:
+    drop_inherited_connections(client)
+    if (attempt := attempt_at(request.method, str(request.url), request.headers, body_of(request))) is None:
+        if model := request.method == "POST" and holder():
+            await model.sending()
+        response = await original(client, request, stream=stream, **options)
+        if model:
+            model.rejected = response.status_code >= 400
+        return response
+    iter_bytes, close = ("iter_bytes", "close") if is_blocking() else ("aiter_bytes", "aclose")
 
     async def send(body: bytes) -> Received:
         response = await original(client, _httpx_request(attempt, request, body), stream=True, **options)
-        return Received(response, response.status_code, response.headers, response.aiter_bytes(), response.aclose)
+        return Received(response, response.status_code, getattr(response, iter_bytes)(), getattr(response, close))
 
-    received = await aexchange(attempt, send)
-    if (tap := received.tap) and stream:
-        received.response.aiter_bytes, received.response.aclose = lambda chunk_size=None: aiter(tap), tap.aclose
-        return received.response
-    return _httpx_whole(received, b"".join([chunk async for chunk in tap]) if tap else received.content)
-
-
-def _noted(model: Generation | None, response: Any) -> Any:
-    if model:
-        model.rejected = response.status_code >= 400
+    received = await exchange(attempt, send)
+    response, chunks = received.response, received.stream
+    response.status_code = received.status
+    if chunks is None:
+        response.iter_bytes = lambda: [received.content]
+        response.read()  # It keeps what it reads for every later use.
+        del response.iter_bytes
+    elif is_blocking():
+        response.iter_bytes, response.close = lambda chunk_size=None: iter(chunks), chunks.close
+    else:
+        response.aiter_bytes, response.aclose = lambda chunk_size=None: aiter(chunks), awaitable(chunks.close)
+    if chunks and not stream:
+        await (awaitable(response.read) if is_blocking() else response.aread)()
+        delattr(response, iter_bytes)
     return response
-
-
-def _httpx_attempt(client: Any, request: Any) -> Attempt | None:
-    if current_meter() is None:
-        return None
-    drop_inherited_connections(client)
-    return attempt_at(request.method, str(request.url), request.headers, body_of(request))
 
 
 def _httpx_request(attempt: Attempt, request: Any, body: bytes) -> Any:
@@ -82,7 +64,7 @@ def _httpx_request(attempt: Attempt, request: Any, body: bytes) -> Any:
         phase: timeout_within(attempt.meter, asked.get(phase)) for phase in ("connect", "read", "write", "pool")
     }
     headers = request.headers.copy()
-    for name, value in (run_header(attempt.meter) | {"Content-Length": str(len(body))}).items():
+    for name, value in headers_for(attempt, body).items():
         headers[name] = value
     if "x-stainless-lang" in headers and not attempt.signed:  # How these SDKs tell a server how long they wait.
         headers["x-stainless-read-timeout"] = f"{timeouts['read']:.2f}"
@@ -90,28 +72,20 @@ def _httpx_request(attempt: Attempt, request: Any, body: bytes) -> Any:
     return type(request)(request.method, request.url, headers=headers, content=body, extensions=extensions)
 
 
-def _httpx_whole(received: Received, content: bytes) -> Any:
-    response = received.response
-    response.status_code, response.iter_bytes = received.status, lambda: [content]
-    response.read()  # It keeps what it reads for every later use.
-    del response.iter_bytes
-    return response
-
-
-def requests_send(original: Original, adapter: Any, /, request: Any, *args: Any, **options: Any) -> Any:
+async def requests_send(original: Original, adapter: Any, /, request: Any, *args: Any, **options: Any) -> Any:
     if (attempt := attempt_at(request.method, request.url, request.headers, request.body)) is None:
-        return original(adapter, request, *args, **options)
+        return await original(adapter, request, *args, **options)
 
-    def send(body: bytes) -> Received:
+    async def send(body: bytes) -> Received:
         changed = request.copy()
         changed.body = body
-        changed.headers.update(run_header(attempt.meter) | {"Content-Length": str(len(body))})
+        changed.headers.update(headers_for(attempt, body))
         if not args and not isinstance(asked := options.get("timeout"), tuple):
             options["timeout"] = timeout_within(attempt.meter, asked)
-        response = original(adapter, changed, *args, **options)
-        return Received(response, response.status_code, response.headers, response.iter_content(None), response.close)
+        response = await original(adapter, changed, *args, **options)
+        return Received(response, response.status_code, response.iter_content(None), response.close)
 
-    return _Body.put_in(exchange(attempt, send))
+    return _Body.put_in(await exchange(attempt, send))
 
 
 def boto_create(original: Original, endpoint: Any, /, params: Any, *args: Any, **kwargs: Any) -> Any:
@@ -122,30 +96,30 @@ def boto_create(original: Original, endpoint: Any, /, params: Any, *args: Any, *
     return request
 
 
-def boto_send(original: Original, session: Any, /, request: Any) -> Any:
+async def boto_send(original: Original, session: Any, /, request: Any) -> Any:
     headers = {
         name.lower(): each.decode() if isinstance(each, bytes) else each for name, each in request.headers.items()
     }
     attempt = hasattr(request, "with_body") and attempt_at(request.method, request.url, headers, request.body, True)
     if not attempt:
-        return original(session, request)
+        return await original(session, request)
 
-    def send(body: bytes) -> Received:
+    async def send(body: bytes) -> Received:
         changed = request if body == request.body else request.with_body(body)
-        changed.headers.update(run_header(attempt.meter))
-        response = original(session, changed)
+        changed.headers.update(headers_for(attempt, body))
+        response = await original(session, changed)
         chunks = response.raw.stream() if changed.stream_output else iter([response.content])
-        return Received(response, response.status_code, response.headers, chunks, response.raw.close)
+        return Received(response, response.status_code, chunks, response.raw.close)
 
-    return _Body.put_in(exchange(attempt, send))
+    return _Body.put_in(await exchange(attempt, send))
 
 
 class _Body(io.RawIOBase):
     """Stands in for urllib3's response, from which requests and botocore read."""
 
     def __init__(self, received: Received) -> None:
-        self._raw, self._tap, self._rest = received.response.raw, received.tap, b""
-        self._chunks = filter(None, received.tap or [received.content])
+        self._raw, self._stream, self._rest = received.response.raw, received.stream, b""
+        self._chunks = filter(None, received.stream or [received.content])
 
     @classmethod
     def put_in(cls, received: Received) -> Any:
@@ -171,8 +145,8 @@ class _Body(io.RawIOBase):
         return data[:size]
 
     def close(self) -> None:
-        if self._tap:
-            self._tap.close()
+        if self._stream:
+            self._stream.close()
 
 
 def aiohttp_request(original: Original, session: Any, /, *args: Any, **options: Any) -> Any:
@@ -189,14 +163,14 @@ async def _aiohttp_send(request: Any, handler: Original) -> Any:
         return await handler(request)
 
     async def send(body: bytes) -> Received:
-        request.headers.update(run_header(attempt.meter))
         await request.update_body(body)
+        request.headers.update(headers_for(attempt, body))
         response = await handler(request)
         # It gives its connection back by itself at the end of the body, and cannot be read once it is released.
         done = partial(asyncio.sleep, 0)
-        return Received(response, response.status, response.headers, response.content.iter_any(), done)
+        return Received(response, response.status, response.content.iter_any(), done)
 
-    received = await aexchange(attempt, send)
+    received = await exchange(attempt, send)
     response, reader = received.response, aiohttp.StreamReader(_NoFlowControl(), 2**30)
     response.status, response.content = received.status, reader
     pump = asyncio.create_task(_pump(received, reader))
@@ -208,8 +182,8 @@ async def _aiohttp_send(request: Any, handler: Original) -> Any:
 async def _pump(received: Received, reader: Any) -> None:
     try:
         reader.feed_data(received.content)
-        if received.tap:
-            async for data in received.tap:
+        if received.stream:
+            async for data in received.stream:
                 reader.feed_data(data)
         reader.feed_eof()
     except BaseException as error:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from brakes.guard.blocking import run_blocking
 from brakes.guard.budget import Budget
-from brakes.guard.calls import Call
+from brakes.guard.calls import Call, Outcome
 from brakes.guard.events import Exchange
-from brakes.guard.limits import OutputLimit
 from brakes.guard.meter import Meter, current_meter
-from brakes.guard.outcome import Outcome, Tokens
-from brakes.guard.prices import FREE
+from brakes.guard.prices import FREE, Tokens
+from brakes.guard.reservation import OutputLimit
 
 
 class LocalCall:
@@ -21,22 +21,16 @@ class LocalCall:
 
     def report(self, input_tokens: int, output_tokens: int, *, request: bytes = b"", reply: bytes = b"") -> None:
         exchange = Exchange(request, reply, model=self._call.model)
-        self._call.settle(Outcome(Tokens(input_tokens, output_tokens), exchange))
+        run_blocking(self._call.settle(Outcome(Tokens(input_tokens, output_tokens), exchange)))
 
 
 @contextmanager
 def local_call(model: str, input_tokens: int, max_output_tokens: int, *, min_output: int = 1) -> Iterator[LocalCall]:
     """Meter one call to a local model. Generate at most `.output_tokens`, then `.report()` what was used."""
-    call = Call(
-        current_meter() or Meter(Budget()),
-        endpoint="local",
-        model=model,
-        input_tokens=input_tokens,
-        limit=OutputLimit(max_output_tokens, min_output),
-        price=FREE,
-    )
-    call.reserve(gated=False)
+    limit = OutputLimit(max_output_tokens, min_output)
+    call = Call(current_meter() or Meter(Budget()), "local", model, input_tokens, limit, lambda _: FREE)
+    run_blocking(call.reserve(gated=False))
     try:
         yield LocalCall(call)
     finally:
-        call.settle()
+        run_blocking(call.settle())

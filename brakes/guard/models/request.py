@@ -1,9 +1,7 @@
 """Tell a request to a model from any other, and read what it asks for."""
 
-import asyncio
 import re
 import sys
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 import orjson
 
+from brakes.guard.blocking import caller_id
 from brakes.guard.models.formats import PATHS, Format, Json, at, number
 
 PROMPT_FIELDS = (
@@ -36,13 +35,6 @@ _API_ROOT = re.compile(r"(?:^|/v\d\w*|/openai|/anthropic|/ollama|/deployments/[^
 _SDK = re.compile(r"openai|anthropic|google-genai|ollama|boto|cohere|groq|mistral|langchain", re.I)
 
 
-def _caller() -> int:
-    try:
-        return id(asyncio.current_task())
-    except RuntimeError:
-        return threading.get_ident()
-
-
 @dataclass(slots=True)
 class ModelRequest:
     format: Format
@@ -53,7 +45,7 @@ class ModelRequest:
     headers: Mapping[str, str]
     content: bytes
     body: Json
-    caller: int = field(default_factory=_caller)
+    caller: int = field(default_factory=caller_id)
 
     @property
     def streams(self) -> bool:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 from langgraph.errors import GraphInterrupt
 
 from brakes.guard.loops.watcher import LoopWatcher
-from brakes.guard.meter import Step
-from brakes.guard.running.history import answered
+from brakes.guard.meter import RunningStep
+from brakes.guard.running.checkpoints import ANSWERS, RECORD, TURNS, address_answers, record_of, records_in
+from brakes.guard.running.conversation import answered
 from brakes.guard.running.internals import GraphLoop, Task, Write, frame_in, turns_for
-from brakes.guard.running.records import ANSWERS, RECORD, TURNS, address_answers, record_of, records_in
 from brakes.guard.stop import Stopped
 from brakes.guard.tools.turns import Owners, Turns
 
 if TYPE_CHECKING:
-    from brakes.guard.running.run import Run
+    from brakes.guard.running.invocation import Run
 
 # Supersteps that take no step: the input, the nodes on the way to a finisher, and the one that is refused.
 SPARE_SUPERSTEPS = 10
@@ -26,7 +26,7 @@ def is_stop(error: BaseException | None) -> bool:
     return isinstance(error, Stopped) or (isinstance(error, GraphInterrupt) and not error.args[0])
 
 
-def watchers_of(step: Step | None) -> Iterator[tuple[LoopWatcher, str]]:
+def watchers_of(step: RunningStep | None) -> Iterator[tuple[LoopWatcher, str]]:
     """The watcher of each graph around this step, innermost first, with the node of it that is running."""
     while step and (frame := frame_in(step.config)):
         if frame.watcher:
@@ -35,7 +35,7 @@ def watchers_of(step: Step | None) -> Iterator[tuple[LoopWatcher, str]]:
 
 
 class Frame:
-    def __init__(self, run: "Run", loop: GraphLoop, caller: Step) -> None:
+    def __init__(self, run: "Run", loop: GraphLoop, caller: RunningStep) -> None:
         self.run, self.loop, self.caller = run, loop, caller
         self.depth = caller.depth + 1
         self.is_top = run.top is None and not run.over
@@ -50,10 +50,9 @@ class Frame:
         self.watcher = LoopWatcher(run.options.loops, run.warn, *around) if run.options.loops else None
         if (outer := loop.outer_frame) and (task_id := outer.loop.task_that_is(loop)):
             outer.stopped_inside[task_id] = self.state
-        # The steps cap takes the place of a limit that nobody chose, and of one that would cut off the finisher.
-        if (loop.has_default_limit and not run.has_recursion_limit) or (self.is_top and run.meter.cooperative):
-            loop.lift_recursion_limit()
-        loop.attach(self, self._supersteps_left, self._exit)
+        if loop.has_default_limit and not run.has_recursion_limit:
+            loop.lift_recursion_limit()  # The steps cap takes the place of a limit that nobody chose.
+        loop.attach(self, self._supersteps_left, self._exit, overruns=self.is_top and run.meter.cooperative)
         if loop.saver:
             (self._resume if loop.is_resuming else self._start_turn)()
             loop.add_to_checkpoints(lambda ended: {RECORD: record_of(run.meter, "ended" if ended else "open")})

@@ -2,8 +2,10 @@
 
 import copy
 import sys
+import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import aclosing, asynccontextmanager, closing, contextmanager
+from contextlib import aclosing, closing
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, TypeVar
 
@@ -11,18 +13,20 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.pregel import Pregel
 
 from brakes.errors import SetupError
+from brakes.guard.blocking import awaitable, is_blocking, off_loop, run_blocking
 from brakes.guard.budget import Budget
-from brakes.guard.deadline import GRACE, awithin_deadline, off_loop, within_deadline
+from brakes.guard.calls import Gate
+from brakes.guard.deadline import GRACE, in_time
 from brakes.guard.events import Observer
-from brakes.guard.gating import Gate
 from brakes.guard.loops.watcher import Loops
 from brakes.guard.meter import current_step, using
+from brakes.guard.models import sending
 from brakes.guard.prices import Price, has_price
 from brakes.guard.running import hooks, selfcheck
+from brakes.guard.running.checkpoints import records_behind_edits
+from brakes.guard.running.invocation import Run
 from brakes.guard.running.options import Options
 from brakes.guard.running.output import end_last, is_bare_interrupt, last_chunks, result_of
-from brakes.guard.running.records import arecords_behind_edits, records_behind_edits
-from brakes.guard.running.run import Run
 from brakes.guard.tools.declare import Declaration, declarations
 from brakes.wording import suggest
 
@@ -104,35 +108,30 @@ class Guarded(Pregel[Any, Any, Any, Any]):
         return graph
 
     def _start(self, input: Any, config: RunnableConfig | None, kwargs: Mapping[str, Any]) -> Run:
-        hooks.install(partial(selfcheck.check, guard))
+        selfcheck.install(guard)
         return Run(self, self._options, input, config, kwargs.get("context"))
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        run = self._start(input, config, kwargs)
-        work = partial(self._unguarded().invoke, input, config, **kwargs)
-        # Holding the deadline once is cheaper than for each node, but a loop left behind saves nothing on exit.
-        run.watched = not run.meter.cooperative and (not run.saver or run.saves_each_step(kwargs.get("durability")))
-        if run.watched:
-            work = partial(within_deadline, work, grace=2 * GRACE)
-        output = None
-        with _running(run), using(current_step, run.step):
-            output = work()
-        return result_of(run, output, kwargs)
+        return run_blocking(self._invoke(awaitable(self._unguarded().invoke), input, config, kwargs))
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        run = self._start(input, config, kwargs)
-        run.watched = not run.saver and not run.meter.cooperative
-        output = None
-        async with _arunning(run):
+        return await self._invoke(self._unguarded().ainvoke, input, config, kwargs)
+
+    async def _invoke(self, invoke: Any, input: Any, config: RunnableConfig | None, kwargs: dict[str, Any]) -> Any:
+        run, output = self._start(input, config, kwargs), None
+        # Holding the deadline once is cheaper than for each node, but a loop left behind saves nothing on exit.
+        is_saved = not run.saver or (is_blocking() and run.saves_each_step(kwargs.get("durability")))
+        run.watched = is_saved and not run.meter.cooperative
+        async with _Running(run):
             with using(current_step, run.step):
-                work = self._unguarded().ainvoke(input, config, **kwargs)
-                output = await (awithin_deadline(work) if run.watched else work)
+                work = invoke(input, config, **kwargs)
+                output = await (in_time(work, grace=2 * GRACE) if run.watched else work)
         return await _ending(run, partial(result_of, run, output, kwargs))
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
         run = self._start(input, config, kwargs)
         chunks = self._unguarded().stream(input, config, **kwargs)
-        with _running(run), closing(chunks):
+        with _Running(run), closing(chunks):
             while True:
                 # Not across the yield, as the caller's own code is no part of the run.
                 with using(current_step, run.step):
@@ -146,7 +145,7 @@ class Guarded(Pregel[Any, Any, Any, Any]):
     async def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
         run = self._start(input, config, kwargs)
         chunks = self._unguarded().astream(input, config, **kwargs)
-        async with _arunning(run), aclosing(chunks):
+        async with _Running(run), aclosing(chunks):
             while True:
                 with using(current_step, run.step):
                     chunk = await anext(chunks, END)
@@ -175,39 +174,37 @@ class Guarded(Pregel[Any, Any, Any, Any]):
         return end_last(events, raises=self._options.raises) if kwargs.get("version", "v2") == "v2" else events
 
 
-@contextmanager
-def _running(run: Run) -> Iterator[None]:
-    if saver := run.saver_to_resume_from:
-        run.earlier = records_behind_edits(saver, run.config)
-    failure = None
-    try:
-        yield
-    except BaseException as error:
-        if failure := run.unless_stop(error):
-            raise
-    finally:
-        _wind_up(run, failure, stuck=run.watched)
+@dataclass
+class _Running:
+    """Surrounds the graph's own work, and keeps the run's stop from being raised."""
 
+    run: Run
 
-@asynccontextmanager
-async def _arunning(run: Run) -> AsyncIterator[None]:
-    if saver := run.saver_to_resume_from:
-        run.earlier = await arecords_behind_edits(saver, run.config)
-    failure = None
-    try:
-        yield
-    except BaseException as error:
-        if failure := run.unless_stop(error):
-            raise
-    finally:
+    async def __aenter__(self) -> None:
+        if saver := self.run.saver_to_resume_from:
+            self.run.earlier = await records_behind_edits(saver, self.run.config)
+
+    async def __aexit__(self, _type: object, error: BaseException | None, _traceback: object) -> bool:
+        run = self.run
+        failure = error and run.unless_stop(error)
         # In one piece: a server whose client has gone cancels each `await` anew, and what followed it would be lost.
-        wind_up = partial(_wind_up, run, failure, stuck=False)
+        wind_up = partial(_wind_up, run, failure, stuck=run.watched and is_blocking())
         await off_loop(wind_up) if run.meter.open_calls or (failure and run.may_block) else wind_up()
+        return failure is None
+
+    def __enter__(self) -> None:
+        run_blocking(self.__aenter__())
+
+    def __exit__(self, *error: Any) -> bool:
+        return run_blocking(self.__aexit__(*error))
 
 
 def _wind_up(run: Run, failure: BaseException | None, *, stuck: bool) -> None:
+    give_up = time.monotonic() + min(sending.LINGER, run.meter.seconds_left())
     for call in list(run.meter.open_calls):
-        call.settle()
+        if call.stream_ended:
+            call.stream_ended.wait(give_up - time.monotonic())
+        run_blocking(call.settle())
     run.close(failure, stuck=stuck)
     if failure:
         run.fail(failure)

@@ -5,10 +5,9 @@ Callbacks would not do: they cannot lower an output limit, never see an SDK's re
 
 import atexit
 import re
-import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial, wraps
+from importlib.util import find_spec
 from inspect import iscoroutinefunction
 from pkgutil import resolve_name
 from typing import Any
@@ -17,34 +16,17 @@ from langchain_core.tools import BaseTool
 from yaml.representer import Representer, SafeRepresenter
 
 from brakes.errors import SetupError, unsupported
-from brakes.guard.deadline import awithin_deadline, is_watched, within_deadline
-from brakes.guard.meter import Step, active_step, current_step
-from brakes.guard.models.hooks import HTTPX, model_hooks, unmetered_library
-from brakes.guard.models.libraries import body_of
+from brakes.guard.blocking import awaitable, is_blocking, run_blocking
+from brakes.guard.deadline import in_time, is_watched
+from brakes.guard.meter import active_step, current_step
+from brakes.guard.models import callbacks, libraries
 from brakes.guard.result import Items, State
-from brakes.guard.running import internals, run, steps, threads
+from brakes.guard.running import internals, invocation, node_threads, nodes
 from brakes.guard.running.frame import watchers_of
+from brakes.guard.tools.calling import ToolRun
 from brakes.guard.tools.declare import as_declared
-from brakes.guard.tools.hook import ToolRun
 
-_installing = threading.Lock()
-_trial = threading.local()
-_holding = threading.Event()
-
-
-def install(try_out: Callable[[], None]) -> None:
-    """Called as a guarded run starts. Until `try_out` has once passed, no run goes ahead."""
-    if _holding.is_set() or vars(_trial):
-        return
-    with _installing:
-        if not _holding.is_set():
-            # On a thread, which is outside the caller's trace and event loop.
-            with ThreadPoolExecutor(1, initializer=lambda: setattr(_trial, "running", True)) as pool:
-                _attach()
-                pool.submit(try_out).result()
-                if library := pool.submit(unmetered_library).result():
-                    raise _unsupported(library, "makes model calls that are not counted")
-            _holding.set()
+HTTPX = [name for name in ("httpx2", "httpx") if find_spec(name)]
 
 
 @cache
@@ -59,33 +41,42 @@ def find() -> list[tuple[str, str, Callable[..., Any]]]:
 
 
 @cache
-def _attach() -> None:
+def attach() -> None:
     for owner, name, hook in find():
         wrap(_find(owner), name, hook)
-    atexit.register(threads.join_at_exit)
+    atexit.register(node_threads.join_at_exit)
     for representer in (SafeRepresenter, Representer):  # PyYAML goes by exact type, and a result is a subclass.
         representer.add_representer(State, SafeRepresenter.represent_dict)
         representer.add_representer(Items, SafeRepresenter.represent_list)
 
 
 def _hooks() -> Iterator[tuple[str, str, Callable[..., Any]]]:
-    yield *internals.GRAPH_STARTS, run.enter_graph
-    yield *internals.NODE_RUNS, steps.run_task
-    yield *internals.ASYNC_NODE_RUNS, steps.arun_task
-    yield from model_hooks()
-    for client in ("Client", "AsyncClient"):
-        yield from ((f"{httpx}:{client}", "send", _show_request) for httpx in HTTPX)
-    for manager in ("CallbackManager", "AsyncCallbackManager"):
-        yield f"langchain_core.callbacks:{manager}", "on_chat_model_start", _show_prompt
+    yield *internals.GRAPH_STARTS, invocation.enter_graph
+    yield *internals.NODE_RUNS, nodes.run_task
+    yield *internals.ASYNC_NODE_RUNS, nodes.run_task
+    for httpx in HTTPX:
+        yield f"{httpx}:Client", "send", _send
+        yield f"{httpx}:AsyncClient", "send", _send
+    if find_spec("requests"):
+        yield "requests.adapters:HTTPAdapter", "send", libraries.requests_send
+    if find_spec("botocore"):
+        yield "botocore.endpoint:Endpoint", "create_request", libraries.boto_create
+        yield "botocore.httpsession:URLLib3Session", "send", libraries.boto_send
+    if find_spec("aiohttp") and hasattr(_find("aiohttp:ClientRequest"), "update_body"):
+        yield "aiohttp:ClientSession", "request", libraries.aiohttp_request
+        yield "aiohttp:ClientSession", "post", libraries.aiohttp_request
+    yield "langchain_core.callbacks:CallbackManager", "on_chat_model_start", _start_model
+    yield "langchain_core.callbacks:AsyncCallbackManager", "on_chat_model_start", _start_model
+    yield "langchain_core.language_models:BaseChatModel", "agenerate", callbacks.pass_stop_on
     yield "langchain_core.tools:BaseTool", "run", _run_tool
-    yield "langchain_core.tools:BaseTool", "arun", _arun_tool
+    yield "langchain_core.tools:BaseTool", "arun", _run_tool
     yield "langsmith:Client", "update_run", _hide_error
-    yield "threading:Thread", "__init__", threads.create_thread
-    yield "threading:Thread", "start", threads.start_thread
-    yield "concurrent.futures:ThreadPoolExecutor", "submit", threads.submit
-    yield "multiprocessing.pool:ThreadPool", "__init__", threads.outside_run
+    yield "threading:Thread", "__init__", node_threads.create_thread
+    yield "threading:Thread", "start", node_threads.start_thread
+    yield "concurrent.futures:ThreadPoolExecutor", "submit", node_threads.submit
+    yield "multiprocessing.pool:ThreadPool", "__init__", node_threads.outside_run
     for name in ("apply_async", "map", "map_async", "starmap", "starmap_async", "imap", "imap_unordered"):
-        yield "multiprocessing.pool:ThreadPool", name, threads.give_to_pool
+        yield "multiprocessing.pool:ThreadPool", name, node_threads.give_to_pool
 
 
 def _find(owner: str) -> Any:
@@ -100,16 +91,21 @@ def _unsupported(owner: str, cause: str) -> SetupError:
 
 
 def wrap(owner: Any, name: str, hook: Callable[..., Any]) -> None:
-    """Replace a function with `hook`, which is given the original as its first argument."""
+    """Replace a function with `hook`, which is given the original first. An async hook serves sync functions too."""
     original = getattr(owner, name)
+    awaited = awaitable(original)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         return hook(original, *args, **kwargs)
 
-    async def acall(*args: Any, **kwargs: Any) -> Any:
-        return await hook(original, *args, **kwargs)
+    def call_blocking(*args: Any, **kwargs: Any) -> Any:
+        return run_blocking(hook(awaited, *args, **kwargs)) if active_step() else original(*args, **kwargs)
 
-    setattr(owner, name, wraps(original)(acall if iscoroutinefunction(original) else call))
+    async def acall(*args: Any, **kwargs: Any) -> Any:
+        return await (hook(original, *args, **kwargs) if active_step() else original(*args, **kwargs))
+
+    wrapper = acall if iscoroutinefunction(original) else call_blocking if iscoroutinefunction(hook) else call
+    setattr(owner, name, wraps(original)(wrapper))
 
 
 def _show(*request: object) -> None:
@@ -118,48 +114,33 @@ def _show(*request: object) -> None:
         watcher.sent(node, request)
 
 
-def _show_prompt(
-    original: Callable[..., Any], manager: Any, /, serialized: Any, messages: Any, *args: Any, **kwargs: Any
+async def _start_model(
+    original: Callable[..., Any], manager: Any, /, serialized: Any, messages: Any, *args: Any, **options: Any
 ) -> Any:
     for prompt in messages:
         _show(prompt)
-    return original(manager, serialized, messages, *args, **kwargs)
+    start = partial(original, manager, serialized, messages, *args, **options)
+    return await callbacks.start_model(manager, messages, options, start)
 
 
-def _show_request(original: Callable[..., Any], client: Any, /, request: Any, **options: Any) -> Any:
-    if active_step():
-        _show(request.url, body_of(request))
-    return original(client, request, **options)
+async def _send(original: Callable[..., Any], client: Any, /, request: Any, **options: Any) -> Any:
+    _show(request.url, libraries.body_of(request))
+    return await libraries.httpx_send(original, client, request, **options)
 
 
-def _run_tool(original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
-    if (step := active_step()) is None or step.place is None:
-        return original(tool, tool_input, *args, **kwargs)
-    tool = _as_declared(tool, step, tool_input)
-    work = partial(original, tool, tool_input, *args, **kwargs)
-    work = partial(ToolRun(step.place, tool, tool_input, kwargs.get("tool_call_id")).run, work)
-    with step.meter.tool_call(tool.name, tool_input) as call:
-        call.result = work() if is_watched(step.meter) else within_deadline(work)
-        return call.result
-
-
-async def _arun_tool(
-    original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, *args: Any, **kwargs: Any
-) -> Any:
+async def _run_tool(original: Callable[..., Any], tool: BaseTool, /, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
     if (step := active_step()) is None or step.place is None:
         return await original(tool, tool_input, *args, **kwargs)
-    tool = _as_declared(tool, step, tool_input)
-    work = partial(original, tool, tool_input, *args, **kwargs)
-    with step.meter.tool_call(tool.name, tool_input) as call:
-        running = ToolRun(step.place, tool, tool_input, kwargs.get("tool_call_id")).arun(work)
-        call.result = await (awithin_deadline(running) if step.meter.cooperative else running)
-        return call.result
-
-
-def _as_declared(tool: BaseTool, step: Step, tool_input: object) -> BaseTool:
     _show(tool.name, tool_input)
-    runs = [meter.run for meter in reversed(step.meter.chain) if isinstance(meter, run.RunMeter)]
-    return as_declared(tool, [each.options.tools for each in runs])
+    meter = step.meter
+    runs = [each.run for each in reversed(meter.chain) if isinstance(each, invocation.RunMeter)]
+    tool = as_declared(tool, [each.options.tools for each in runs])
+    with meter.tool_call(tool.name, tool_input) as call:
+        run = ToolRun(step.place, tool, tool_input, kwargs.get("tool_call_id"))
+        work = run.run(partial(original, tool, tool_input, *args, **kwargs))
+        held = is_watched(meter) if is_blocking() else not meter.cooperative
+        call.result = await (work if held else in_time(work))
+        return call.result
 
 
 def _hide_error(original: Callable[..., None], client: object, /, *args: Any, **kwargs: Any) -> None:

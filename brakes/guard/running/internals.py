@@ -120,12 +120,19 @@ class GraphLoop:
     def lift_recursion_limit(self) -> None:
         self._last_step = float("inf")
 
-    def attach(self, frame: object, supersteps_left: Callable[[], int], on_exit: Callable[..., None]) -> None:
-        """`supersteps_left` is what `RemainingSteps` will say. `on_exit` runs before LangGraph handles an interrupt."""
+    def attach(
+        self, frame: object, supersteps_left: Callable[[], int], on_exit: Callable[..., None], *, overruns: bool
+    ) -> None:
+        """`supersteps_left` is what `RemainingSteps` will say. `on_exit` runs before LangGraph handles an interrupt.
+
+        A graph that `overruns` goes on past its recursion limit, to reach its finisher.
+        """
         loop, tick = self._loop, self._loop.tick
 
         def paced_tick() -> Any:
-            loop.stop = min(self._last_step, loop.step + supersteps_left())
+            loop.stop = min(
+                max(self._last_step, loop.step) if overruns else self._last_step, loop.step + supersteps_left()
+            )
             return tick()
 
         def leave(_type: object, error: BaseException | None, _traceback: object) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from brakes.guard.budget import Budget
+from brakes.guard.calls import Gate
 from brakes.guard.events import Observer
-from brakes.guard.gating import Gate
 from brakes.guard.loops.watcher import Loops
 from brakes.guard.prices import Price
 from brakes.guard.tools.declare import Declaration

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessageChunk
 
 from brakes.guard.result import Receipt, stop_of, with_receipt
 from brakes.guard.running.internals import INTERRUPT, GraphOutput, asks_for_v2
-from brakes.guard.running.run import Run
+from brakes.guard.running.invocation import Run
 from brakes.guard.stop import StoppedError
 
 

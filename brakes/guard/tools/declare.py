@@ -1,14 +1,13 @@
 """Declare what repeating a tool does: nothing (`idempotent`), or harm (`effectful`)."""
 
-import functools
 import inspect
-import random
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from contextlib import nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial, wraps
 from typing import Any, TypeVar, cast, overload
 from uuid import uuid4
 
@@ -16,16 +15,19 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
 
 from brakes.errors import SetupError
-from brakes.guard.deadline import awithin_deadline, within_deadline
-from brakes.guard.meter import ToolCall, active_step, current_meter
+from brakes.guard.blocking import awaitable, run_blocking
+from brakes.guard.deadline import in_time
+from brakes.guard.meter import active_step, current_meter, using
+from brakes.guard.retrying import retrying
+from brakes.guard.tools.actions import MemoryStore
 from brakes.guard.tools.arguments import defaults_of, hints_of, own_arguments
-from brakes.guard.tools.effect import Effect, apause, key_of, pause
+from brakes.guard.tools.effect import Effect, key_of
 from brakes.guard.tools.errors import is_transient
-from brakes.guard.tools.records import MemoryStore
 from brakes.guard.tools.results import MIN_CHARS, shorten
 
 Tool = TypeVar("Tool", bound=Callable[..., Any] | BaseTool)
 Errors = type[Exception] | tuple[type[Exception], ...]
+Work = Callable[[], Coroutine[Any, Any, Any]]
 FIRST_BACKOFF = 0.2
 SAFE_HINTS = ("readOnlyHint", "idempotentHint", "read_only_hint", "idempotent_hint")
 
@@ -51,31 +53,13 @@ class Use:
     call_id: str | None
     counted: bool
 
-    def attempt(self, work: Callable[[], Any]) -> Any:
-        if self._was_counted():
-            return work()
-        with self._counting() as call:
-            call.result = within_deadline(work)
-        return call.result
-
-    async def aattempt(self, work: Callable[[], Awaitable[Any]]) -> Any:
-        if self._was_counted():
-            return await work()
-        with self._counting() as call:
-            call.result = await awithin_deadline(cast(Any, work()))
-        return call.result
-
-    def _was_counted(self) -> bool:
+    async def attempt(self, work: Work) -> Any:
         counted, self.counted = self.counted, False
-        return counted
-
-    @contextmanager
-    def _counting(self) -> Iterator[ToolCall]:
-        if meter := current_meter():
-            with meter.tool_call(self.name, self.arguments) as call:
-                yield call
-        else:
-            yield ToolCall()
+        if counted or (meter := current_meter()) is None:
+            return await work()
+        with meter.tool_call(self.name, self.arguments) as call:
+            call.result = await in_time(work())
+        return call.result
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +67,7 @@ class Declaration(ABC):
     max_chars: int | None
 
     @abstractmethod
-    def run(self, use: Use, work: Callable[[], Any]) -> Any: ...
-
-    @abstractmethod
-    async def arun(self, use: Use, work: Callable[[], Awaitable[Any]]) -> Any: ...
+    async def run(self, use: Use, work: Work) -> Any: ...
 
     def check(self, name: str, parameters: Sequence[str]) -> None:
         if self.max_chars is not None and self.max_chars < MIN_CHARS:
@@ -110,8 +91,9 @@ class Declaration(ABC):
         signature = inspect.signature(function)
         not_arguments = {"self", *(name for name, hint in hints_of(function).items() if hint is RunnableConfig)}
 
-        @contextmanager
-        def using(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[Use]:
+        is_async = inspect.iscoroutinefunction(function)
+
+        async def run(*args: Any, **kwargs: Any) -> Any:
             bound = signature.bind(*args, **kwargs)
             bound.apply_defaults()
             arguments: dict[str, Any] = {}
@@ -126,27 +108,16 @@ class Declaration(ABC):
                 arguments = own_arguments(owner, defaults_of(owner) | arguments)
             use = Use(mine.tool.name if mine else name, arguments, mine.call_id if mine else None, counted=bool(mine))
             turns = step.place.turns if (step := active_step()) and step.place else None
-            token = invocation.set(None if mine else current)  # A tool that calls itself makes a new call.
-            try:
-                with turns.calling(use.name, key_of(use.name, arguments), use.call_id) if turns else nullcontext():
-                    yield use
-            finally:
-                invocation.reset(token)
+            with (
+                using(invocation, None if mine else current),  # A tool that calls itself makes a new call.
+                turns.calling(use.name, key_of(use.name, arguments), use.call_id) if turns else nullcontext(),
+            ):
+                result = await self.run(use, partial(function if is_async else awaitable(function), *args, **kwargs))
+            return shorten(result, self.max_chars) if self.max_chars and isinstance(result, str) else result
 
-        def run(*args: Any, **kwargs: Any) -> Any:
-            with using(args, kwargs) as use:
-                return self._shorten(self.run(use, lambda: function(*args, **kwargs)))
-
-        async def arun(*args: Any, **kwargs: Any) -> Any:
-            with using(args, kwargs) as use:
-                return self._shorten(await self.arun(use, lambda: function(*args, **kwargs)))
-
-        wrapper = functools.wraps(function)(arun if inspect.iscoroutinefunction(function) else run)
+        wrapper = wraps(function)(run if is_async else lambda *args, **kwargs: run_blocking(run(*args, **kwargs)))
         vars(wrapper)["brakes_declaration"] = self
         return wrapper
-
-    def _shorten(self, result: Any) -> Any:
-        return shorten(result, self.max_chars) if self.max_chars and isinstance(result, str) else result
 
 
 def declaration_of(tool: BaseTool) -> Declaration | None:
@@ -186,48 +157,24 @@ class Idempotent(Declaration):
     attempts: int
     retry_on: Errors
 
-    def run(self, use: Use, work: Callable[[], Any]) -> Any:
-        for wait in self._backoff():
-            try:
-                return use.attempt(work)
-            except Exception as error:
-                if not self._retries(error):
-                    raise
-            pause(wait)
-        return use.attempt(work)
+    async def run(self, use: Use, work: Work) -> Any:
+        def is_worth_retrying(error: BaseException) -> bool:
+            return isinstance(error, Exception) and (isinstance(error, self.retry_on) or is_transient(error))
 
-    async def arun(self, use: Use, work: Callable[[], Awaitable[Any]]) -> Any:
-        for wait in self._backoff():
-            try:
-                return await use.aattempt(work)
-            except Exception as error:
-                if not self._retries(error):
-                    raise
-            await apause(wait)
-        return await use.aattempt(work)
+        return await retrying(self.attempts, FIRST_BACKOFF, is_worth_retrying)(use.attempt, work)
 
     def check(self, name: str, parameters: Sequence[str]) -> None:
         super().check(name, parameters)
         if self.attempts < 1:
             raise SetupError(f"{name}: attempts={self.attempts} would never run it. Use 1 or more.")
 
-    def _backoff(self) -> Iterator[float]:
-        for retry in range(self.attempts - 1):
-            yield FIRST_BACKOFF * 2 ** min(retry, 5) * random.SystemRandom().uniform(0.5, 1)
-
-    def _retries(self, error: Exception) -> bool:
-        return isinstance(error, self.retry_on) or is_transient(error)
-
 
 @dataclass(frozen=True, eq=False)
 class Effectful(Declaration):
     key: Sequence[str] | None
 
-    def run(self, use: Use, work: Callable[[], Any]) -> Any:
-        return use.attempt(lambda: self._effect(use).run(work))
-
-    async def arun(self, use: Use, work: Callable[[], Awaitable[Any]]) -> Any:
-        return await use.aattempt(lambda: self._effect(use).arun(work))
+    async def run(self, use: Use, work: Work) -> Any:
+        return await use.attempt(partial(self._effect(use).run, work))
 
     def check(self, name: str, parameters: Sequence[str]) -> None:
         super().check(name, parameters)

@@ -5,20 +5,20 @@ import hashlib
 import json
 import logging
 import os
-import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from langgraph.errors import GraphBubbleUp
 from pydantic_core import to_jsonable_python
 
 from brakes.errors import BrakesError
-from brakes.guard.meter import Meter, current_meter, using
+from brakes.guard.blocking import off_loop
+from brakes.guard.meter import Meter, current_meter, pause
+from brakes.guard.tools.actions import Record, Store
 from brakes.guard.tools.errors import NotDone, OutcomeUnknown, went_unanswered
-from brakes.guard.tools.records import Record, Store
 from brakes.guard.tools.results import map_answer
 from brakes.guard.tools.turns import current_caller
 
@@ -31,14 +31,6 @@ _running: dict[str, tuple["Effect", Meter | None]] = {}
 _inside: ContextVar[tuple[str, ...]] = ContextVar("brakes_effects", default=())
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_running.clear)
-
-
-def pause(seconds: float) -> None:
-    (meter.sleep if (meter := current_meter()) else time.sleep)(seconds)
-
-
-async def apause(seconds: float) -> None:
-    await (meter.asleep if (meter := current_meter()) else asyncio.sleep)(seconds)
 
 
 def key_of(*parts: object) -> str:
@@ -55,44 +47,23 @@ class Effect:
     tool: str
     call_id: str | None
 
-    def run(self, action: Callable[[], Any]) -> Any:
+    async def run(self, action: Callable[[], Awaitable[Any]]) -> Any:
         while self._has_running_twin():
-            pause(TWIN_POLL)
-        with self._under_way():
-            return self._run(action)
-
-    async def arun(self, action: Callable[[], Awaitable[Any]]) -> Any:
-        while self._has_running_twin():
-            await apause(TWIN_POLL)
-        with self._under_way():
-            return await self._arun(action)
+            await pause(TWIN_POLL)
+        token = _inside.set((*_inside.get(), self.key))
+        try:
+            return await self._run(action)
+        finally:
+            _inside.reset(token)
+            if _running.get(self.key, [None])[0] is self:
+                del _running[self.key]
 
     def _has_running_twin(self) -> bool:
         """Its outcome is worth waiting for, unless its run has left it behind."""
         first, meter = _running.setdefault(self.key, (self, current_meter()))
         return first is not self and self.key not in _inside.get() and not (meter and meter.stop)
 
-    @contextmanager
-    def _under_way(self) -> Iterator[None]:
-        try:
-            with using(_inside, (*_inside.get(), self.key)):
-                yield
-        finally:
-            if _running.get(self.key, [None])[0] is self:
-                del _running[self.key]
-
-    def _run(self, action: Callable[[], Any]) -> Any:
-        if earlier := self.claim():
-            return self._replay(earlier)
-        try:
-            result = action()
-        except BaseException as error:
-            self.fail(error)
-            raise
-        self._finish(result)
-        return result
-
-    async def _arun(self, action: Callable[[], Awaitable[Any]]) -> Any:
+    async def _run(self, action: Callable[[], Awaitable[Any]]) -> Any:
         if earlier := await self._off_loop(self.claim):
             return self._replay(earlier)
         try:
@@ -150,4 +121,4 @@ class Effect:
         return OutcomeUnknown(f"{message} Check whether it did.", self.forget)
 
     async def _off_loop(self, work: Callable[..., T], *args: object) -> T:
-        return await asyncio.to_thread(work, *args) if self.store.blocks else work(*args)
+        return await off_loop(partial(work, *args)) if self.store.blocks else work(*args)

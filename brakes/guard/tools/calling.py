@@ -1,7 +1,7 @@
 """What the guard does around every LangChain tool call."""
 
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -13,11 +13,11 @@ from pydantic import ValidationError
 
 from brakes.guard.meter import using
 from brakes.guard.stop import ProviderError, Stop, Stopped
+from brakes.guard.tools.actions import Place, Record
 from brakes.guard.tools.arguments import own_arguments
 from brakes.guard.tools.declare import Invocation, declaration_of, invocation
 from brakes.guard.tools.effect import Effect, key_of
 from brakes.guard.tools.errors import NotDone, OutcomeUnknown
-from brakes.guard.tools.records import Place, Record
 from brakes.guard.tools.results import mark_unfinished, shorten_messages
 
 _tool_run: ContextVar["ToolRun | None"] = ContextVar("brakes_tool_run", default=None)
@@ -71,46 +71,30 @@ class ToolRun:
 
     def __init__(self, place: Place, tool: BaseTool, tool_input: Any, call_id: str | None) -> None:
         self._place, self._tool, self._input, self._call_id = place, tool, tool_input, call_id
-        self._declaration = declaration_of(tool)
-        self._result: Any = None
         self.inner_stop: Stop | None = None
 
-    def run(self, work: Callable[[], Any]) -> Any:
-        def marked() -> Any:
-            return self._marked(work())
-
-        with self._answering() as effect:
-            self._result = effect.run(marked) if effect else marked()
-        return self._result
-
-    async def arun(self, work: Callable[[], Awaitable[Any]]) -> Any:
-        async def marked() -> Any:
-            return self._marked(await work())
-
-        with self._answering() as effect:
-            self._result = await (effect.arun(marked) if effect else marked())
-        return self._result
-
-    def _marked(self, result: Any) -> Any:
-        return mark_unfinished(result, self._call_id, self.inner_stop) if self.inner_stop and self._call_id else result
-
-    @contextmanager
-    def _answering(self) -> Iterator[Undeclared | None]:
-        tool, call_id, declaration = self._tool, self._call_id, self._declaration
+    async def run(self, work: Callable[[], Awaitable[Any]]) -> Any:
+        tool, call_id, declaration = self._tool, self._call_id, declaration_of(self._tool)
         effect, turns = None if declaration else self._undeclared(), self._place.turns
+
+        async def marked() -> Any:
+            result = await work()
+            return mark_unfinished(result, call_id, self.inner_stop) if self.inner_stop and call_id else result
+
         try:
             with (
                 using(invocation, Invocation(declaration, tool, call_id) if declaration else None),
                 using(_tool_run, self),
                 turns.calling(tool.name, effect.key, call_id) if turns and effect else nullcontext(),
             ):
-                yield effect
+                result = await (effect.run(marked) if effect else marked())
         except OutcomeUnknown as error:
             if call_id is None:
                 raise
-            self._result = ToolMessage(str(error), name=tool.name, tool_call_id=call_id, status="error")
+            result = ToolMessage(str(error), name=tool.name, tool_call_id=call_id, status="error")
         if call_id is not None and declaration and declaration.max_chars:
-            self._result = shorten_messages(self._result, call_id, declaration.max_chars)
+            return shorten_messages(result, call_id, declaration.max_chars)
+        return result
 
     def _undeclared(self) -> Undeclared:
         tool, place, records = self._tool, self._place, self._place.records

@@ -1,6 +1,7 @@
 """Meter LangChain models that no wire format covers, from what they tell callbacks. Their limit is not lowered."""
 
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Any
@@ -8,17 +9,18 @@ from typing import Any
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.outputs import LLMResult
 
-from brakes.guard.calls import Call
+from brakes.guard.blocking import is_blocking, run_blocking
+from brakes.guard.calls import UNBILLED, Call, Outcome
 from brakes.guard.events import Charge, Exchange
-from brakes.guard.limits import OutputLimit
 from brakes.guard.meter import Meter, current_meter
 from brakes.guard.models.formats import CHAT, number
 from brakes.guard.models.request import prompt_of
-from brakes.guard.outcome import UNBILLED, Outcome, Tokens
-from brakes.guard.prices import tariff_of
-from brakes.guard.prompts import Prompt
+from brakes.guard.prices import Tokens, tariff_of
+from brakes.guard.prompt_size import Prompt
+from brakes.guard.reservation import OutputLimit
 
 LIMITS = ("max_tokens", "max_output_tokens", "max_completion_tokens", "max_new_tokens", "num_predict", "ls_max_tokens")
+DETAILS = ("input_token_details.cache_read", "output_token_details.reasoning", "input_token_details.cache_creation")
 NO_LIMIT = "it has no output limit, and the guard cannot set one in its protocol. Set its max_tokens"
 # By the names that they give LangSmith. Any other that turns out to speak a known format is metered at the wire too.
 AT_THE_WIRE = {
@@ -53,36 +55,31 @@ class Generation(BaseCallbackHandler):
         self._prompt = Prompt(
             meter.prompts, name, text, CHAT.tool_preamble if tools else 0, unseen, meter.hidden_tokens
         )
-        return Call(
-            meter,
-            endpoint=str(about.get("_type")),
-            model=name,
-            input_tokens=self._prompt,
-            limit=OutputLimit(limit, least=limit or 1),
-            price=tariff_of(name, meter.prices),
-            unbounded=self._prompt.unbounded if limit else NO_LIMIT,
-        )
+        unbounded = self._prompt.unbounded if limit else NO_LIMIT
+        worst = self._prompt, OutputLimit(limit, least=limit or 1), tariff_of(name, meter.prices)
+        return Call(meter, str(about.get("_type")), name, *worst, unbounded=unbounded)
 
-    def retry(self) -> tuple[Call, Outcome, Call] | None:
-        """Its client is sending. After the first time, this gives the call that failed, its outcome and a new call."""
-        last, again, self.posted = self.call, self.posted, True
-        if not (last and again):
-            return None
-        outcome, self.rejected = Outcome(UNBILLED if self.rejected else None, Exchange(), failed=True), False
-        self.call = self._call(*self._about)
-        return last, outcome, self.call
+    async def sending(self) -> None:
+        """Its client is about to send. After the first time, that is a retry, and so another call."""
+        again, self.posted = self.posted, True
+        if self.call and again:
+            await self.call.settle(Outcome(UNBILLED if self.rejected else None, Exchange(), failed=True))
+            self.call, self.rejected = self._call(*self._about), False
+            await self.call.reserve()
 
     def on_llm_new_token(self, *_: Any, **__: Any) -> None:
         self.waiting = False  # From here on, a request may be one that the stream's reader makes.
         if self.call:
-            self.call.mark_idle()
+            self.call.idle_since = time.monotonic()
 
-    def on_llm_end(self, response: Any, **_: Any) -> Any:
-        if (outcome := self._outcome(response)) and self.call:
-            self.call.settle(outcome)
+    def on_llm_end(self, *ending: Any, **_: Any) -> Any:
+        run_blocking(self.end(*ending))
 
-    def on_llm_error(self, error: BaseException, **_: Any) -> Any:
-        return self.on_llm_end(error)
+    on_llm_error = on_llm_end
+
+    async def end(self, result: LLMResult | BaseException, **_: Any) -> None:
+        if (outcome := self._outcome(result)) and self.call:
+            await self.call.settle(outcome)
 
     def _outcome(self, result: LLMResult | BaseException) -> Outcome | None:
         self.waiting = False
@@ -102,12 +99,7 @@ class Generation(BaseCallbackHandler):
                         tally.calls += 1
                         tally.add(Charge(given, made, usd=None, estimated=True))
             return None
-        details = (
-            "input_token_details.cache_read",
-            "output_token_details.reasoning",
-            "input_token_details.cache_creation",
-        )
-        tokens = Tokens(given, made, *(number(usage, path) for path in details)) if given else None
+        tokens = Tokens(given, made, *(number(usage, path) for path in DETAILS)) if given else None
         if tokens:
             self._prompt.learn(given)
         text = "".join([reply.text for reply in replies]).encode(errors="replace")
@@ -115,12 +107,7 @@ class Generation(BaseCallbackHandler):
 
 
 class AsyncGeneration(Generation):
-    async def on_llm_end(self, response: Any, **_: Any) -> None:
-        if (outcome := self._outcome(response)) and self.call:
-            await self.call.asettle(outcome)
-
-    async def on_llm_error(self, error: BaseException, **_: Any) -> None:
-        await self.on_llm_end(error)
+    on_llm_end = on_llm_error = Generation.end
 
 
 def holder() -> Generation | None:
@@ -128,46 +115,36 @@ def holder() -> Generation | None:
     return next((each for each in _open.get() if each.call and each.waiting and not each.passed_on), None)
 
 
-def open_calls_above() -> list[Call]:
-    """The calls of models that turn out only to pass their work on, to the wire or to another model."""
-    above = [each for each in _open.get() if each.waiting and not each.passed_on]
-    for each in above:
-        each.passed_on = True
-    return [each.call for each in above if each.call]
+async def withdraw_calls_above() -> None:
+    """The models in use here turn out only to pass their work on, to the wire or to another model."""
+    for each in _open.get():
+        if each.waiting and not each.passed_on:
+            each.passed_on = True
+            if each.call:
+                await each.call.withdraw()
 
 
-def _generations(kind: type[Generation], manager: Any, prompts: Any, options: dict[str, Any]) -> list[Generation]:
+async def start_model(manager: Any, messages: Any, options: dict[str, Any], start: Callable[[], Any]) -> Any:
     meter, about = current_meter(), manager.metadata | (options.get("invocation_params") or {})
-    return [kind(meter, prompt, about) for prompt in prompts] if meter else []
-
-
-def _follow(generations: list[Generation], runs: Any) -> Any:
-    if generations:
-        _open.set(generations)
+    assert meter
+    generations = [(Generation if is_blocking() else AsyncGeneration)(meter, prompt, about) for prompt in messages]
+    await withdraw_calls_above()
+    for call in filter(None, (each.call for each in generations)):
+        await call.reserve()
+        if len(generations) > 1:
+            call.idle_since = time.monotonic()  # The next must not wait for this one, which is sent only with it.
+    runs = await start()
+    _open.set(generations)
     for generation, run in zip(generations, runs, strict=False):
         run.handlers = [*run.handlers, generation]
     return runs
 
 
-def start(
-    original: Callable[..., Any], manager: Any, /, serialized: Any, messages: Any, *args: Any, **options: Any
-) -> Any:
-    generations = _generations(Generation, manager, messages, options)
-    for call in open_calls_above():
-        call.withdraw()
-    for call in filter(None, (each.call for each in generations)):
-        call.reserve()
-    return _follow(generations, original(manager, serialized, messages, *args, **options))
-
-
-async def astart(
-    original: Callable[..., Any], manager: Any, /, serialized: Any, messages: Any, *args: Any, **options: Any
-) -> Any:
-    generations = _generations(AsyncGeneration, manager, messages, options)
-    for call in open_calls_above():
-        await call.awithdraw()
-    for call in filter(None, (each.call for each in generations)):
-        await call.areserve()
-        if len(generations) > 1:
-            call.mark_idle()  # The next must not wait for this one, which is sent only with it.
-    return _follow(generations, await original(manager, serialized, messages, *args, **options))
+async def pass_stop_on(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """`agenerate` takes anything that is not an `Exception` for a result, and trips over it."""
+    try:
+        return await original(*args, **kwargs)
+    except AttributeError as error:
+        if isinstance(error.obj, BaseException):
+            raise error.obj from None
+        raise

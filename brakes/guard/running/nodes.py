@@ -11,14 +11,15 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.constants import START
 from langgraph.errors import GraphInterrupt, GraphRecursionError
 
-from brakes.guard.deadline import awithin_deadline, is_watched, within_deadline
+from brakes.guard.blocking import is_blocking
+from brakes.guard.deadline import in_time, is_watched
 from brakes.guard.events import StepFinished, StepStarted
-from brakes.guard.meter import Step, current_meter, current_step
+from brakes.guard.meter import RunningStep, current_meter, current_step
 from brakes.guard.models.failures import describe_sdk_error
 from brakes.guard.result import STOP, State, stop_of
 from brakes.guard.running.frame import Frame
 from brakes.guard.running.internals import Task, count_by, frame_in, is_sent, keep_answers
-from brakes.guard.running.updates import invalid_field
+from brakes.guard.running.state_types import invalid_field
 from brakes.guard.stop import ProviderError, Stop, Stopped
 
 # How many nodes may start after a stop, on the way to the finisher.
@@ -27,43 +28,30 @@ GRACE_STEPS = 3
 HOOKS = (".before_agent", ".before_model", ".after_model", ".after_agent")
 
 
-def run_task(original: Callable[..., Any], task: Task, *args: Any, **kwargs: Any) -> Any:
+async def run_task(original: Callable[..., Any], task: Task, *args: Any, **kwargs: Any) -> Any:
     frame = frame_in(task.config)
-    if frame is None or _is_inherited(frame):
-        return original(task, *args, **kwargs)
-    with Visit(frame, task) as visit:
-        task, meter = visit.retriable(), frame.run.meter
-        if meter.cooperative or (frame.run.watched and current_thread().daemon) or is_watched(meter):
-            return visit.returned(original(task, *args, **kwargs))
-        return visit.returned(within_deadline(partial(original, task, *args, **kwargs)))
-
-
-async def arun_task(original: Callable[..., Any], task: Task, *args: Any, **kwargs: Any) -> Any:
-    frame = frame_in(task.config)
-    if frame is None or _is_inherited(frame):
+    # A task that has outlived its run still has that run's frame in its config.
+    if frame is None or (frame.run.meter.released and current_meter() is not frame.run.meter):
         return await original(task, *args, **kwargs)
-    with Visit(frame, task) as visit:
-        work = original(visit.retriable(), *args, **kwargs)
-        held = frame.run.meter.cooperative or frame.run.watched
-        return visit.returned(await (work if held else awithin_deadline(work)))
+    with NodeRun(frame, task) as node:
+        work, run = original(node.retriable(), *args, **kwargs), frame.run
+        held = run.watched
+        if is_blocking():
+            held = (held and current_thread().daemon) or is_watched(run.meter)
+        return node.returned(await (work if held or run.meter.cooperative else in_time(work)))
 
 
-def _is_inherited(frame: Frame) -> bool:
-    """Whether the frame only came along in the config of a task that has outlived its run."""
-    return frame.run.meter.released and current_meter() is not frame.run.meter
-
-
-class Visit:
+class NodeRun:
     """One run of one node."""
 
     __slots__ = ("began", "frame", "meter", "run", "step", "superstep", "task", "token", "turns", "update")
 
     def __init__(self, frame: Frame, task: Task) -> None:
         self.frame, self.task, self.run, self.meter = frame, task, frame.run, frame.run.meter
-        self.step = Step(self.meter, task.config, task.name, depth=frame.depth, width=frame.loop.width)
+        self.step = RunningStep(self.meter, task.config, task.name, depth=frame.depth, width=frame.loop.width)
         self.update: Any = None
 
-    def __enter__(self) -> "Visit":
+    def __enter__(self) -> "NodeRun":
         step, meter, task = self.step, self.meter, self.task
         if task.name != START:
             self._admit()
@@ -78,7 +66,7 @@ class Visit:
 
     def _enter_place(self, config: RunnableConfig) -> None:
         around = self.frame.caller.place
-        self.step.place = around and around.enter(self.task.config, self.turns)
+        self.step.place = around and around.enter(self.task.config["metadata"], self.frame.loop.saver, self.turns)
         if self.turns:
             count_by(self.turns, config)
 
@@ -104,6 +92,10 @@ class Visit:
             run.step_config = self.task.config
             if loop := watcher.starting(name, self.task.input, self.superstep, by_send=is_sent(self.task)):
                 meter.halt(loop.reason, loop.message, node=loop.node or name, loop=loop.loop)
+        if not step.finishing and self.frame.loop.is_past_recursion_limit:  # Only a graph with a finisher gets here.
+            meter.halt(
+                "steps", f"Stopped at the limit of recursion_limit={self.frame.loop.recursion_limit}.", node=name
+            )
         with meter.lock:
             if not step.finishing:
                 step.counted = (
@@ -178,8 +170,8 @@ class Visit:
 class _Retries:
     """Stands in for a node, whose `invoke`, `ainvoke` or `astream` LangGraph calls once for each attempt."""
 
-    def __init__(self, node: Any, visit: Visit) -> None:
-        self._node, self._visit, self._tried = node, visit, False
+    def __init__(self, node: Any, run: NodeRun) -> None:
+        self._node, self._run, self._tried = node, run, False
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self._node, name)
@@ -187,6 +179,6 @@ class _Retries:
 
     def _attempt(self, method: Callable[..., Any], input: Any, config: RunnableConfig) -> Any:
         if self._tried:
-            self._visit.retry(config)
+            self._run.retry(config)
         self._tried = True
         return method(input, config)

@@ -9,7 +9,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from brakes.guard.deadline import Worker, stand_ins, within_deadline
-from brakes.guard.meter import Meter, Step, active_step, current_step, run_job, using
+from brakes.guard.meter import Meter, RunningStep, active_step, current_step, run_job, using
 from brakes.guard.stop import Stopped
 
 # Threads that Python would wait for at exit, had the guard not made them daemons, and the run that started each.
@@ -38,7 +38,7 @@ def start_thread(original: Callable[..., None], thread: threading.Thread) -> Non
     original(thread)
 
 
-def _run_thread(step: Step, work: Callable[[], None]) -> None:
+def _run_thread(step: RunningStep, work: Callable[[], None]) -> None:
     try:
         _run_in(step, work)
     except Stopped:
@@ -93,13 +93,13 @@ def give_to_pool(original: Callable[..., Any], pool: Any, /, func: Callable[...,
     return original(pool, partial(_hand_back, step, func) if step else func, *args, **kw)
 
 
-def _hand_back(step: Step, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+def _hand_back(step: RunningStep, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     try:
         return run_job(step, partial(work, *args, **kwargs))
     except Stopped as stopped:
         raise PoolStopped(stopped.stop) from None
 
 
-def _run_in(step: Step | None, work: Callable[[], Any]) -> Any:
+def _run_in(step: RunningStep | None, work: Callable[[], Any]) -> Any:
     with using(current_step, step):
         return work()

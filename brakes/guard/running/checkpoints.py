@@ -12,6 +12,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 from langgraph.types import Command
 from pydantic import BaseModel
 
+from brakes.guard.blocking import awaitable, is_blocking
 from brakes.guard.budget import Usage
 from brakes.guard.events import Charge
 from brakes.guard.meter import Meter
@@ -26,7 +27,7 @@ TURNS = "brakes_turns"
 Status = Literal["open", "stopped", "ended"]
 
 
-class Record(BaseModel):
+class SavedRun(BaseModel):
     version: Literal[1]
     at: int
     run_id: str
@@ -39,7 +40,7 @@ class Record(BaseModel):
 
 
 def record_of(meter: Meter, status: Status, *, last: bool = False) -> str:
-    """A Record as JSON, written directly since every checkpoint gets one. The last one pays for calls still out."""
+    """A SavedRun as JSON, written directly since every checkpoint gets one. The last one pays for calls still out."""
     with meter.lock:
         used = copy(meter.tally) if last else meter.tally
         for call in meter.open_calls if last else ():
@@ -49,34 +50,22 @@ def record_of(meter: Meter, status: Status, *, last: bool = False) -> str:
         return orjson.dumps({"version": 1, "at": time.time_ns(), **fields}, default=str).decode()
 
 
-def records_in(metadata: Mapping[str, Any], written: Iterable[str]) -> list[Record]:
+def records_in(metadata: Mapping[str, Any], written: Iterable[str]) -> list[SavedRun]:
     texts = [metadata.get(RECORD), *written]
-    return [Record.model_validate_json(text) for text in texts if text]
+    return [SavedRun.model_validate_json(text) for text in texts if text]
 
 
-def records_behind_edits(saver: BaseCheckpointSaver[Any], config: RunnableConfig) -> list[Record]:
+async def records_behind_edits(saver: BaseCheckpointSaver[Any], config: RunnableConfig) -> list[SavedRun]:
     """`update_state` adds checkpoints that hold no record, so look behind them."""
-    saved = saver.get_tuple(config)
-    while parent := _edited_from(saved):
-        saved = saver.get_tuple(parent)
-    return records_in(saved.metadata, _written(saved)) if saved else []
-
-
-async def arecords_behind_edits(saver: BaseCheckpointSaver[Any], config: RunnableConfig) -> list[Record]:
-    saved = await saver.aget_tuple(config)
-    while parent := _edited_from(saved):
-        saved = await saver.aget_tuple(parent)
+    read = awaitable(saver.get_tuple) if is_blocking() else saver.aget_tuple
+    saved = await read(config)
+    while saved and saved.parent_config and saved.metadata.get("source") in ("update", "fork") and not _written(saved):
+        saved = await read(saved.parent_config)
     return records_in(saved.metadata, _written(saved)) if saved else []
 
 
 def _written(saved: CheckpointTuple) -> list[str]:
     return [value for _, channel, value in saved.pending_writes or () if channel == RECORD]
-
-
-def _edited_from(saved: CheckpointTuple | None) -> RunnableConfig | None:
-    if saved and saved.metadata.get("source") in ("update", "fork") and not _written(saved):
-        return saved.parent_config
-    return None
 
 
 def address_answers(input: Any, pending: set[str], kept: Mapping[str, Any], *, stopped: bool) -> Any:

@@ -98,15 +98,14 @@ class Place:
         self._repeats: dict[str, list[str | None]] = {}
         self.turns: Turns | None = None
 
-    def enter(self, config: Mapping[str, Any], turns: Turns | None) -> "Place":
+    def enter(self, metadata: Mapping[str, Any], checkpointer: Any, turns: Turns | None) -> "Place":
         """The place of a node that is starting, or starting again, inside this one."""
-        metadata, records = config["metadata"], self.records
-        namespace = metadata["langgraph_checkpoint_ns"]
+        records, namespace = self.records, metadata["langgraph_checkpoint_ns"]
         # LangGraph numbers the graphs that one node runs, and goes on counting through the node's retries.
         number = namespace.rpartition("|")[0].rpartition("|")[2]
         graph = int(number) if number.isdigit() else 0
         with records.lock:
-            records.checkpointer = records.checkpointer or config["configurable"].get("__pregel_checkpointer")
+            records.checkpointer = records.checkpointer or checkpointer
             self._next_graph = max(self._next_graph, graph + 1)
             if earlier := self._children.get(namespace):
                 place = Place(records, earlier.path, earlier._next_graph)

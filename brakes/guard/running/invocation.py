@@ -16,19 +16,19 @@ from pydantic import BaseModel
 
 from brakes.guard.deadline import left_work_running
 from brakes.guard.events import LoopWarning, RunFinished, RunStarted
-from brakes.guard.meter import Meter, Step, active_step
+from brakes.guard.meter import Meter, RunningStep, active_step
 from brakes.guard.result import STOP, Receipt, with_receipt
 from brakes.guard.running import internals
+from brakes.guard.running.checkpoints import SavedRun
+from brakes.guard.running.conversation import with_answers, with_notice
 from brakes.guard.running.frame import Frame, is_stop, watchers_of
-from brakes.guard.running.history import with_answers, with_notice
 from brakes.guard.running.internals import CONF, GraphLoop
+from brakes.guard.running.node_threads import disown_pools
 from brakes.guard.running.options import Options
-from brakes.guard.running.records import Record
-from brakes.guard.running.threads import disown_pools
-from brakes.guard.running.updates import with_defaults
+from brakes.guard.running.state_types import with_defaults
 from brakes.guard.stop import Stop, Stopped
-from brakes.guard.tools.hook import inner_run_ended
-from brakes.guard.tools.records import Place, RunRecords
+from brakes.guard.tools.actions import Place, RunRecords
+from brakes.guard.tools.calling import inner_run_ended
 
 
 class RunMeter(Meter):
@@ -79,14 +79,16 @@ class Run:
             hidden_tokens=options.hidden_tokens,
         )
         meter.run = self
-        self.step = Step(meter, config, number=caller.number if caller else 0, depth=caller.depth if caller else 0)
+        self.step = RunningStep(
+            meter, config, number=caller.number if caller else 0, depth=caller.depth if caller else 0
+        )
         self.step.place = caller.place if caller else None
         self.step_config = config
         """That of the node which is about to start."""
         schema = self._state_type = getattr(getattr(graph, "builder", None), "state_schema", None)
         self.schema = schema if isinstance(schema, type) and issubclass(schema, BaseModel) else None
         self.saver = internals.saver_of(graph, config)
-        self.earlier: list[Record] = []
+        self.earlier: list[SavedRun] = []
         self.top: Frame | None = None
         self.watched = False
         """Whether the deadline is held around the whole run, so that each node need not hold it."""
@@ -104,7 +106,7 @@ class Run:
     def saves_each_step(self, durability: str | None) -> bool:
         return (durability or internals.durability_in(self.config)) != "exit"
 
-    def enter(self, loop: GraphLoop, caller: Step) -> None:
+    def enter(self, loop: GraphLoop, caller: RunningStep) -> None:
         frame, meter = Frame(self, loop, caller), self.meter
         if frame.is_top:
             self.top = frame
@@ -125,7 +127,7 @@ class Run:
             parent, name = meter.parent.run_id if meter.parent else None, self.graph.get_name()
             meter.emit(RunStarted(meter.run_id, parent, name, self.input, meter.context, meter.budget, self._resumed))
 
-    def restore(self, record: Record) -> None:
+    def restore(self, record: SavedRun) -> None:
         meter, self._resumed = self.meter, True
         meter.run_id = record.run_id
         meter.restore(record.used.model_copy(update={"seconds": record.seconds}))

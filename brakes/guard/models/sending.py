@@ -1,0 +1,204 @@
+"""Send a model request within the run's limits and settle it, whichever HTTP library carries it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Mapping
+from contextlib import closing, suppress
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from threading import Event, Thread, Timer
+from typing import Any, TypeVar
+
+from brakes.guard.blocking import awaitable, caller_id, is_blocking, run_blocking
+from brakes.guard.deadline import in_time
+from brakes.guard.meter import Meter, current_meter, using
+from brakes.guard.models.attempt import Attempt
+from brakes.guard.models.callbacks import holder, withdraw_calls_above
+from brakes.guard.models.request import recognise
+from brakes.guard.models.stream import EventReader
+from brakes.guard.stop import Stopped
+
+T = TypeVar("T")
+RUN_ID_HEADER = "X-Brakes-Run-Id"
+KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+SHORTEST_KEY = 8
+LONGEST_TIMEOUT = 86_400
+# Only the end of a stream says what it cost. So one that its reader has left gets this many seconds to end.
+LINGER = 1.0
+
+# One library can carry another's requests, as aiohttp does for httpx.
+_sending: ContextVar[bool] = ContextVar("brakes_sending", default=False)
+
+
+@dataclass(slots=True)
+class Received:
+    """A library's response. Its body ends up whole in `content`, or is to be read through `stream`."""
+
+    response: Any
+    status: int
+    chunks: Any
+    close: Callable[[], Any]
+    content: bytes = b""
+    stream: "ReplyStream | None" = None
+
+    async def read(self) -> bytes:
+        """The next piece of the body, which is empty at its end."""
+        return next(self.chunks, b"") if isinstance(self.chunks, Iterator) else await anext(self.chunks, b"")
+
+    async def release(self) -> None:
+        await (awaitable(self.close) if isinstance(self.chunks, Iterator) else self.close)()
+
+
+def attempt_at(method: str, url: str, headers: Mapping[str, str], body: object, signs: bool = False) -> Attempt | None:
+    """The attempt to make, if this is a guarded run's request to a model. `signs` if a new body is signed anew."""
+    meter = current_meter()
+    if meter is None or _sending.get() or (request := recognise(method, url, headers, body)) is None:
+        return None
+    if not request.format.needs and holder():
+        return None
+    return Attempt(meter, request, signed=not signs and headers.get("authorization", "").startswith("AWS4-"))
+
+
+def headers_for(attempt: Attempt, body: bytes) -> dict[str, str]:
+    run_id = attempt.meter.run_id.encode("unicode_escape").decode().strip()
+    return {RUN_ID_HEADER: run_id, "Content-Length": str(len(body))}
+
+
+def timeout_within(meter: Meter, asked: object = None) -> float:
+    left = min(meter.seconds_left() + 0.001, LONGEST_TIMEOUT)
+    return min(asked, left) if asked and isinstance(asked, int | float) else left
+
+
+async def exchange(attempt: Attempt, send: Callable[[bytes], Awaitable[Received]]) -> Received:
+    await withdraw_calls_above()
+    await attempt.call.reserve()
+    try:
+        received = await _timed(attempt.meter, _fetch(attempt, send))
+    except BaseException as error:
+        await attempt.call.settle(attempt.broken(error))
+        if isinstance(error, Exception):
+            _check_time(attempt.meter)
+        raise
+    if received.stream:
+        return received
+    if received.status >= 300:  # Servers echo a bad key, and the SDK would put it in its error.
+        for name in KEY_HEADERS:
+            if len(key := str(attempt.request.headers.get(name, "")).removeprefix("Bearer ")) >= SHORTEST_KEY:
+                received.content = received.content.replace(key.encode(), b"[redacted]")
+    await attempt.call.settle(attempt.answered(received.status, received.content, received.response.headers))
+    if (fault := attempt.fault) and received.status < 300:
+        if fault.status is None:
+            raise fault.error()
+        received.status = fault.status  # So the client retries, or raises, as it would for that status.
+    return await exchange(again, send) if (again := attempt.again(received.content)) else received
+
+
+async def _timed(meter: Meter, work: Coroutine[Any, Any, T]) -> T:
+    """Timeouts are per read, so a reply that drips never trips one, and with a finisher nobody else keeps time."""
+    if is_blocking():
+        return await (in_time(work, grace=0) if meter.cooperative else work)
+    async with asyncio.timeout(timeout_within(meter)):
+        return await work
+
+
+async def _fetch(attempt: Attempt, send: Callable[[bytes], Awaitable[Received]]) -> Received:
+    with using(_sending, True):
+        received = await send(attempt.outgoing())
+    if attempt.request.streams and received.status < 300:
+        kind = received.response.headers.get("content-type", "")
+        # Ollama's lines are JSON by name in some versions. Elsewhere, JSON means that the server would not stream.
+        if "application/json" not in kind or attempt.request.format.streams:
+            received.stream = ReplyStream(attempt, received, framed="amazon.eventstream" in kind)
+            return received
+    pieces = []
+    try:
+        while data := await received.read():
+            _check_time(attempt.meter)
+            pieces.append(data)
+    finally:
+        await received.release()
+    received.content = b"".join(pieces)
+    return received
+
+
+def _check_time(meter: Meter) -> None:
+    if stop := meter.overdue():
+        raise Stopped(stop) from None
+
+
+class ReplyStream:
+    """It is read as fast as it comes, on a thread or task of its own, so its call settles whatever the caller does."""
+
+    def __init__(self, attempt: Attempt, received: Received, *, framed: bool) -> None:
+        self._attempt, self._call, self._meter, self._received = attempt, attempt.call, attempt.meter, received
+        self._events = EventReader(framed=framed, hide_usage=attempt.adds_usage, keep=bool(self._meter.observers))
+        self._ended = self._call.stream_ended = Event()
+        self._closed, self._pumper = False, 0
+        self._ready: Any = SimpleQueue() if is_blocking() else asyncio.Queue()
+        if is_blocking():
+            self._call.thread = None
+            Thread(target=copy_context().run, args=[run_blocking, self._pump()], daemon=True).start()
+        else:
+            self._task = asyncio.create_task(self._pump())
+
+    async def _pump(self) -> None:
+        failure, self._pumper = None, caller_id()
+        try:
+            try:
+                await (self._pass_on() if is_blocking() else _timed(self._meter, self._pass_on()))
+            except BaseException as error:
+                failure = error
+            await self._settle(failure)
+            await self._received.release()
+        except BaseException as error:  # From an observer or a gate.
+            failure = failure or error
+        self._ready.put_nowait(failure)
+        self._ended.set()
+
+    async def _pass_on(self) -> None:
+        data = None
+        while data != b"" and (self._call.is_open or not self._closed):
+            lines = self._events.feed(data := await self._received.read())
+            _check_time(self._meter)
+            if self._events.ended or self._events.error:
+                await self._settle(None)
+            if self._attempt.fault:
+                return
+            self._ready.put_nowait(lines)
+
+    async def _settle(self, error: BaseException | None) -> None:
+        if self._call.is_open:  # Once its reader has left, a broken connection is no fault of the server.
+            error = GeneratorExit() if error and self._closed else error
+            await self._call.settle(self._attempt.streamed(self._events, error))
+
+    def _unwrap(self, item: bytes | BaseException | None) -> bytes | None:
+        if not isinstance(item, bytes) and self._attempt.fault:
+            raise self._attempt.fault.error()
+        if isinstance(item, BaseException):
+            raise item
+        return item
+
+    def __iter__(self) -> Iterator[bytes]:
+        with closing(self):
+            while True:
+                _check_time(self._meter)
+                with suppress(Empty):
+                    if (data := self._unwrap(self._ready.get(timeout=timeout_within(self._meter)))) is None:
+                        return
+                    yield data
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        with closing(self):
+            while (data := self._unwrap(await self._ready.get())) is not None:
+                yield data
+
+    def close(self) -> None:
+        if self._closed or self._ended.is_set() or caller_id() == self._pumper:  # A response also closes itself.
+            return
+        self._closed = True
+        if isinstance(self._ready, asyncio.Queue):
+            self._task.get_loop().call_later(LINGER, self._task.cancel)
+        elif self._call.is_open:  # Only the thread that reads a connection can safely close it, at its next piece.
+            timer = Timer(LINGER, lambda: run_blocking(self._settle(GeneratorExit())))
+            timer.daemon = True
+            timer.start()
