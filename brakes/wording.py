@@ -55,6 +55,11 @@ def show_value(value: object) -> str:
     return f"{value:,f}" if isinstance(value, Decimal) else show_line(str(value))
 
 
+def show_worked_out(value: object) -> str:
+    """A named value."""
+    return "unknown" if value is None else show_value(Decimal(value) if type(value) is int else value)
+
+
 def show_amount(amount: Decimal, sign: str, places: int = 2) -> str:
     """Money, with its small change only if it has any."""
     figures = re.sub(r"(\.\d\d+?)0*$", r"\1", f"{abs(amount):,.{places}f}").removesuffix(".00")

@@ -20,7 +20,7 @@ from brakes.redaction import Redactor
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
-from brakes.schemas.policy import Policy, name_key
+from brakes.schemas.policy import Policy
 from brakes.schemas.work import Brief
 from brakes.traces.results import Kept, find_results
 
@@ -81,7 +81,7 @@ class Resume:
         def whose(content: bytes) -> object:
             case: dict[str, Any] = orjson.loads(content)
             fields = case.get("fields", {}).items()
-            others = {name: cell for name, cell in fields if name_key(name) not in brief.policy.fact_by_key}
+            others = {name: cell for name, cell in fields if not brief.policy.fact_named(name)}
             files = [each.get("digest") for each in case.get("documents", ())]
             return others, case.get("numbered_in"), case.get("counted_in"), files
 

@@ -25,7 +25,7 @@ def ask_in_terminal(
         missing = next((each for each in decision.missing if each.fact not in skipped), None)
         if missing is None:
             break
-        value = _prompt(decision.id, missing, policy.facts[missing.fact], conventions)
+        value = _prompt(decision.id, missing, policy.fact(missing.fact), conventions)
         if value is None:
             skipped.add(missing.fact)
         else:
@@ -38,6 +38,7 @@ def _prompt(case_id: str, missing: Missing, fact: Fact, conventions: Conventions
         click.echo("\n".join(f"  {line}" for line in explain(missing)), err=True)
     form = (
         ", ".join(fact.choices)
+        or ("how many" if fact.of else None)
         or {"boolean": "yes or no", "date": "YYYY-MM-DD"}.get(fact.type)
         or fact.unit
         or fact.type

@@ -8,7 +8,7 @@ import click
 from brakes.guard.budget import Budget, Usage
 from brakes.schemas.decision import Decision, Evidence, Missing, Quote
 from brakes.schemas.fact import Value
-from brakes.wording import counted, show_cost, show_line, show_value
+from brakes.wording import counted, show_cost, show_line, show_value, show_worked_out
 
 _COLOURS = {"eligible": "green", "ineligible": "red", "needs_input": "yellow", "escalated": "magenta"}
 _MARKS = {True: ("met    ", "green"), False: ("not met", "red"), None: ("unknown", None)}
@@ -82,9 +82,16 @@ def _lines(decision: Decision, colour: bool) -> Iterator[str]:
         yield f"  stopped  {decision.stop.reason}: {show_line(decision.stop.message)}"
     for criterion in decision.criteria:
         yield _criterion(criterion.name, criterion.description or criterion.when, criterion.met, colour)
+    if decision.outcome != "eligible":
+        yield from (f"  because  {show_line(reason)}" for reason in decision.reasons)
+        yield from (f"  to pass  {show_line(change)}" for change in decision.would_need)
+    if decision.values:
+        values = (f"{name} = {show_worked_out(each)}" for name, each in decision.values.items())
+        yield f"  values   {', '.join(values)}"
     for source, origin in _SOURCES.items():
-        if given := [_fact(f.fact, f.value, repr(f.value)) for f in decision.facts if f.source == source]:
-            yield f"  facts    {', '.join(given)} ({origin})"
+        given = [f for f in decision.facts if f.source == source]
+        if shown := [_fact(f.fact, f.value, repr(f.value)) for f in given if source == "person" or "." not in f.fact]:
+            yield f"  facts    {', '.join(shown)} ({origin})"
     for answer in decision.answers:
         yield f"  history  {answer.fact}: {show_line(answer.summary)}"
     for evidence in decision.evidence:

@@ -12,6 +12,7 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 CASES = {
     "loan": ("applicants.csv", "letters"),
     "family-leave": ("applicants.csv", "letters"),
+    "household": ("households.csv", "members.csv"),
     "payslip": ("applications",),
     "sales": ("leads.csv", "companies"),
 }
@@ -23,7 +24,8 @@ CASES = {
 def command(folder: Path, example: str) -> None:
     """Write an example policy and its cases into DIR.
 
-    The `payslip` example has a PDF and a photo, and `sales` qualifies leads. All of them are made up.
+    The `payslip` example has a PDF and a photo, `household` has members and named values, and `sales`
+    qualifies leads. All the cases are made up.
     """
     sample = SAMPLES / example
     for each in sorted(sample.iterdir()):

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ import click
 from brakes.cli import exits
 from brakes.cli.filters import filter_options
 from brakes.errors import InputError
-from brakes.wording import counted, show_line
+from brakes.wording import counted, show_line, show_worked_out
 
 if TYPE_CHECKING:
     from brakes.schemas.policy import Policy
@@ -54,7 +54,7 @@ def command(names: tuple[str, ...], policy_file: Path | None, everything: bool, 
     for report in _reports(rows, policy, strict=len(names) == 1):
         tally[report["result"]] += 1
         if as_json:
-            sys.stdout.buffer.write(orjson.dumps(report, option=orjson.OPT_APPEND_NEWLINE))
+            sys.stdout.buffer.write(orjson.dumps(report, default=str, option=orjson.OPT_APPEND_NEWLINE))
         elif names or report["result"] != "same":
             sys.stdout.write(show_line(f"{report['run_id']} {report['id']}: {report['summary']}") + "\n")
     if not tally:
@@ -102,6 +102,8 @@ def _under(policy: "Policy | None", row: "RunRow") -> dict[str, Any]:
         result = "unknown"
         summary = f"was {row.outcome}; cannot tell without a new review, as the documents were never searched for "
         summary += f"{', '.join(verdict.unresearched)} as this policy asks"
+    elif verdict.outcome == row.outcome and (moved := _moved(review.decision.values, verdict.values)):
+        result, summary = "changed", f"stays {row.outcome}, but {moved}"
     elif verdict.outcome == row.outcome:
         result, summary = "same", f"stays {row.outcome}"
     else:
@@ -109,3 +111,8 @@ def _under(policy: "Policy | None", row: "RunRow") -> dict[str, Any]:
         reasons += [f"{fact} is missing" for fact in verdict.missing]
         result, summary = "flipped", f"{row.outcome} -> {verdict.outcome}" + f" ({', '.join(reasons)})" * bool(reasons)
     return {"result": result, **verdict._asdict(), "summary": summary}
+
+
+def _moved(before: Mapping[str, object], now: Mapping[str, object]) -> str:
+    pairs = {name: (show_worked_out(before[name]), show_worked_out(now[name])) for name in now if name in before}
+    return ", ".join(f"{name} goes from {old} to {new}" for name, (old, new) in pairs.items())

@@ -7,6 +7,7 @@ from brakes.errors import BrakesError, InputError, SetupError
 from brakes.guard.meter import Meter
 from brakes.guard.stop import Stopped
 from brakes.schemas.case import Case, Document
+from brakes.schemas.names import list_of
 from brakes.schemas.work import Brief
 from brakes.wording import suggest
 
@@ -25,7 +26,7 @@ class Lookup:
         return f"lookup:{self.name}"
 
     def helps_with(self, wanted: Collection[str]) -> bool:
-        return any(fact in wanted for fact in self.facts or wanted)
+        return any(list_of(fact) in self.facts for fact in wanted) if self.facts else bool(wanted)
 
 
 def look_up(lookups: Sequence[Lookup], brief: Brief, wanted: Collection[str], meter: Meter) -> list[Document]:

@@ -1,19 +1,22 @@
 """The drafter's hand-off, the checks on it, and the YAML that it becomes."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
+from typing import Any
 
 import yaml
 
 from brakes.errors import InputError
 from brakes.guard.contracts import Contract, Strict
+from brakes.rules.checking import problems_in
 from brakes.rules.quotes import find_words
 from brakes.schemas.base import parse
 from brakes.schemas.fact import FactType
-from brakes.schemas.language.trees import leaves
 from brakes.schemas.policy import Policy
 from brakes.wording import excerpt, printable
 
@@ -25,12 +28,29 @@ class DraftTask(Contract):
     problem: str | None = None
 
 
-class ProposedFact(Strict):
+class ProposedPart(Strict):
     name: str
     type: FactType
     question: str
     unit: str | None
     choices: tuple[str, ...]
+    min: str | None = None
+    verify: bool = False
+
+
+class ProposedFact(ProposedPart):
+    of: tuple[ProposedPart, ...] = ()
+
+
+class ProposedConstant(Strict):
+    name: str
+    value: str  # JSON, since a strict schema cannot describe a table with any keys
+
+
+class ProposedValue(Strict):
+    name: str
+    formula: str
+    source: str
 
 
 class ProposedCriterion(Strict):
@@ -44,8 +64,11 @@ class Proposal(Contract):
     escalate: str | None  # why the text is no policy
     name: str
     facts: tuple[ProposedFact, ...]
+    constants: tuple[ProposedConstant, ...] = ()
+    values: tuple[ProposedValue, ...] = ()
     criteria: tuple[ProposedCriterion, ...]
     eligible_when: str | None
+    refer_when: tuple[ProposedCriterion, ...] = ()
     left_out: tuple[str, ...]
 
 
@@ -65,28 +88,44 @@ class Draft:
 
 def check_proposal(proposal: Proposal, text: str) -> Draft:
     """The proposal as a draft, or an InputError that the drafter can act on."""
-    for section, parts in (("facts", proposal.facts), ("criteria", proposal.criteria)):
-        if not parts:
+    for section in ("facts", "criteria"):
+        if not getattr(proposal, section):
             raise InputError(f"draft: {section}: there are none")
-        [(name, times)] = Counter(part.name for part in parts).most_common(1)
-        if times > 1:
-            raise InputError(f"draft: {section}: {times} are named {excerpt(name)!r}")
+
+    def sourced(part: ProposedCriterion | ProposedValue, place: str) -> object:
+        return part.model_dump(exclude={"name"}) | {"source": _quoted(text, part.source, f"{place}.source")}
+
     content = {
         "name": proposal.name,
-        "facts": {fact.name: fact.model_dump(exclude={"name"}) for fact in proposal.facts},
-        "criteria": {
-            each.name: {
-                "when": each.when,
-                "description": each.description,
-                "source": _quoted(text, each.source, f"criteria.{excerpt(each.name)}.source"),
-            }
-            for each in proposal.criteria
-        },
+        "facts": _by_name("facts", proposal.facts, _fact),
+        "constants": _by_name("constants", proposal.constants, _constant),
+        "values": _by_name("values", proposal.values, sourced),
+        "criteria": _by_name("criteria", proposal.criteria, sourced),
         "eligible_when": proposal.eligible_when,
+        "refer_when": _by_name("refer_when", proposal.refer_when, sourced),
     }
     policy = parse(Policy, content, "draft")
     left_out = [f"Not encoded: {_quoted(text, sentence, 'left_out')}" for sentence in proposal.left_out]
-    return Draft(policy, (*left_out, *_cautions(policy)))
+    return Draft(policy, (*left_out, *_cautions(policy, text)))
+
+
+def _by_name(section: str, parts: Sequence[Any], content: Callable[[Any, str], object]) -> dict[str, object]:
+    for name, times in Counter(part.name for part in parts).items():
+        if times > 1:
+            raise InputError(f"draft: {section}: {times} are named {excerpt(name)!r}")
+    return {part.name: content(part, f"{section}.{excerpt(part.name)}") for part in parts}
+
+
+def _fact(fact: ProposedPart, place: str) -> object:
+    parts = fact.of if isinstance(fact, ProposedFact) else ()
+    return fact.model_dump(exclude={"name"}) | {"of": _by_name(f"{place}.of", parts, _fact)}
+
+
+def _constant(constant: ProposedConstant, place: str) -> object:
+    try:
+        return json.loads(constant.value, parse_float=str)
+    except (ValueError, RecursionError):
+        raise InputError(f'draft: {place}: is not JSON, such as 0.35 or {{"1": 14580, "2": 19720}}') from None
 
 
 def _quoted(text: str, sentence: str, place: str) -> str:
@@ -95,12 +134,20 @@ def _quoted(text: str, sentence: str, place: str) -> str:
     raise InputError(f"draft: {place}: this sentence is not in the text; copy it exactly")
 
 
-def _cautions(policy: Policy) -> Iterator[str]:
+def _cautions(policy: Policy, text: str) -> Iterator[str]:
     """Signs of a slip that can also be right, as when "one year" becomes 12 months."""
-    named = {name for tree in policy.logic.trees for name in leaves(tree, "criterion")}
-    for name, criterion in policy.criteria.items():
-        if name not in named:
-            yield f"Check {name}: it has no effect on the outcome."
-        stated = set(map(Decimal, _NUMBER.findall((criterion.source or "").replace(",", ""))))
-        if unstated := [number for number in _NUMBER.findall(criterion.when) if Decimal(number) not in stated]:
-            yield f"Check {name}: its source does not have the figure {', '.join(unstated)}."
+    for _, place, message in problems_in(policy, date.today()):
+        yield f"Check {place[-1]}: {message}."
+    written = [(name, each.when, each.source) for name, each in (*policy.criteria.items(), *policy.refer_when.items())]
+    written += [(name, each.formula, each.source) for name, each in policy.values.items()]
+    for name, expression, source in written:
+        if unstated := _unstated(expression, source or ""):
+            yield f"Check {name}: its source does not have the figure {unstated}."
+    for name, constant in policy.constants.items():
+        if unstated := _unstated(re.sub(r"\d{4}-\d\d-\d\d", "", json.dumps(constant)), text):
+            yield f"Check {name}: the text does not have the figure {unstated}."
+
+
+def _unstated(expression: str, source: str) -> str:
+    stated = set(map(Decimal, _NUMBER.findall(source.replace(",", ""))))
+    return ", ".join(dict.fromkeys(each for each in _NUMBER.findall(expression) if Decimal(each) not in stated))

@@ -19,6 +19,7 @@ from brakes.files.opening import codec, os_errors
 from brakes.files.tables.columns import Names
 from brakes.files.tables.delimited import delimited_source
 from brakes.files.tables.json_cases import json_lines_source, json_source, load_json, see_currencies
+from brakes.files.tables.list_rows import with_lists_joined
 from brakes.schemas.policy import Policy
 from brakes.wording import excerpt, suggest
 
@@ -76,13 +77,17 @@ class Cases:
         with closing(sqlite3.connect("", check_same_thread=False)) as seen:
             seen.execute("create table ids (id text primary key, place text) without rowid")
             cursor = seen.cursor()
-            for source in self._sources:
-                for item in source.read():
-                    if isinstance(item, Notice):
-                        yield item
-                    else:
-                        item = _unless_repeated(item, cursor)
-                        yield folder.join(item) if folder and isinstance(item, Row) else item
+            for item in self._items():
+                if isinstance(item, Notice):
+                    yield item
+                else:
+                    item = _unless_repeated(item, cursor)
+                    yield folder.join(item) if folder and isinstance(item, Row) else item
+
+    def _items(self) -> Iterator[Item]:
+        items = (item for source in self._sources for item in source.read())
+        has_lists = any(source.has_item_rows for source in self._sources)
+        return with_lists_joined(items, self._names.policy) if has_lists else items
 
     def _ids(self) -> Iterator[str]:
         items = (item for source in self._sources for item in source.read() if not isinstance(item, Notice))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from brakes.schemas.case import Case, Document
 from brakes.schemas.fact import NUMERIC
+from brakes.schemas.names import list_of
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import Conventions, parse_value
 from brakes.text.amounts import find_amounts
@@ -25,9 +26,10 @@ class Currencies:
 
     def __init__(self, policy: Policy, conventions: Conventions) -> None:
         # A fact that names its currency refuses any other by itself.
+        parts = {f"{name}.{part}": each for name, fact in policy.lists.items() for part, each in fact.of.items()}
         self.unstated = {
             name: fact
-            for name, fact in policy.facts.items()
+            for name, fact in (policy.facts | parts).items()
             if fact.type in NUMERIC and (fact.type == "money" or not fact.unit) and not fact.measure().currencies
         }
         self.refusals: dict[str, str] = {}
@@ -42,7 +44,7 @@ class Currencies:
     def see_rows(
         self, columns: Sequence[tuple[int, str]], rows: Iterable[tuple[int, Sequence[object], object]], place: str
     ) -> None:
-        if columns := [(at, fact) for at, fact in columns if fact in self.unstated]:
+        if columns := [(at, _unnumbered(fact)) for at, fact in columns if _unnumbered(fact) in self.unstated]:
             for line, cells, _ in rows:
                 for at, fact in columns:
                     if at < len(cells) and isinstance(cell := cells[at], str) and not cell.isdecimal():
@@ -61,6 +63,11 @@ class Currencies:
             self._seen.setdefault(currency, f"{excerpt(cell)!r} at {place}")
             if mixture := _mixture(self._seen):
                 self.refusals = {name: f"mixes currencies, {_advice(mixture, name)}" for name in self._facts_seen}
+
+    def refusal(self, fact: str) -> str | None:
+        """For a list, that of any of its parts."""
+        own = _unnumbered(fact)
+        return next((why for name, why in self.refusals.items() if own in (name, list_of(name))), None)
 
     def survey(self, cases: Iterable[Case]) -> None:
         """Where no cell names a currency, the batch is in the one that most cases' documents use, if one is usual."""
@@ -93,6 +100,10 @@ class Currencies:
         )
         note = f"The currencies are mixed, {_advice(_mixture(next(iter(clashes.values()))), self._money)}"
         return case.model_copy(update={"documents": documents, "unread": (*case.unread, note)})
+
+
+def _unnumbered(fact: str) -> str:
+    return re.sub(r"\.\d+", "", fact)
 
 
 def _amounts(document: Document) -> list[tuple[tuple[int, int], Currency]]:

@@ -76,7 +76,10 @@ def _fields_decide(case: Case, names: Names) -> bool:
         values = read_facts(names.policy, case.fields, "fields", names.reading.conventions)
     except InputError:
         return False
-    return evaluate(names.policy, values, case.as_of or names.as_of).eligible is not None
+    # What is to be verified counts as unknown here, so that a picture which could show it is opened.
+    trusted = {name: value for name, value in values.items() if not names.policy.fact(name).verify}
+    evaluation = evaluate(names.policy, trusted, case.as_of or names.as_of)
+    return not (evaluation.needed or evaluation.for_values)
 
 
 def document_case(path: Path, names: Names, label: str) -> Iterator[Item]:

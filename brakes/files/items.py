@@ -39,6 +39,12 @@ class Row(NamedTuple):
         return self.case.unread
 
 
+class ItemRow(Row):
+    """A table's row that holds an item of a list, and so only a piece of its case."""
+
+    items: dict[str, dict[str, object]]  # by list. Empty where the row has none of the parts
+
+
 class BadRow(NamedTuple):
     """A case that cannot be reviewed as it stands."""
 
@@ -74,6 +80,7 @@ class Source(NamedTuple):
 
     estimate: int
     read: Callable[[], Iterator[Item]]
+    has_item_rows: bool = False
 
 
 class ScanStore(Protocol):

@@ -24,6 +24,7 @@ StopReason = Literal[
     "breaker",
     "ledger",
     "goal",
+    "policy",
     "agent",
     "cancelled",
 ]

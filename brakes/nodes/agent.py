@@ -6,13 +6,15 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.resources import files
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from brakes.guard import Breaker, Contract, ContractViolation, Stopped, parse_reply
 from brakes.models.base import Material, Model, Request, running_meter
+from brakes.nodes.items import questions_for
 from brakes.redaction import Redactor
 from brakes.rules.lines import Line
 from brakes.rules.parts import Asked
+from brakes.schemas.fact import Fact
 from brakes.schemas.handoffs import Question
 from brakes.schemas.state import State, Update
 from brakes.schemas.work import Brief, Violation
@@ -94,19 +96,23 @@ def escalated(agent: str, cause: str) -> Update:
     return {"status": "stopped", "stop": stop, "notes": [f"The {agent} agent escalated: a document looks {cause}."]}
 
 
-def questions_about(brief: Brief, facts: Iterable[str]) -> tuple[Question, ...]:
+def questions_about(state: State, facts: Iterable[str]) -> tuple[Question, ...]:
     """The agents never see the criteria, so they cannot read towards an outcome."""
-    return tuple(_question(brief, name) for name in facts)
+    brief, worded = state["brief"], questions_for(state)
+    return tuple(_question(brief, name, brief.policy.fact(name), worded(name)) for name in facts)
 
 
-def _question(brief: Brief, name: str) -> Question:
-    fact = brief.policy.facts[name]
-    shown = {key: value for key, value in fact if key in Question.model_fields}
+def _question(brief: Brief, name: str, fact: Fact, question: str) -> Question:
+    parts = tuple(_question(brief, each, part, part.question) for each, part in fact.of.items() if not part.of)
+    shown: dict[str, Any] = {key: value for key, value in fact if key in Question.model_fields} | {
+        "question": question,
+        "of": parts,
+    }
     return Question(fact=name, date_order=brief.date_order if fact.type == "date" else None, **shown)
 
 
 def asked_of(brief: Brief, fact: str) -> Asked:
-    return Asked(fact, brief.policy.facts[fact], brief.as_of, brief.date_order)
+    return Asked(fact, brief.policy.fact(fact), brief.as_of, brief.date_order)
 
 
 def material_of(brief: Brief, facts: Iterable[str], lines: Sequence[Line]) -> Material:

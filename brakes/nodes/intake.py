@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from math import inf
@@ -10,13 +10,17 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from brakes.errors import InputError
 from brakes.models.names import model_name
+from brakes.nodes.items import is_same_item, searchable
 from brakes.nodes.told import values_told
+from brakes.nodes.verifying import to_verify
 from brakes.rules.evidence import still_holds
 from brakes.schemas.base import parse
 from brakes.schemas.case import Case, read_answers, read_facts
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision, Evidence, Known
 from brakes.schemas.fact import FactType, Value
+from brakes.schemas.lists import check_lengths, lists_given_whole
+from brakes.schemas.names import list_of
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import Conventions
 from brakes.schemas.work import Brief, Reading
@@ -53,7 +57,7 @@ def start(brief: Brief) -> State:
         "rejections": [],
         "unsettled": {},
         "notes": [],
-        "wanted": list(brief.policy.facts),
+        "wanted": searchable(brief),
         "attempt": 0,
         "reading": _NOTHING_READ,
         "violation": None,
@@ -96,28 +100,42 @@ class Briefing:
         values = read_facts(shared.policy, case.fields, f"case {case.id}", self._conventions)
         given = _known(shared.policy, values, "field")
         if case.told:
-            told = {fact: value for fact, value in values_told(shared.policy, case).items() if fact not in values}
-            given += _known(shared.policy, told, "person")
+            given = given_with(shared.policy, given, values_told(shared.policy, case))
         return shared.model_copy(
             update={"run_id": run_id, "case": case, "as_of": case.as_of or shared.as_of, "given": given}
         )
 
 
 def with_answers(brief: Brief, answers: object) -> Brief:
-    """The brief with a person's answers on record. They may correct a document or an earlier answer, not a field."""
+    """The brief with a person's answers on record. They may correct a field only if it is one to verify."""
     policy = brief.policy
     values = read_answers(policy, answers, Conventions(brief.date_order))
-    fields = {each.fact: each.value for each in brief.given if each.source == "field"}
-    for fact, value in fields.items():
-        if values.pop(fact, value) != value:
+    for fact, value in _fixed(policy, brief.given).items():
+        if values.get(fact, value) != value:
             raise InputError(f"answers: {fact} is on record as {value}; correct the case's field and review it again")
-    kept = (each for each in brief.given if each.fact not in values)
-    return brief.model_copy(update={"given": (*kept, *_known(policy, values, "person"))})
+    anew = lists_given_whole(policy, values)
+    kept = [each for each in brief.given if each.source == "field" or not each.fact.startswith(anew)]
+    given = given_with(policy, kept, values)
+    check_lengths({each.fact: each.value for each in given}, "answers")
+    return brief.model_copy(update={"given": given})
+
+
+def _fixed(policy: Policy, given: Sequence[Known]) -> dict[str, Value]:
+    """The fields that no answer can change."""
+    return {each.fact: each.value for each in given if each.source == "field" and not policy.fact(each.fact).verify}
+
+
+def given_with(policy: Policy, given: Sequence[Known], answers: Mapping[str, Value]) -> tuple[Known, ...]:
+    fixed = _fixed(policy, given)
+    answers = {fact: value for fact, value in answers.items() if fact not in fixed}
+    kept = (each for each in given if each.source == "field" or each.fact not in answers)
+    return *kept, *_known(policy, answers, "person")
 
 
 def _known(policy: Policy, values: Mapping[str, Value], source: Literal["field", "person"]) -> tuple[Known, ...]:
-    facts = policy.facts
-    return tuple([_one_known(fact, facts[fact].type, value, source, str(value)) for fact, value in values.items()])
+    return tuple(
+        [_one_known(fact, policy.fact(fact).type, value, source, str(value)) for fact, value in values.items()]
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -145,10 +163,12 @@ def follow(previous: Decision, brief: Brief, read_on: bool = False) -> State:
     if (previous.id, previous.policy_version) != (case.id, policy.version):
         other = f"case {previous.id!r}" if previous.id != case.id else "another version of the policy"
         raise InputError(f"previous: this decision is for {other}; review the case afresh")
-    fields = {each.fact for each in brief.given}
-    answered = {each.fact: each.value for each in previous.facts if each.source == "person" and each.fact not in fields}
+    taken = {each.fact for each in brief.given} - to_verify(brief).keys()
+    said = (each for each in previous.facts if each.source == "person" and each.fact not in taken)
+    answered = {each.fact: each.value for each in said if is_same_item(each.fact, previous, brief)}
     brief = with_answers(brief, answered).model_copy(update={"lookups": previous.lookups, "follows": previous.run_id})
     kept = [each for each in previous.evidence if still_holds(each, policy, brief.documents)]
+    kept = [each for each in kept if is_same_item(each.fact, previous, brief)]
     if previous.as_of != brief.as_of:
         kept = [each for each in kept if not depends_on_date(each, previous.as_of)]
     if previous.documents_version != case.documents_version:
@@ -158,8 +178,19 @@ def follow(previous: Decision, brief: Brief, read_on: bool = False) -> State:
         each.fact: each
         for each in previous.missing
         if (each.conflict or not previous.partial) and not (read_on and each.reason == "unreadable")
+        if is_same_item(each.fact, previous, brief)
     }
-    closed = settled.keys() | {each.fact for each in kept}
+    closed = settled.keys() | {each.fact for each in kept} | {list_of(each.fact) for each in kept}
+    closed |= _found_nothing(previous, policy)
     unsettled = {fact: each for fact, each in settled.items() if all(fact != own.fact for own in kept)}
-    wanted = [fact for fact in policy.facts if fact not in closed]
-    return start(brief) | {"wanted": wanted, "approved": kept, "unsettled": unsettled}
+    wanted = [fact for fact in searchable(brief) if fact not in closed]
+    searched = previous.searched or (tuple(sorted(closed)) if previous.attempts else ())  # An old decision has none.
+    reading = Reading(searched=searched)
+    return start(brief) | {"wanted": wanted, "approved": kept, "unsettled": unsettled, "reading": reading}
+
+
+def _found_nothing(previous: Decision, policy: Policy) -> set[str]:
+    """What was looked for in vain and not asked for, as is a field to verify or a fact that only a value needs."""
+    if not (previous.was_finished and (policy.verifies or policy.values or policy.lists)):
+        return set()
+    return set(previous.searched) - {each.fact for each in previous.missing} - {e.fact for e in previous.evidence}

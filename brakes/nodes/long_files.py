@@ -33,6 +33,6 @@ def portions_to_read(state: State, lines: Sequence[Line], model: Model) -> list[
     if len(portions) == 1 or reading.portion or not (state["history"] or reading.unread):
         return portions
     # A retry needs only what the first reading pointed at. A reading that cannot be finished can only suggest.
-    facts = {name: state["brief"].policy.facts[name] for name in state["wanted"]}
+    facts = {name: state["brief"].policy.fact(name) for name in state["wanted"]}
     pointed = {number for name in facts for number in reading.pointed.get(name, ())}
     return [closest(lines, facts, model.reading_limit, around=pointed)]

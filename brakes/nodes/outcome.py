@@ -2,106 +2,163 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Collection, Container, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from brakes.guard.budget import Budget, Usage
-from brakes.guard.stop import Stop
+from brakes.guard.stop import Stop, StopReason
+from brakes.nodes.items import confirmation, counting, fitting, questions_for, to_search
 from brakes.nodes.told import answers_shown, asked_again, held_back
+from brakes.nodes.verifying import to_verify, verify
+from brakes.rules.account import Account, account_of
 from brakes.rules.evaluation import Evaluation, evaluate
 from brakes.rules.evidence import still_holds
-from brakes.schemas.decision import CriterionResult, Decision, Evidence, Known, Missing, Outcome
+from brakes.schemas.decision import Decision, Evidence, Known, Missing
+from brakes.schemas.names import is_item, list_of
 from brakes.schemas.work import Brief
-from brakes.wording import excerpt
+from brakes.wording import capital, excerpt
 
 if TYPE_CHECKING:  # It loads LangGraph, which a table that its fields decide does without.
     from brakes.schemas.state import State
+
+NOT_READ = "The documents were not read, because the case was decided without them."
 
 
 class Assessment(NamedTuple):
     """What the policy makes of the facts that may decide a case."""
 
     facts: tuple[Known, ...]
-    evidence: tuple[Evidence, ...]
-    evaluation: Evaluation  # The goal is met once its `eligible` is not None.
+    evidence: Sequence[Evidence]
+    evaluation: Evaluation  # The goal is met once it needs nothing.
     wanted: list[str]  # what research could still usefully look for
+    disputed: Mapping[str, Missing]  # the fields that the documents put in doubt
+    notes: Sequence[str]
 
 
 def assess(state: State) -> Assessment:
     """Only fields, a person's answers and approved evidence that still passes its checks count. No status does."""
-    brief = state["brief"]
-    facts, evidence = brief.given, _sound_evidence(state) if state["approved"] else ()
-    latest = {each.fact: each for each in evidence}.values()
+    brief, declared = state["brief"], to_verify(state["brief"])
+    evidence, notes = fitting(_sound_evidence(state, declared), brief.given) if state["approved"] else ([], [])
+    read = counting([each for each in evidence if each.fact not in declared], brief.given) if evidence else ()
+    latest = {each.fact: each for each in read}.values()
     exact = (each for each in latest if each.between is None)
-    facts += tuple(Known(fact=each.fact, type=each.type, value=each.value, source="document") for each in exact)
+    facts = brief.given + tuple(Known(fact=e.fact, type=e.type, value=e.value, source="document") for e in exact)
     ranges = {each.fact: each.between for each in latest if each.between}
-    evaluation = evaluate(brief.policy, {each.fact: each.value for each in facts}, brief.as_of, ranges)
-    wanted = [fact for fact in evaluation.needed if fact in state["wanted"] and fact not in state["unsettled"]]
+
+    def without(fields: Container[str]) -> Evaluation:
+        values = {each.fact: each.value for each in facts if each.fact not in fields}
+        return evaluate(brief.policy, values, brief.as_of, ranges)
+
+    evaluation = without(declared)
+    open_facts, disputed = evaluation.needed + evaluation.for_values, dict[str, Missing]()
+    if declared:  # A field is verified if the outcome or a value could turn on it.
+        deciding = [declared[fact] for fact in open_facts if fact in declared]
+        disputed, unverified = verify(deciding, state, _unread_parts(brief))
+        evaluation, notes = without(disputed), notes + unverified
+        # An award that rests on a disputed field is no more settled than a verdict would be.
+        if asked := [fact for fact in evaluation.for_values if fact in disputed]:
+            evaluation = replace(evaluation, outcome="needs_input", needed=evaluation.needed + asked)
+        if not any(fact in declared for fact in to_search(open_facts, state)):
+            open_facts = evaluation.needed + evaluation.for_values
+    if brief.policy.verifies:
+        facts = tuple({each.fact: each for each in facts if each.fact not in disputed}.values())
+    wanted = to_search(open_facts, state) if open_facts else []
     if brief.case.told:  # A person will be asked about an answer that is in doubt, whatever the documents say.
-        wanted = [fact for fact in wanted if not (held := held_back(brief.case).get(fact)) or held.withdrawn]
-    return Assessment(facts, evidence, evaluation, wanted)
+        held = {fact for fact, answer in held_back(brief.case).items() if not answer.withdrawn}
+        wanted = [fact for fact in wanted if fact not in held or fact in declared or fact in brief.policy.lists]
+    return Assessment(facts, evidence, evaluation, wanted, disputed, notes)
 
 
-def _sound_evidence(state: State) -> tuple[Evidence, ...]:
+def _sound_evidence(state: State, declared: Collection[str]) -> list[Evidence]:
     brief = state["brief"]
     if _unread_parts(brief):  # They could say anything.
-        return ()
-    closed = {each.fact for each in brief.given} | state["unsettled"].keys() | state["reading"].unread.keys()
-    closed |= held_back(brief.case).keys()
-    return tuple(
+        return []
+    closed = ({each.fact for each in brief.given} | held_back(brief.case).keys()) - set(declared)
+    closed |= state["unsettled"].keys() | state["reading"].unread.keys()
+    return [
         each
         for each in state["approved"]
         if each.fact not in closed and still_holds(each, brief.policy, brief.documents)
-    )
+        if list_of(each.fact) not in state["reading"].unread
+    ]
 
 
 def decide(state: State, assessment: Assessment, used: Usage, allowed: Budget | None = None) -> Decision:
-    brief, stop, (eligible, met, needed) = state["brief"], state["stop"], assessment.evaluation
-    policy, told = brief.policy, brief.case.told
-    if stop is None and eligible is None and not needed:
-        stop = Stop(
-            reason="goal",
-            message="The policy divides by zero on this case's values.",
-            node="finisher",
-            used=used,
-            allowed=allowed,
-        )
-    outcome: Outcome = "needs_input" if eligible is None else "eligible" if eligible else "ineligible"
+    brief, stop, evaluation = state["brief"], state["stop"], assessment.evaluation
+    policy, told, account = brief.policy, brief.case.told, account_of(brief.policy, evaluation)
+    notes = [*brief.case.unread, *(told.notes if told else ()), *state["notes"], *assessment.notes, *account.notes]
+    if brief.case.documents and not (stop or evaluation.needed or state["reading"].searched):
+        notes.append(NOT_READ)
+    if stop:  # The reasons would be for an outcome that the case has not reached.
+        account = Account(account.criteria)
+    elif account.escalation:
+        reason: StopReason = "policy" if evaluation.referred else "goal"
+        stop = Stop(reason=reason, message=account.escalation, node="finisher", used=used, allowed=allowed)
+    standing = set(assessment.facts) if policy.verifies else ()
     return Decision(
         id=brief.case.id,
-        outcome="escalated" if stop else outcome,
+        outcome="escalated" if stop else evaluation.outcome,
         run_id=brief.run_id,
         policy=policy.name,
         policy_version=policy.version,
         as_of=brief.as_of,
-        criteria=tuple([_criterion(name, c.when, c.description, met[name]) for name, c in policy.criteria.items()]),
+        criteria=account.criteria,
+        reasons=account.reasons,
+        would_need=account.would_need,
+        value_types=policy.value_types,
+        values=evaluation.values,
         facts=assessment.facts,
-        evidence=assessment.evidence,
-        missing=tuple(_missing(fact, state) for fact in needed),
+        set_aside=tuple(each for each in brief.given if each not in standing) if policy.verifies else (),
+        evidence=tuple(assessment.evidence),
+        missing=_questions(state, assessment) if evaluation.needed else (),
         answers=answers_shown(brief) if told else (),
         stop=stop,
         lookups=brief.lookups,
-        notes=brief.case.unread + (told.notes if told else ()) + tuple(state["notes"]),
+        notes=tuple(notes),
         model=brief.model if used.calls else None,
         attempts=state["attempt"],
         used=used,
         allowed=allowed,
         documents_version=brief.case.documents_version,
+        searched=state["reading"].searched,
         follows=brief.follows,
     )
+
+
+def _questions(state: State, assessment: Assessment) -> tuple[Missing, ...]:
+    needed, given = assessment.evaluation.needed, {each.fact for each in state["brief"].given}
+    # What is in doubt about an item that has yet to be confirmed will matter once it is.
+    doubtful = (fact for fact in state["unsettled"] if list_of(fact) in needed and not (is_item(fact) or fact in given))
+    questions, worded = [], questions_for(state)
+    for fact in dict.fromkeys([*needed, *doubtful]):
+        if disputed := assessment.disputed.get(fact):
+            questions.append(
+                disputed.model_copy(update={"question": f"{worded(fact)} ({capital(str(disputed.detail))}.)"})
+            )
+        else:
+            questions.append(_missing(fact, worded(fact), state))
+    return tuple(questions)
 
 
 def _unread_parts(brief: Brief) -> list[str]:
     return [f"{document.name}: {part}" for document in brief.documents for part in document.unread]
 
 
-def _missing(fact: str, state: State) -> Missing:
+def _missing(fact: str, question: str, state: State) -> Missing:
     """The question, with why it is asked and any value that a person need only confirm."""
     brief = state["brief"]
-    question = brief.policy.facts[fact].question
     missing = state["unsettled"].get(fact) or Missing(fact=fact, question=question, reason="not_stated")
+    if "." in fact:
+        missing = missing.model_copy(update={"question": question})
+    elif fact in brief.policy.lists:
+        missing = confirmation(missing, state)
     read = next((each for each in reversed(state["approved"]) if each.fact == fact), None)
-    if brief.case.told and (answer := held_back(brief.case).get(fact)):
+    if (
+        brief.case.told
+        and (answer := held_back(brief.case).get(fact))
+        and not (missing.suggestion and fact in brief.policy.lists)
+    ):
         return asked_again(missing, answer, read, brief)
     change: dict[str, object] = {}
     if missing.reason != "conflict" and (
@@ -112,6 +169,9 @@ def _missing(fact: str, state: State) -> Missing:
             change["suggestion"] = read.model_copy(update={"doubt": "not everything was read"})
     elif read and read.between:
         change = {"reason": "unsure", "detail": f"{read.working}, which is too rough to decide on"}
+    elif read and missing.reason == "not_stated":
+        doubt = "it was read for an item that nobody has confirmed"
+        change = {"reason": "unsure", "detail": doubt, "suggestion": read.model_copy(update={"doubt": doubt})}
     elif state["stop"] and brief.documents and _was_open(fact, state):
         change = {"reason": "unsure", "detail": "the run was stopped before it was settled"}
     return missing.model_copy(update=change) if change else missing
@@ -121,9 +181,3 @@ def _was_open(fact: str, state: State) -> bool:
     """A claim that awaits the validator is no more settled than one that was never found."""
     is_claimed = any(each.fact == fact for each in state["claims"])
     return (is_claimed or fact in state["wanted"]) and fact not in state["unsettled"]
-
-
-@lru_cache(maxsize=4096)
-def _criterion(name: str, when: str, description: str | None, met: bool | None) -> CriterionResult:
-    """The rows of a table share these."""
-    return CriterionResult(name=name, when=when, description=description, met=met)

@@ -9,6 +9,7 @@ from brakes.guard import Breaker, ContractViolation, Stopped
 from brakes.models.base import Model, running_meter
 from brakes.nodes.agent import Agent, escalated, malformed, material_of, questions_about
 from brakes.nodes.intake import intake
+from brakes.nodes.items import held_to_their_items, numbered_on
 from brakes.nodes.long_files import TOO_LONG, can_read_all, portions_to_read
 from brakes.nodes.outcome import assess
 from brakes.nodes.setup import Setup
@@ -20,19 +21,26 @@ from brakes.schemas.work import Reading
 
 RESEARCHER = Agent("research", ResearchReport)
 FEEDBACK_PER_FACT = 3
+ROOM_FOR_ITEMS = 4  # times the room in a reply for a single fact, which is enough for some twenty items
+HOW_TO_LIST = (
+    "For a question of type list, give one entry for each separate item, and never the same item twice. `item_line` is "
+    "the line that shows the item to be one of the list, and `item_confidence` is how surely it does. Answer each "
+    "question under `of` for that item alone, as you would a fact."
+)
 
 
 def research(state: State, runtime: Runtime[Context], *, setup: Setup | None = None) -> Update:
     setup = setup or Setup.from_settings()
     update = intake(state, runtime.context, running_meter().run_id)  # empty after a run's first step
     assessment = assess(state | update)
-    if assessment.evaluation.eligible is not None:
-        return update | {"status": "decided"}
+    nothing_to_read: Update = {"status": "needs_input" if assessment.evaluation.needed else "decided"}
+    if not assessment.wanted:
+        return update | nothing_to_read
     try:
         update |= _look_up(state | update, assessment.wanted, setup.lookups)
         brief = (state | update)["brief"]
-        if not (assessment.wanted and brief.has_text):
-            return update | {"status": "needs_input"}
+        if not brief.has_text:
+            return update | nothing_to_read
         model = setup.models(brief.model)
         update |= _start_attempt(state | update, assessment.wanted, model)
         return update | _read(state | update, model, setup.breaker)
@@ -64,9 +72,13 @@ def _read(state: State, model: Model, breaker: Breaker | None) -> Update:
     brief, wanted, reading = state["brief"], state["wanted"], state["reading"]
     lines = number_lines(brief.documents)
     portions = portions_to_read(state, lines, model)
-    portion, questions = portions[reading.portion], questions_about(brief, wanted)
+    portion, questions = portions[reading.portion], questions_about(state, wanted)
     task = ResearchTask(
-        questions=questions, documents=as_excerpts(portion), as_of=str(brief.as_of), rejected=_feedback(state)
+        questions=questions,
+        documents=as_excerpts(portion),
+        as_of=str(brief.as_of),
+        rejected=_feedback(state),
+        lists=HOW_TO_LIST if any(each.of for each in questions) else None,
     )
     running_meter().note(reading_limit=model.reading_limit)
     running_meter().check()
@@ -74,12 +86,13 @@ def _read(state: State, model: Model, breaker: Breaker | None) -> Update:
         model,
         task,
         report_on(questions),
-        items=len(wanted),
+        items=sum(ROOM_FOR_ITEMS * len(each.of) or 1 for each in questions),
         violation=state["violation"],
         material=material_of(brief, wanted, portion),
         breaker=breaker,
     )
-    findings = list(report.findings())
+    findings = numbered_on(list(report.findings()), state["findings"] if reading.portion else [])
+    findings = held_to_their_items(findings, brief)
     running_meter().note(pointed=[_with_its_line(each, lines) for each in findings])
 
     has_more = reading.portion + 1 < len(portions)
@@ -88,6 +101,7 @@ def _read(state: State, model: Model, breaker: Breaker | None) -> Update:
         "findings": [*state["findings"], *findings] if reading.portion else findings,
         "reading": Reading(
             portion=reading.portion + 1 if has_more else 0,
+            searched=tuple(dict.fromkeys([*reading.searched, *wanted])),
             pointed=_with_lines_of(findings, reading.pointed),
             unread=reading.unread | {fact: TOO_LONG for fact in wanted if fact in report.unread},
         ),

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from langgraph.runtime import Runtime
 
 from brakes.nodes.agent import asked_of
+from brakes.nodes.items import with_their_items, without_rejected_items
 from brakes.nodes.rulings import (
     Ruling,
     answer_key,
@@ -30,10 +31,11 @@ UNREADABLE = {"R2", "R3", "R4", "R8"}
 
 def rules(state: State, runtime: Runtime[Context]) -> Update:
     lines = number_lines(state["brief"].documents)
-    rulings = [_check(fact, state, lines) for fact in state["wanted"]]
+    rulings = [_check(fact, state, lines) for fact in with_their_items(state["wanted"], state["findings"])]
     update = apply_rulings(state, rulings)
     if any(each.claims and not each.still_wanted for each in rulings):
         return update | {"status": "checked"}
+    update |= without_rejected_items(state | update)
     return update | end_attempt(state | update)
 
 

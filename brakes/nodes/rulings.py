@@ -52,7 +52,7 @@ def end_attempt(state: State, judged: Sequence[Evidence] = ()) -> Update:
     """Report how the attempt went. A rejection counts only while its fact could still change the outcome."""
     assessment = assess(state)
     if not assessment.wanted:
-        return {"status": "needs_input" if assessment.evaluation.eligible is None else "approved"}
+        return {"status": "needs_input" if assessment.evaluation.needed else "approved"}
     approved = sorted(map(evidence_key, state["approved"]))
     snapshot = Snapshot(
         attempt=state["attempt"],
@@ -87,7 +87,7 @@ def first_rejections(rejections: Sequence[Rejection]) -> dict[str, Rejection]:
 def conflict(brief: Brief, claims: Sequence[Evidence], contradictions: Sequence[Quote] = ()) -> Missing:
     """The question about a fact on which the documents disagree, with each side quoted."""
     fact, quotes = claims[0].fact, [*(quote for each in claims for quote in each.quotes), *contradictions]
-    question = brief.policy.facts[fact].question
+    question = brief.policy.fact(fact).question
     return Missing(fact=fact, question=question, reason="conflict", conflict=tuple(dict.fromkeys(quotes)))
 
 
@@ -96,7 +96,7 @@ def suggestion(brief: Brief, evidence: Evidence) -> Missing:
     doubt = excerpt(evidence.doubt or "", MAX_CHARACTERS)
     return Missing(
         fact=evidence.fact,
-        question=brief.policy.facts[evidence.fact].question,
+        question=brief.policy.fact(evidence.fact).question,
         reason="unsure",
         detail=f'{doubt}: "{excerpt(evidence.quote, MAX_CHARACTERS)}"' if evidence.between else doubt,
         suggestion=None if evidence.between else evidence.model_copy(update={"doubt": doubt}),

@@ -47,7 +47,7 @@ def asked_again(missing: Missing, answer: Answer, reading: Evidence | None, brie
     elif value is not None:
         suggestion = Evidence(
             fact=answer.fact,
-            type=brief.policy.facts[answer.fact].type,
+            type=brief.policy.fact(answer.fact).type,
             value=value,
             document=EARLIER_ANSWER,
             quote=answer.origin,

@@ -8,6 +8,7 @@ from langgraph.runtime import Runtime
 from brakes.guard import ContractViolation, Stopped
 from brakes.models.base import running_meter
 from brakes.nodes.agent import Agent, escalated, malformed, material_of, questions_about
+from brakes.nodes.items import without_rejected_items
 from brakes.nodes.rulings import Ruling, apply_rulings, conflict, end_attempt, evidence_key, rejection, suggestion
 from brakes.nodes.setup import Setup
 from brakes.rules.agreement import agreed
@@ -42,13 +43,14 @@ def validator(state: State, runtime: Runtime[Context], *, setup: Setup | None = 
     judged = [_judged(claim, review, lines) for claim, review in zip(claims, report.in_order(), strict=True)]
     rulings = [_rule_on(fact, judged, state, lines) for fact in dict.fromkeys(each.fact for each in claims)]
     update = apply_rulings(state, rulings) | {"violation": None}
+    update |= without_rejected_items(state | update)
     return update | end_attempt(state | update, judged=claims)
 
 
 def _ask(state: State, evidence: Sequence[Evidence], lines: Sequence[Line], setup: Setup) -> ValidationReport:
     running_meter().check()
     brief = state["brief"]
-    facts = {each.fact: brief.policy.facts[each.fact] for each in evidence}
+    facts = {each.fact: brief.policy.fact(each.fact) for each in evidence}
     claims = tuple(
         Claim(id=number, fact=each.fact, lines=_cited(each, lines), value=json_value(each.value), working=each.working)
         for number, each in enumerate(evidence, 1)
@@ -58,7 +60,7 @@ def _ask(state: State, evidence: Sequence[Evidence], lines: Sequence[Line], setu
     around = pointed.union(*(claim.lines for claim in claims))
     shown = closest(lines, facts, CHARACTERS + CHARACTERS_PER_FACT * len(facts), around=around)
     task = ValidationTask(
-        questions=questions_about(brief, facts), documents=as_excerpts(shown), as_of=str(brief.as_of), claims=claims
+        questions=questions_about(state, facts), documents=as_excerpts(shown), as_of=str(brief.as_of), claims=claims
     )
     return VALIDATOR.ask(
         setup.models(brief.model),

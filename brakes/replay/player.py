@@ -26,7 +26,7 @@ from brakes.traces.review_recording import review_notes
 from brakes.traces.reviews import typed_case
 
 # These follow from the replies, so the graph must reach them by itself. Any other stop came from outside it.
-_OWN_STOPS = ("steps", "loop", "no_progress", "attempts", "contract", "refused", "agent", "goal")
+_OWN_STOPS = ("steps", "loop", "no_progress", "attempts", "contract", "refused", "agent", "goal", "policy")
 _COMPARED = ("node", "asked", "claims", "violation", "field", "rejected", "status", "attempt")
 _NO_HURRY = {"seconds": 3_600.0, "tool_calls": 1_000}
 

@@ -1,60 +1,72 @@
 """What another policy would make of the facts that a review established. It needs no graph and no model."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
-from brakes.rules.evaluation import evaluate
+from brakes.nodes.intake import Briefing, given_with, start
+from brakes.nodes.outcome import assess
 from brakes.rules.evidence import still_holds
-from brakes.schemas.case import read_facts
 from brakes.schemas.decision import Outcome
+from brakes.schemas.fact import Fact, Value
+from brakes.schemas.names import is_item, list_of
 from brakes.schemas.policy import Policy
 from brakes.traces.reviews import Review
+
+if TYPE_CHECKING:
+    from brakes.schemas.state import State
 
 
 class Verdict(NamedTuple):
     outcome: Outcome | None  # None where only a new review can tell
     changed: dict[str, bool | None]  # the criteria that come out differently, as they now stand
     missing: list[str]
-    unresearched: list[str]  # those of the missing facts that the documents were never searched for
+    unresearched: list[str]  # the facts that matter now, and that the documents were never searched for
+    values: dict[str, Value | None]  # the named values that come out differently, as they now stand
 
 
 def reconsider(review: Review, policy: Policy) -> Verdict:
     """Evidence and answers carry over only where the policy still asks the same question."""
-    case, before = review.case, review.decision
-    documents = case.documents + before.lookups
-    kept = {each.fact for each in before.facts if each.source == "person"}
-    kept.update(each.fact for each in before.evidence if still_holds(each, policy, documents))
-    values = {
-        each.fact: each.value
-        for each in before.facts
-        if each.fact in kept and _asks_the_same(review.policy, policy, each.fact)
-    }
-    ranges = {
-        each.fact: each.between
-        for each in before.evidence
-        if each.between and each.fact in kept and _asks_the_same(review.policy, policy, each.fact)
-    }
-    values |= read_facts(policy, case.fields, f"case {case.id}")
-    eligible, criteria, needed = evaluate(policy, values, before.as_of, ranges)
-    earlier = {each.name: each.met for each in before.criteria}
-    changed = {name: met for name, met in criteria.items() if name not in earlier or earlier[name] != met}
+    before, state = review.decision, _carried_over(review, policy)
+    brief, assessment = state["brief"], assess(state)
+    now, earlier = assessment.evaluation, {each.name: each.met for each in before.criteria}
+    changed = {name: met for name, met in now.criteria.items() if name not in earlier or earlier[name] != met}
+    values = {name: each for name, each in now.values.items() if before.values.get(name) != each}
 
-    # A lower floor could admit a finding that was turned down before the validator saw it.
-    asked = [each.fact for each in before.missing] if policy.min_confidence >= review.policy.min_confidence else []
-    asked += [each.fact for each in before.evidence]  # It may now be too rough, or below the floor.
-    searched = {fact for fact in asked if _asks_the_same(review.policy, policy, fact)}
-    if any(document.unread for document in documents):  # No search could settle a fact.
-        searched = set(needed)
-    if documents and (unresearched := [fact for fact in needed if fact not in searched]):
-        return Verdict(None, changed, needed, unresearched)
+    can_be_searched = brief.documents and not any(document.unread for document in brief.documents)
+    if can_be_searched and (unresearched := [name for name in assessment.wanted if name not in now.for_values]):
+        return Verdict(None, changed, now.needed, unresearched, values)
     # A stop stands, unless the new policy does without whatever it left unknown.
-    stands = before.stop and before.stop.reason != "goal" and (needed or not before.missing)
-    if stands or (eligible is None and not needed):
-        return Verdict("escalated", changed, needed, [])
-    return Verdict("needs_input" if needed else "eligible" if eligible else "ineligible", changed, needed, [])
+    stands = not before.was_finished and (now.needed or not before.missing)
+    return Verdict("escalated" if stands else now.outcome, changed, now.needed, [], values)
+
+
+def _carried_over(review: Review, policy: Policy) -> "State":
+    """The state that a run under this policy would have reached on the same reading."""
+    before, is_kept = review.decision, partial(_asks_the_same, review.policy, policy)
+    context = review.context.model_copy(update={"as_of": before.as_of})
+    brief = Briefing(policy, context).brief(review.case.model_copy(update={"told": None}), before.run_id)
+    said = {each.fact: each.value for each in before.facts if each.source == "person" and is_kept(each.fact)}
+    brief = brief.model_copy(update={"given": given_with(policy, brief.given, said), "lookups": before.lookups})
+
+    state = start(brief)
+    state["approved"] = [e for e in before.evidence if is_kept(e.fact) and still_holds(e, policy, brief.documents)]
+    searched = {each.fact for each in before.evidence}
+    # A lower floor could admit a finding that was turned down before the validator saw it.
+    if policy.min_confidence >= review.policy.min_confidence:
+        asked = {each.fact: each for each in before.missing if is_kept(each.fact) and each.fact not in searched}
+        state["unsettled"] = {fact: each for fact, each in asked.items() if each.suggestion or each.conflict}
+        searched |= {*asked, *before.searched}
+    done = {name for name in searched if is_kept(name) and all(is_kept(f"{name}.1.{p}") for p in policy.fact(name).of)}
+    return state | {"wanted": [name for name in state["wanted"] if name not in done]}
 
 
 def _asks_the_same(old: Policy, new: Policy, name: str) -> bool:
-    """Aliases only help to find a fact. A change to anything else could change what was found."""
-    if name not in new.facts:
+    if old.fact_named(name) != name or new.fact_named(name) != name:
         return False
-    return vars(old.facts[name]) | {"aliases": ()} == vars(new.facts[name]) | {"aliases": ()}
+    is_same_list = "." not in name or is_item(name) or _asks_the_same(old, new, list_of(name))
+    return is_same_list and _question(old.fact(name)) == _question(new.fact(name))
+
+
+def _question(fact: Fact) -> dict[str, object]:
+    """A change to any of this could change what was found. Aliases only help to find it."""
+    return {key: value for key, value in fact if key not in ("aliases", "verify", "tolerance", "of")}

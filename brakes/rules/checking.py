@@ -15,7 +15,7 @@ from brakes.schemas.fact import Fact
 from brakes.schemas.language.trees import AS_OF, Tree, branches, is_open, leaves
 from brakes.schemas.policy import Example, Policy
 from brakes.schemas.values import AS_STORED, parse_value
-from brakes.wording import show_value, suggest
+from brakes.wording import show_worked_out, suggest
 
 
 class Problem(NamedTuple):
@@ -47,8 +47,7 @@ def _failures(policy: Policy, example: Example, today: date) -> Iterator[str]:
             raise ValueError(f"{name!r} is not a named value" + suggest(name, found.values))
         expected = parse_value(Fact(type=policy.value_types[name], question=name), written, AS_STORED)
         if expected != (value := found.values[name]):
-            shown = ["unknown" if each is None else show_value(each) for each in (expected, value)]
-            yield f"expected {name} to be {shown[0]}, but it is {shown[1]}"
+            yield f"expected {name} to be {show_worked_out(expected)}, but it is {show_worked_out(value)}"
 
 
 def _listed(names: tuple[str, ...] | list[str]) -> str:
@@ -60,7 +59,7 @@ def _never_met(policy: Policy) -> Iterator[Problem]:
     conditions: dict[Place, Tree] = {("criteria", name): ("criterion", name) for name in policy.criteria}
     conditions |= {("refer_when", name): tree for name, tree in logic.referrals.items()}
     never = [place for place, tree in conditions.items() if not _is_possible(policy, simplify(tree, known))]
-    yield from (Problem("error", place, "can never be met") for place in never)
+    yield from (Problem("error", place, "it can never be met") for place in never)
     if not never and not _is_possible(policy, simplify(logic.eligible, known)):
         yield Problem("error", ("eligible_when" if policy.eligible_when else "criteria",), "no case can be eligible")
 
@@ -97,4 +96,4 @@ def _unused(policy: Policy) -> Iterator[Problem]:
     named = {name for tree in logic.trees for name in leaves(tree, "criterion")}
     for name in policy.criteria:
         if name not in named:
-            yield Problem("warning", ("criteria", name), "has no effect on the outcome")
+            yield Problem("warning", ("criteria", name), "it has no effect on the outcome")

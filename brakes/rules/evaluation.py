@@ -1,10 +1,9 @@
 """Apply a policy to the facts that are known."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
-from typing import Any
 
 from brakes.rules.arithmetic import as_decimal, ends
 from brakes.rules.settle import settle, unknown_facts
@@ -33,9 +32,6 @@ class Evaluation:
     @property
     def eligible(self) -> bool | None:
         return {"eligible": True, "ineligible": False}.get(self.outcome)
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.eligible, self.criteria, self.needed))
 
 
 def evaluate(policy: Policy, facts: Mapping[str, Value], as_of: date, ranges: Ranges | None = None) -> Evaluation:
@@ -70,7 +66,7 @@ def know(policy: Policy, facts: Mapping[str, Value], as_of: date | None, ranges:
     for name, (least, most) in ranges.items():
         known.setdefault(name, ("within", ("fact", name, policy.fact(name).type), least, most))
     if policy.lists:
-        known.update({("seen", name): last for name, last in items_seen([*facts, *ranges]).items()})
+        known.update({("seen", name): numbers for name, numbers in items_seen([*facts, *ranges]).items()})
     for step, tree in policy.logic.steps.items():
         known[step] = simplify(tree, known)
     return known

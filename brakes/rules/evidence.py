@@ -106,10 +106,10 @@ def is_addressed_to_reader(lines: Sequence[Line], number: int) -> bool:
 
 def still_holds(evidence: Evidence, policy: Policy, documents: Sequence[Document]) -> bool:
     """The evidence is for one of the policy's facts, stands at its offsets, and is above the confidence floor."""
-    fact, texts = policy.facts.get(evidence.fact), {document.name: document.text for document in documents}
+    texts = {document.name: document.text for document in documents}
     return (
-        fact is not None
-        and fact.type == evidence.type
+        policy.fact_named(evidence.fact) == evidence.fact
+        and policy.fact(evidence.fact).type == evidence.type
         and all(
             texts.get(each.document, "")[each.start : each.end] == each.quote for each in (evidence, *evidence.also)
         )

@@ -11,7 +11,7 @@ from typing import Any
 from brakes.rules.arithmetic import COMPARISONS, MIRRORED, OPERATIONS, compare_ranges
 from brakes.schemas.language.trees import NEUTRAL, Tree, is_open
 
-# Keys are fact names, ("criterion", name), ("value", name), and ("seen", list) for how many items it has so far.
+# Keys are fact names, ("criterion", name), ("value", name), and ("seen", list) for its items so far.
 # A whole comparison, or ("compared", term), gives what is assumed of it. A loop keeps its item under its depth.
 Knowledge = dict[Any, Tree]
 
@@ -58,8 +58,8 @@ def name_of(fact: Tree, known: Knowledge) -> str:
     return str(fact[1]) if fact[0] == "fact" else f"{known[fact[1]]}.{fact[2]}"
 
 
-def items_in(listed: str, known: Knowledge) -> range:
-    return range(1, (known[listed] if listed in known else known.get(("seen", listed), 0)) + 1)
+def items_in(listed: str, known: Knowledge) -> Sequence[int]:
+    return range(1, known[listed] + 1) if listed in known else known.get(("seen", listed), ())
 
 
 def is_fault(tree: Tree) -> bool:

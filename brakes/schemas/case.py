@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, model_validator
 from brakes.errors import InputError
 from brakes.schemas.base import Frozen, PlacedError
 from brakes.schemas.fact import Value
-from brakes.schemas.lists import check_lengths, read_fact
+from brakes.schemas.lists import check_lengths, is_listing, read_fact
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import UNSTATED, Conventions
 from brakes.wording import suggest
@@ -149,4 +149,9 @@ def read_answers(policy: Policy, answers: object, conventions: Conventions = UNS
         if not isinstance(spelling, str) or not policy.fact_named(spelling):
             parts = [f"{name}.1.{part}" for name, fact in policy.lists.items() for part in fact.of]
             raise InputError(f"answers: {spelling!r} is not a fact" + suggest(str(spelling), [*policy.facts, *parts]))
-    return read_facts(policy, answers, "answers", conventions)
+    values = read_facts(policy, answers, "answers", conventions)
+    for spelling, raw in answers.items():
+        name = str(policy.fact_named(spelling))
+        if policy.fact(name).of and is_listing(raw) and isinstance(length := values[name], int):
+            values |= {f"{name}.{number}": True for number in range(1, length + 1)}  # They replace any that were read.
+    return values

@@ -126,6 +126,7 @@ class Decision(Frozen):
     value_types: dict[str, FactType] = Field(default_factory=dict)
     values: dict[str, Typed | None] = Field(default_factory=dict, description="The named values. None while unknown.")
     facts: tuple[Known, ...]
+    set_aside: tuple[Known, ...] = Field(default=(), description="Fields that a document or a person contradicts.")
     evidence: tuple[Evidence, ...] = ()
     missing: tuple[Missing, ...] = ()
     answers: tuple[Answer, ...] = Field(default=(), description="From the case's record: who said what, and why.")
@@ -137,6 +138,7 @@ class Decision(Frozen):
     used: Usage = Usage()
     allowed: Budget | None = None
     documents_version: str | None = Field(default=None, description="Tells a follow-up whether there is new text.")
+    searched: tuple[str, ...] = Field(default=(), description="The facts that the documents were read for.")
     follows: str | None = Field(default=None, description="The run that this one continues.")
 
     @field_validator("values")
@@ -144,6 +146,11 @@ class Decision(Frozen):
     def _restore_types(cls, values: dict[str, Value | None], info: ValidationInfo) -> object:
         types = info.data.get("value_types", {})
         return {name: None if each is None else _restored(each, types.get(name)) for name, each in values.items()}
+
+    @property
+    def was_finished(self) -> bool:
+        """No run was cut short: any stop is the policy's own referral, or a gap in the policy."""
+        return self.stop is None or self.stop.reason in ("policy", "goal")
 
     @property
     def partial(self) -> bool:

@@ -19,6 +19,7 @@ JsonValue = bool | int | float | str
 # answer: the whole value. add, subtract: a part of it. times: multiplies the part before. since: a date to count from.
 Role = Literal["answer", "add", "subtract", "times", "since", "at_least", "at_most"]
 Verdict = Literal["approved", "V1", "V2", "V3", "V4", "unsure"]
+ITEM_LINE, ITEM_CONFIDENCE = "item_line", "item_confidence"  # beside the slots for an item's parts
 
 
 class Question(Strict):
@@ -29,6 +30,7 @@ class Question(Strict):
     aliases: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
     date_order: DateOrder | None = None  # of the dates in the documents
+    of: tuple["Question", ...] = ()  # the parts of each item of a list
 
 
 class Excerpt(Strict):
@@ -57,6 +59,7 @@ class Task(Contract):
 
 class ResearchTask(Task):
     rejected: tuple[Feedback, ...] = ()
+    lists: str | None = None  # how to answer a list, which most tasks need not pay to be told
 
 
 class Claim(Strict):
@@ -126,6 +129,11 @@ class _Slotted(Contract):
         for name, field in schema["properties"].items():
             if "$ref" in field:
                 schema["properties"][name] = schema["$defs"].pop(field["$ref"].rpartition("/")[2])
+        named = schema.get("$defs", {})
+        for item in named.values():
+            for slot in item.get("properties", {}).values():
+                if reference := slot.get("items", {}).get("$ref"):
+                    slot["items"] = named[reference.rpartition("/")[2]]
         return schema
 
 
@@ -136,25 +144,38 @@ class ResearchReport(_Slotted):
 
     def findings(self) -> Iterator[Finding]:
         for fact, slot in self.facts.model_dump(by_alias=True).items():
-            yield from (Finding(fact=fact, **each) for each in slot)
+            for number, each in enumerate(slot, 1):
+                if ITEM_LINE not in each:
+                    yield Finding(fact=fact, **each)
+                    continue
+                item = f"{fact}.{number}"
+                yield Finding(fact=item, line=each.pop(ITEM_LINE), value=True, confidence=each.pop(ITEM_CONFIDENCE))
+                yield from (Finding(fact=f"{item}.{part}", **one) for part, own in each.items() for one in own)
 
 
 @lru_cache(maxsize=256)
 def report_on(questions: tuple[Question, ...]) -> type[ResearchReport]:
     """A research report with one slot for each question, typed as its fact is."""
+    report: type[ResearchReport] = _built(
+        "ResearchReport", ResearchReport, facts=(_built("Slots", Strict, **_slots(questions, "")), ...)
+    )
+    return report
+
+
+def _slots(questions: tuple[Question, ...], within: str) -> dict[str, Any]:
     slots: dict[str, Any] = {}
     for number, question in enumerate(questions):
         item: Any = {"boolean": YesOrNo, "date": Words, "text": Words}.get(question.type, Figure)
         if question.choices:
             # Pydantic writes a single choice as `const`, which Gemini refuses.
             listed = WithJsonSchema({"type": "string", "enum": list(question.choices)})
-            item = _built(f"Choice{number}", Words, value=(Annotated[Literal[question.choices], listed], ...))
+            item = _built(f"{within}Choice{number}", Words, value=(Annotated[Literal[question.choices], listed], ...))
+        if question.type == "list":
+            parts = _slots(question.of, f"Item{number}")
+            item = _built(f"Item{number}", Strict, **{ITEM_LINE: int, **parts, ITEM_CONFIDENCE: Confidence})
         # By alias, since a fact may be named like an attribute of every Pydantic model.
         slots[f"slot{number}"] = (tuple[item, ...], Field(alias=question.fact))
-    report: type[ResearchReport] = _built(
-        "ResearchReport", ResearchReport, facts=(_built("Slots", Strict, **slots), ...)
-    )
-    return report
+    return slots
 
 
 def _built(name: str, base: type[Strict], /, **fields: Any) -> Any:

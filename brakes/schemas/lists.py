@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from brakes.errors import InputError
 from brakes.schemas.fact import Fact, Value
-from brakes.schemas.names import NAME, item_of, items_seen, name_key, part_by_key, part_of
+from brakes.schemas.names import NAME, is_item, item_of, items_seen, list_of, name_key, part_by_key, part_of
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import Conventions, parse_value
 from brakes.wording import capital, counted, excerpt, one_of, show_value, spoken, suggest
@@ -14,9 +14,14 @@ from brakes.wording import capital, counted, excerpt, one_of, show_value, spoken
 PARTS_SHOWN = 3
 
 
+def is_listing(raw: object) -> bool:
+    """Whether it gives a list's items, and not only how many there are."""
+    return isinstance(raw, list | tuple) or (isinstance(raw, str) and raw.lstrip().startswith("["))
+
+
 def read_fact(name: str, fact: Fact, raw: object, conventions: Conventions) -> list[tuple[str, Value]]:
     """The fact's value, and for a list the parts of its items too. Raises ValueError with the cause."""
-    if fact.of and isinstance(raw, str) and raw.lstrip().startswith("["):
+    if fact.of and isinstance(raw, str) and is_listing(raw):
         try:
             raw = json.loads(raw, parse_float=Decimal)
         except (ValueError, RecursionError):
@@ -52,10 +57,41 @@ def _read_item(path: str, fact: Fact, item: object, conventions: Conventions) ->
                 raise ValueError(f"{key}: {error}") from None
 
 
+def typed_list(fact: Fact, raw: object, conventions: Conventions) -> object:
+    """The list with each part as its type and under its own name, or else how many items it has, or None."""
+    values = dict(read_fact("list", fact, raw, conventions))
+    return _nested("list", fact, values) if is_listing(raw) else values.get("list")
+
+
+def typed_fields(policy: Policy, written: Mapping[str, object], values: Mapping[str, Value]) -> dict[str, object]:
+    """A case's fields, with the values that were read from them in place of what was written."""
+    listed = {policy.fact_named(name) for name, raw in written.items() if is_listing(raw)}
+    fields = {name: raw for name, raw in written.items() if not policy.fact_named(name)}
+    fields |= {name: value for name, value in values.items() if list_of(name) not in listed}
+    return fields | {name: _nested(name, fact, values) for name, fact in policy.lists.items() if name in listed}
+
+
+def _nested(name: str, fact: Fact, values: Mapping[str, Value]) -> object:
+    """A list's plain facts as a list of dicts again."""
+    if not (fact.of and isinstance(length := values[name], int)):
+        return values[name]
+    parts = {"name": NAME} | fact.of
+    return [
+        {part: _nested(at, each, values) for part, each in parts.items() if (at := f"{name}.{number}.{part}") in values}
+        for number in range(1, length + 1)
+    ]
+
+
 def check_lengths(values: Mapping[str, Value], source: str) -> None:
-    for name, last in items_seen(values).items():
+    for name, (*_, last) in items_seen(values).items():
         if isinstance(length := values.get(name), int) and last > length:
             raise InputError(f"{source}: {name} has {counted(length, 'item')}, so there is no {name}.{last}")
+
+
+def lists_given_whole(policy: Policy, answers: Mapping[str, Value]) -> tuple[str, ...]:
+    """How the names of the parts begin, for each list whose items these answers replace."""
+    lists = (name for name in answers if policy.fact(name).of)
+    return tuple(f"{name}." for name in lists if f"{name}.1" in answers or not answers[name])
 
 
 def item_name(item: str, values: Mapping[str, Value]) -> str:
@@ -66,12 +102,15 @@ def item_name(item: str, values: Mapping[str, Value]) -> str:
     return f"{excerpt(str(name))} ({place})" if (name := values.get(f"{item}.name")) else place
 
 
-def item_described(policy: Policy, item: str, values: Mapping[str, Value]) -> str:
-    """By its name, or else by what is known of it."""
+def item_described(policy: Policy, item: str, values: Mapping[str, Value], asked: str = "") -> str:
+    """By its name, or else by what is known of it apart from the part that is `asked`."""
     if f"{item}.name" in values:
         return item_name(item, values)
     parts = policy.fact(item.rpartition(".")[0]).of
-    known = sorted((part for part in parts if f"{item}.{part}" in values), key=lambda part: parts[part].type != "text")
+    known = sorted(
+        (part for part in parts if f"{item}.{part}" in values and f"{item}.{part}" != asked),
+        key=lambda part: parts[part].type != "text",
+    )
     shown = ", ".join(f"{spoken(part)} {excerpt(show_value(values[f'{item}.{part}']))}" for part in known[:PARTS_SHOWN])
     return item_name(item, values) + (f" ({shown})" if shown else "")
 
@@ -79,6 +118,6 @@ def item_described(policy: Policy, item: str, values: Mapping[str, Value]) -> st
 def question_for(policy: Policy, name: str, values: Mapping[str, Value]) -> str:
     """The fact's question, which for a part says whose it is."""
     question = policy.fact(name).question
-    if not (item := item_of(name)):
+    if not (item := name if is_item(name) else item_of(name)):
         return question
-    return f"{capital(item_described(policy, item, values))}: {question}"
+    return f"{capital(item_described(policy, item, values, name))}: {question}"

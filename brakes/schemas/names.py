@@ -2,9 +2,11 @@
 
 A list is held as plain facts: `members` is how many items it has, and `members.2.age` is a part of the second.
 So an item's parts are read, asked for and answered like any other fact. While `members` is unknown, there may be more.
+`members.2` itself is true where a document or a person says that there is such an item.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
@@ -15,7 +17,7 @@ from brakes.wording import one_of
 
 NAME = Fact(type="text", question="What is the name?")  # Any item may have one, for questions to call it by.
 
-_NUMBERED = re.compile(r"(.+?)[ ._-]*(?<!\d)([1-9]\d{0,3})[ ._-]+(\D.*)")
+_NUMBERED = re.compile(r"(.+?)[ ._-]*(?<!\d)([1-9]\d{0,3})(?:[ ._-]+(\D.*))?")
 
 
 @lru_cache(maxsize=4096)
@@ -48,6 +50,8 @@ def fact_at(facts: Mapping[str, Fact], path: str) -> Fact:
     fact = facts[first]
     for name in rest[1::2]:
         fact = part_of(fact, name)
+    if is_item(path):
+        return Fact(type="boolean", question=f"Is this one of the answers to: {fact.question}")
     return fact
 
 
@@ -57,6 +61,8 @@ def path_named(facts: Mapping[str, Fact], spelling: str) -> str | None:
         return None
     for name, fact in facts.items():
         if fact.of and name_key(match[1]) in map(name_key, (name, one_of(name), *fact.aliases)):
+            if not match[3]:
+                return spelling if spelling == f"{name}.{match[2]}" else None
             part = part_by_key(fact).get(name_key(match[3])) or path_named(fact.of, match[3])
             return part and f"{name}.{match[2]}.{part}"
     return None
@@ -67,11 +73,21 @@ def item_of(path: str) -> str:
     return path.rpartition(".")[0]
 
 
-def items_seen(names: Iterable[str]) -> dict[str, int]:
-    """For each list, the number of the last item that has a part among the names."""
-    seen: dict[str, int] = {}
-    for name in names:
-        while "." in name:
-            name, number, _ = name.rsplit(".", 2)
-            seen[name] = max(seen.get(name, 0), int(number))
-    return seen
+def list_of(path: str) -> str:
+    """The policy's own fact: `members` for `members.2.age`."""
+    return path.partition(".")[0]
+
+
+def is_item(path: str) -> bool:
+    return path.count(".") % 2 == 1
+
+
+def items_seen(names: Iterable[str]) -> dict[str, list[int]]:
+    """For each list, the numbers of the items that the names speak of, in order."""
+    seen: dict[str, set[int]] = defaultdict(set)
+    for item in {name if is_item(name) else item_of(name) for name in names if "." in name}:
+        while item:
+            listed, _, number = item.rpartition(".")
+            seen[listed].add(int(number))
+            item = item_of(listed)
+    return {listed: sorted(numbers) for listed, numbers in seen.items()}

@@ -118,6 +118,11 @@ class Policy(Frozen):
         return {name: fact for name, fact in self.facts.items() if fact.of}
 
     @cached_property
+    def verifies(self) -> bool:
+        """Whether any field is checked against the documents."""
+        return _verifies(self.facts)
+
+    @cached_property
     def logic(self) -> Logic:
         values = {name: each.formula for name, each in self.values.items()}
         criteria = {name: each.when for name, each in self.criteria.items()}
@@ -138,6 +143,10 @@ class Policy(Frozen):
         """The name of the fact, or of the part of an item, however it is spelt."""
         found = self.fact_by_key.get(name_key(spelling))
         return found or (path_named(self.lists, spelling) if self.lists else None)
+
+
+def _verifies(facts: Mapping[str, Fact]) -> bool:
+    return any(fact.verify or _verifies(fact.of) for fact in facts.values())
 
 
 def _check_facts(place: Place, facts: Mapping[str, Fact]) -> None:

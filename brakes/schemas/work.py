@@ -24,7 +24,7 @@ class Brief(Frozen):
     policy: Annotated[Policy, _CHECKED_ONCE]
     case: Annotated[Case, _CHECKED_ONCE]
     as_of: date
-    given: tuple[Known, ...]  # by the case's fields or by a person
+    given: tuple[Known, ...]  # by the case's fields or by a person, whose word on a field to verify comes after it
     lookups: tuple[Document, ...] = ()
     follows: str | None = None  # the run that this one continues
     # These come from the context, which LangGraph does not keep for a run that is resumed.
@@ -47,6 +47,7 @@ class Reading(Frozen):
     """How far research has got through the documents."""
 
     portion: int = 0  # the next one, of a file that takes several calls
+    searched: tuple[str, ...] = ()  # the facts that it has looked for, here or in the runs that this one continues
     pointed: dict[str, tuple[int, ...]] = {}  # by fact: every line that it has pointed at
     unread: dict[str, str] = {}  # by fact: why not everything was read
 

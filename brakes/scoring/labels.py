@@ -55,11 +55,11 @@ class LabelReader:
     def _facts(self, given: dict[str, object], place: str) -> dict[str, Value | None]:
         labels: dict[str, Value | None] = {}
         for spelling, raw in given.items():
-            if (name := self._policy.fact_by_key.get(name_key(spelling))) is None:
+            if (name := self._policy.fact_named(spelling)) is None:
                 raise InputError(
                     f"{place}: {excerpt(spelling)!r} is not a fact" + suggest(spelling, self._policy.facts)
                 )
-            fact = self._policy.facts[name]
+            fact = self._policy.fact(name)
             is_marker = name_key(str(raw)) == name_key(NOT_STATED) and NOT_STATED not in map(str.casefold, fact.choices)
             if raw is None or is_marker:
                 labels[name] = None

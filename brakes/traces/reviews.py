@@ -11,7 +11,8 @@ from brakes.errors import InputError
 from brakes.pages.notebook import Decision
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
-from brakes.schemas.policy import Policy, name_key
+from brakes.schemas.lists import typed_fields
+from brakes.schemas.policy import Policy
 from brakes.storage.trace_tables import RunRow, SettingRow, settings, store
 from brakes.traces.encoding import setting_row, to_json
 from brakes.traces.finding import find_run
@@ -47,12 +48,8 @@ def read_review(row: RunRow) -> Review:
 
 def typed_case(case: dict[str, Any], policy: Policy, decision: Decision) -> Case:
     """JSON holds 1.234 as text that could be read two ways, so the facts come from the decision, which has types."""
-    fields = {name: raw for name, raw in case.get("fields", {}).items() if _key(name) not in policy.fact_by_key}
-    fields |= {each.fact: each.value for each in decision.facts if each.source == "field"}
-    return Case.model_validate(case | {"fields": fields})
-
-
-_key = lru_cache(maxsize=4096)(name_key)
+    values = {each.fact: each.value for each in (*decision.facts, *decision.set_aside) if each.source == "field"}
+    return Case.model_validate(case | {"fields": typed_fields(policy, case.get("fields", {}), values)})
 
 
 def setting_of(policy: object, context: Context) -> SettingRow:

@@ -50,6 +50,25 @@ def test_a_draft_loads_quotes_its_sources_and_flags_what_to_check(draft, server)
     assert "not in the text" in task_of(billing.requests[2])["problem"]
 
 
+def test_a_draft_may_have_a_list_a_table_a_value_and_a_referral(draft, server):
+    source = "Members must be 18 or older."
+    household = proposal("any(m.age >= lowest for m in members)") | {
+        "facts": [fact("members") | {"type": "list", "of": [fact("age") | {"min": "0"}]}, fact("months")],
+        "constants": [{"name": "ages", "value": '{"1": 18, "from 2": 16}'}],
+        "values": [{"name": "lowest", "formula": "ages[len(members)]", "source": source}],
+        "refer_when": [{"name": "crowd", "when": "len(members) > 18", "description": "Many", "source": source}],
+    }
+    server([household])
+    assert draft("-m", MODEL, "--out", "new.yaml").exit_code == 0
+    policy = load_policy("new.yaml")
+    assert (policy.fact("members.1.age").min, list(policy.values), list(policy.refer_when)) == (
+        0,
+        ["lowest"],
+        ["crowd"],
+    )
+    assert "# Check ages: the text does not have the figure 1, 2, 16." in Path("new.yaml").read_text()
+
+
 @pytest.mark.parametrize(
     ("reply", "calls", "cause"),
     [

@@ -12,7 +12,8 @@ FACTS = {kind: {"type": kind, "question": "?"} for kind in ("boolean", "integer"
 FACTS |= {"one": {"type": "choice", "choices": ["a"], "question": "?"}}
 FACTS |= {"two": {"type": "choice", "choices": ["a", "b"], "question": "?"}}
 FACTS |= dict.fromkeys(("title", "default", "model_config", "copy"), FACTS["boolean"])
-RULE = 'integer + number + money > 0 and date < as_of and text == "a" and one == "a" and two == "a"'
+FACTS |= {"pets": {"type": "list", "question": "?", "of": {name: FACTS[name] for name in ("money", "two", "copy")}}}
+RULE = 'len(pets) + integer + number + money > 0 and date < as_of and text == "a" and one == "a" and two == "a"'
 POLICY = {
     "name": "p",
     "facts": FACTS,

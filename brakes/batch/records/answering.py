@@ -10,14 +10,15 @@ from brakes.batch.keys import key_of_follow_up
 from brakes.batch.records.identity import SAME, as_stored
 from brakes.batch.records.meaning import entry_content
 from brakes.batch.records.recall import as_it_came, liken, mark, recall, records_like
+from brakes.batch.records.subject import about_now
 from brakes.errors import InputError
 from brakes.nodes.intake import Briefing, with_answers
 from brakes.redaction import Redactor
 from brakes.schemas.base import parse
 from brakes.schemas.case import UNNAMED, Case, Document
-from brakes.schemas.decision import Decision
+from brakes.schemas.decision import Decision, Known
 from brakes.schemas.fact import Value
-from brakes.schemas.policy import name_key
+from brakes.schemas.lists import lists_given_whole
 from brakes.storage.case_tables import Action, EntryRow, RecordRow
 from brakes.storage.cases import Stored, append
 from brakes.traces.results import ANY_RUN, keep_result
@@ -78,22 +79,29 @@ def tell(graph: "ReviewGraph", earlier: Review, telling: Telling) -> Review:
 def _given_in_python(earlier: Review, case: Case) -> Iterator[tuple[Action, str, bytes]]:
     """Answers that were passed straight to the graph join the record when the case first gets one."""
     on_record = {each.fact for each in (*case.answers, *earlier.case.answers)}
-    for each in earlier.decision.facts:
-        if each.source == "person" and each.fact not in on_record:
-            yield "answer", each.fact, entry_content(earlier.policy, each.fact, each.value)
+    given = [each for each in earlier.decision.facts if each.source == "person" and each.fact not in on_record]
+    yield from _answers(given, earlier, case)
+
+
+def _answers(given: list[Known], earlier: Review, case: Case) -> Iterator[tuple[Action, str, bytes]]:
+    """A list's items come before their parts, since the first of them clears what was said of the list before."""
+    whole = lists_given_whole(earlier.policy, {each.fact: each.value for each in given})
+    for each in sorted(given, key=lambda each: (each.fact.count("."), not each.fact.endswith(".1"))):
+        is_own = f"{each.fact}.".startswith(whole)
+        about = None if is_own else about_now(each.fact, earlier.policy, case, earlier.decision)
+        yield "answer", each.fact, entry_content(earlier.policy, each.fact, each.value, about)
 
 
 def _changes(earlier: Review, case: Case, telling: Telling) -> Iterator[tuple[Action, str, bytes]]:
     policy = earlier.policy
     brief = with_answers(Briefing(policy, earlier.context).brief(case, ""), telling.answers)
-    for each in brief.given:
-        if each.source == "person" and each.fact in telling.answers:
-            yield "answer", each.fact, entry_content(policy, each.fact, each.value)
+    given = [each for each in brief.given if each.source == "person" and each.fact in telling.answers]
+    yield from _answers(given, earlier, case)
     added = case.told.documents if case.told else ()
     for name in dict.fromkeys(telling.withdrawn):
         if name in added:
             yield "withdraw_document", name, b"{}"
-        elif not (fact := policy.fact_by_key.get(name_key(name))):
+        elif not (fact := policy.fact_named(name)):
             raise InputError(f"{excerpt(name)}: is no fact or added document" + suggest(name, (*policy.facts, *added)))
         elif fact in telling.answers:
             raise InputError(f"{fact}: is both answered and withdrawn")

@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 
 from brakes.redaction import Redactor
 from brakes.schemas.case import UNNAMED, Case, Document
+from brakes.schemas.lists import read_fact
 from brakes.schemas.policy import Policy, name_key
-from brakes.schemas.values import AS_STORED, is_missing, parse_value
+from brakes.schemas.values import AS_STORED, is_missing
 from brakes.storage.keys import name_of, words
 from brakes.wording import excerpt
 
@@ -73,7 +74,7 @@ def compare(before: Case, now: Case, policy: Policy) -> Likeness:
 
 def own_words(case: Case, policy: Policy) -> set[str]:
     """What could name a person, in any language and under any header: each text, and each cell that is no fact."""
-    cells = (cell for column, cell in case.fields.items() if name_key(column) not in policy.fact_by_key)
+    cells = (cell for column, cell in case.fields.items() if not policy.fact_named(column))
     texts = (*cells, *(each.text for each in case.documents))
     return {" ".join(words(each)) for each in texts if isinstance(each, str) and not is_missing(each)} - {""}
 
@@ -99,13 +100,15 @@ def _changed_cells(before: Case, now: Case, policy: Policy) -> list[str]:
 
 def _cells(case: Case, policy: Policy) -> list[tuple[str, str, object]]:
     """Each filled cell's column, the key that any spelling of the column has, and its value."""
-    cells = []
+    cells: list[tuple[str, str, object]] = []
     for column, raw in case.fields.items():
-        fact = policy.fact_by_key.get(name_key(column))
+        fact = policy.fact_named(column)
         value: object = None if is_missing(raw) else " ".join(str(raw).casefold().split())
         if fact:
             with suppress(ValueError):
-                value = parse_value(policy.facts[fact], raw, AS_STORED)
+                parts = read_fact(fact, policy.fact(fact), raw, AS_STORED)
+                cells += [(column if name == fact else name, name, each) for name, each in parts]
+                continue
         if value is not None:
             cells.append((column, fact or name_key(column), value))
     return cells

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import orjson
 
+from brakes.batch.records.subject import About, what_changed
+from brakes.schemas.case import Case
 from brakes.schemas.fact import Fact, Value
-from brakes.schemas.policy import Policy, name_key
+from brakes.schemas.policy import Policy
 from brakes.schemas.values import AS_STORED, parse_value
 from brakes.storage.case_tables import EntryRow
 from brakes.storage.keys import words
@@ -23,17 +25,18 @@ class Meant(NamedTuple):
     doubt: str | None
 
 
-def entry_content(policy: Policy, fact: str, value: Value | None) -> bytes:
-    definition = policy.facts[fact].model_dump(mode="json", exclude_defaults=True)
-    return orjson.dumps({"value": value, "fact": definition, "facts": list(policy.facts)}, default=str)
+def entry_content(policy: Policy, fact: str, value: Value | None, about: About | None = None) -> bytes:
+    definition = policy.fact(fact).model_dump(mode="json", exclude_defaults=True)
+    content = {"value": value, "fact": definition, "facts": list(policy.facts)}
+    return orjson.dumps(content | ({"about": about} if about else {}), default=str)
 
 
-def meanings(entry: EntryRow, policy: Policy) -> Iterator[Meant]:
+def meanings(entry: EntryRow, policy: Policy, case: Case) -> Iterator[Meant]:
     content = orjson.loads(entry.content)
     old = _definition(orjson.dumps(content["fact"]))
     names = _successors(entry, old, content["facts"], policy)
     for name in names:
-        new, doubt = policy.facts[name], None
+        new, doubt = policy.fact(name), None
         value = _carried_over(content["value"], old, new)
         if value is None and content["value"] is not None:
             doubt = f"the policy no longer allows {excerpt(str(content['value']))} {old.unit or ''}".rstrip()
@@ -42,6 +45,8 @@ def meanings(entry: EntryRow, policy: Policy) -> Iterator[Meant]:
         elif names[1:] or _meaning(old, entry.subject) != _meaning(new, name):
             form = ", ".join(old.choices) or old.unit or old.type
             doubt = f'the question was then "{excerpt(old.question, 200)}" ({excerpt(form)})'
+        elif "about" in content:
+            doubt = what_changed(content["about"], policy, case)
         yield Meant(name, value, doubt)
 
 
@@ -58,10 +63,12 @@ def _meaning(fact: Fact, name: str) -> object:
 
 def _successors(entry: EntryRow, old: Fact, siblings: list[str], policy: Policy) -> list[str]:
     """The fact with that name or alias. Failing that it was renamed or removed, so any new fact of its type."""
-    if name := policy.fact_by_key.get(name_key(entry.subject)):
+    if name := policy.fact_named(entry.subject):
         return [name]
+    if "." in entry.subject:
+        return []
     new = [name for name, fact in policy.facts.items() if name not in siblings and fact.type == old.type]
-    same = [name for name in new if words(policy.facts[name].question) == words(old.question)]
+    same = [name for name in new if words(policy.fact(name).question) == words(old.question)]
     return same or (new if entry.policy == policy.name else [])
 
 

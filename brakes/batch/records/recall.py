@@ -94,27 +94,36 @@ def recall(case: Case, likened: Sequence[tuple[Stored, Likeness]], policy: Polic
     ):
         notes.append("The answers on record under this id are another person's, and were not used.")
     about_facts = [each for each in past if each.entry.action in ("answer", "withdraw")]
-    answers, gone = _answers(about_facts, policy)
-    notes += [f"The answer on record for {fact} was not used, as the policy no longer has that fact." for fact in gone]
     added = list(_documents([each for each in past if each not in about_facts], case))
+    whole = case.model_copy(update={"documents": (*case.documents, *added)}) if added else case
+    answers, gone = _answers(about_facts, policy, whole)
+    notes += [f"The answer on record for {fact} was not used, as the policy no longer has that fact." for fact in gone]
     if not (answers or added or notes):
         return Recalled(case, own)
     told = Told(answers=answers, documents=tuple(each.name for each in added), notes=tuple(notes))
-    return Recalled(case.model_copy(update={"documents": (*case.documents, *added), "told": told}), own)
+    return Recalled(whole.model_copy(update={"told": told}), own)
 
 
-def _answers(past: list[Past], policy: Policy) -> tuple[tuple[Answer, ...], list[str]]:
+def _answers(past: list[Past], policy: Policy, case: Case) -> tuple[tuple[Answer, ...], list[str]]:
     """What stands for each fact, and the answered facts that this policy has lost."""
     by_fact: dict[str, list[tuple[Past, Meant]]] = defaultdict(list)
     gone = {}
     for each in past:
-        meant = list(meanings(each.entry, policy))
+        meant = list(meanings(each.entry, policy, case))
         for one in meant:
+            if each.entry.action == "answer" and not one.doubt and _begins_list(one, policy):
+                # The items that follow it replace any that were given before.
+                listed = one.fact.removesuffix(".1")
+                by_fact = defaultdict(list, {k: v for k, v in by_fact.items() if not k.startswith(f"{listed}.")})
             by_fact[one.fact].append((each, one))
         if not meant and each.likeness.person == "same" and each.entry.policy == policy.name:
             gone[each.entry.subject] = each.entry.action == "answer"
     answers = tuple(_standing(said, policy) for said in by_fact.values())
     return answers, [fact for fact, is_answered in gone.items() if is_answered]
+
+
+def _begins_list(meant: Meant, policy: Policy) -> bool:
+    return meant.fact.endswith(".1") or (meant.value == 0 and bool(policy.fact(meant.fact).of))
 
 
 def _standing(said: list[tuple[Past, Meant]], policy: Policy) -> Answer:

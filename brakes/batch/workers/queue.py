@@ -11,6 +11,7 @@ from brakes.schemas.base import Frozen
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision, Known
+from brakes.schemas.lists import typed_fields
 from brakes.schemas.policy import Policy, name_key
 from brakes.storage.batch_tables import CREW
 from brakes.storage.database import open_database
@@ -76,6 +77,7 @@ class Ticket(Frozen):
         values = {each.fact: each.value for each in self.given if each.source == "field"}
         facts = {name: policy.fact_by_key.get(name_key(name)) for name in self.case.fields}
         fields = {name: values.get(fact) if (fact := facts[name]) else raw for name, raw in self.case.fields.items()}
+        fields = typed_fields(policy, self.case.fields, values) if policy.lists else fields
         case = self.case.model_copy(update={"fields": fields})
         return Job(self.key, policy, case, self.given, self.context, self.cap, self.previous, self.replaces)
 

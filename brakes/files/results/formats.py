@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,7 +17,9 @@ from brakes.files.items import BadRow
 from brakes.files.results.drafts import replacing
 from brakes.files.results.xlsx import workbook_rows
 from brakes.schemas.decision import Decision, Evidence, Missing, Quote
+from brakes.schemas.fact import NUMERIC, Value
 from brakes.schemas.policy import Policy
+from brakes.wording import show_value
 
 Result = Decision | BadRow
 Write = Callable[[Result], object]
@@ -83,12 +86,29 @@ def _identity(path: Path) -> tuple[int, int]:
 
 def _header(policy: Policy) -> list[str]:
     criteria = (f"{name} (criterion)" if name in _BEFORE + _AFTER else name for name in policy.criteria)
-    return [*_BEFORE, *criteria, *_AFTER]
+    header = [*_BEFORE, *criteria, *_AFTER]
+    for name, kind in (
+        ("reasons", "result"),
+        ("would_need", "result"),
+        *((name, "value") for name in policy.value_types),
+    ):
+        header.append(f"{name} ({kind})" if name in header else name)
+    return header
 
 
 def _cells(result: Result, policy: Policy) -> list[str]:
     if isinstance(result, BadRow):
-        return [result.id or "", "error", *[""] * len(policy.criteria), "", "", "", "", str(result), "", "", ""]
+        return [
+            result.id or "",
+            "error",
+            *[""] * len(policy.criteria),
+            "",
+            "",
+            "",
+            "",
+            str(result),
+            *[""] * (5 + len(policy.value_types)),
+        ]
     met = {criterion.name: criterion.met for criterion in result.criteria}
     usd = result.used.usd
     return [
@@ -103,7 +123,17 @@ def _cells(result: Result, policy: Policy) -> list[str]:
         "unknown" if usd is None else f"{usd:f}",
         result.run_id,
         "\n".join([_why_asked(each) for each in result.missing if each.why]),
+        "\n".join(result.reasons),
+        "\n".join(result.would_need),
+        *[_value(result.values.get(name)) for name in policy.value_types],
     ]
+
+
+def _value(value: Value | None) -> str:
+    """A number is plain, so that a spreadsheet can add it up."""
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return "" if value is None else show_value(value) if isinstance(value, bool) else str(value)
 
 
 def _why_asked(missing: Missing) -> str:
@@ -132,19 +162,26 @@ def _csv(file: BinaryIO, policy: Policy) -> Iterator[Write]:
     with io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace", newline="") as text:
         write_row = csv.writer(text).writerow
         write_row(_header(policy))
-        yield lambda result: write_row(_without_formulas(_cells(result, policy)))
+        figures = _figures(policy)
+        yield lambda result: write_row(_without_formulas(_cells(result, policy), figures))
 
 
-def _without_formulas(cells: list[str]) -> list[str]:
+def _figures(policy: Policy) -> list[int]:
+    """The columns that hold a number which Brakes worked out."""
+    header, types = _header(policy), policy.value_types
+    values = enumerate(types.values(), len(header) - len(types))
+    return [header.index("cost_usd"), *(at for at, kind in values if kind in NUMERIC)]
+
+
+def _without_formulas(cells: list[str], figures: list[int]) -> list[str]:
     if not _FORMULA_START.search("\n".join(cells)):
         return cells
-    return [_FORMULA_START.sub(r"\1'", cell) for cell in cells]
+    return [cell if at in figures else _FORMULA_START.sub(r"\1'", cell) for at, cell in enumerate(cells)]
 
 
 @contextmanager
 def _xlsx(file: BinaryIO, policy: Policy) -> Iterator[Write]:
-    header = _header(policy)
-    with workbook_rows(file, header, [header.index("cost_usd")]) as write_row:
+    with workbook_rows(file, _header(policy), _figures(policy)) as write_row:
         yield lambda result: write_row(_cells(result, policy))
 
 

@@ -14,6 +14,7 @@ ROWS_PER_SHEET = 1_048_575
 _BYTES_PER_SHEET = 2**30  # A part twice as large needs a kind of archive that not every spreadsheet opens.
 _CELL_LIMIT = 32_767
 _WIDTHS = {"questions": 50, "evidence": 70, "stop": 30, "notes": 30, "error": 50, "run_id": 28}
+_WIDTHS |= {"reasons": 70, "would_need": 70}
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
 # What XML cannot hold is written as `_x000D_`, and so is the start of any text that looks like that.
 _UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")

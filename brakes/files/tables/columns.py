@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from brakes.files.currencies import Currencies
-from brakes.files.items import BadRow, Reading, Row, ScanStore, checked_row
+from brakes.files.items import BadRow, ItemRow, Reading, Row, ScanStore, checked_row
 from brakes.files.opening import os_errors
+from brakes.files.tables.part_columns import PartColumn, part_columns, spellings_of
 from brakes.schemas.fact import Fact
+from brakes.schemas.lists import typed_list
+from brakes.schemas.names import list_of
 from brakes.schemas.policy import Policy, name_key
 from brakes.schemas.values import SPREADSHEET_ERRORS, as_text, is_missing, parse_value, tidy
 from brakes.wording import excerpt
@@ -24,6 +27,9 @@ _ID_KEYS = (
     *(owner + ending for owner in _OWNERS for ending in ("id", "no", "number", "ref", "reference")),
     *("ref", "reference", "refno", "referenceno", "referencenumber", "identifier", "uuid"),
 )
+# Where each row is a member, `id` may well be the member's own.
+_GROUPS = ("household", "family", "case", "application", "claim")
+_GROUP_KEYS = tuple(group + ending for ending in ("id", "no", "number", "ref", "reference", "") for group in _GROUPS)
 _TEXT_KEYS = {
     word + plural
     for word in ("text", "document", "note", "casenote", "letter", "statement", "comment", "narrative")
@@ -47,7 +53,11 @@ class Names:
         self.looked_up = looked_up
         self.scans = scans
         self.reading = reading
-        self.id_keys = (name_key(reading.id_column),) if reading.id_column else _ID_KEYS
+        self.id_keys: tuple[str, ...] = (name_key(reading.id_column),) if reading.id_column else _ID_KEYS
+        is_grouped = policy.lists and not reading.id_column
+        self.group_keys = tuple(key for key in _GROUP_KEYS if key not in policy.fact_by_key) if is_grouped else ()
+        self.id_keys += self.group_keys
+        self.parts = spellings_of(policy)
         self.text_keys = _TEXT_KEYS | set(map(name_key, reading.text_columns))
         self.currencies = Currencies(policy, reading.conventions)
         self.fact = lru_cache(maxsize=4096)(self._fact)
@@ -76,17 +86,26 @@ class Names:
     def _fact(self, name: str) -> str | None:
         """`Age (years)` is the fact `age` only if that is its unit, since `Income (monthly)` may be another thing."""
         facts = self.policy.fact_by_key
-        if (fact := facts.get(name_key(name))) or not (parts := _WITH_UNIT.fullmatch(name[:200])):
+        if (fact := self.policy.fact_named(name)) or not (parts := _WITH_UNIT.fullmatch(name[:200])):
             return fact
-        fact, unit = facts.get(name_key(parts[1])), name_key(parts[2])
-        return fact if fact and unit in ("yn", "yesno", name_key(self.policy.facts[fact].unit or "")) else None
+        fact = facts.get(name_key(parts[1]))
+        return fact if fact and _is_unit_of(parts[2], self.policy.facts[fact]) else None
 
     def count_known(self, cells: Sequence[object]) -> int:
         names = {tidy(cell) for cell in cells if isinstance(cell, str) and 0 < len(cell) < 200}
-        return sum(
-            bool(self.fact(name)) or name_key(name) in self.text_keys or name_key(name) in self.id_keys
-            for name in names
-        )
+        known = (self.text_keys, self.id_keys, *self.parts)
+        return sum(bool(self.fact(name)) or any(self.key(name) in keys for keys in known) for name in names)
+
+    def key(self, name: str) -> str:
+        """Its `name_key`, less a unit in brackets if that is the unit of the part that it names."""
+        if self.policy.lists and (split := _WITH_UNIT.fullmatch(name[:200])):
+            key = name_key(split[1])
+            for listed, part in (
+                [self.parts.in_full[key]] if key in self.parts.in_full else self.parts.bare.get(key, ())
+            ):
+                if _is_unit_of(split[2], self.policy.fact(f"{listed}.1.{part}")):
+                    return key
+        return name_key(name)
 
     def nearest(self, name: str, facts: Sequence[str]) -> str | None:
         """The one of these facts that the name is probably meant for."""
@@ -97,6 +116,10 @@ class Names:
         words = _words(name[:200])
         within = (fact for fact in facts if _covers(words, _words(fact)) or _covers(_words(fact), words))
         return next(within, None) if len(key) > 2 else None
+
+
+def _is_unit_of(words: str, fact: Fact) -> bool:
+    return name_key(words) in ("yn", "yesno", name_key(fact.unit or ""))
 
 
 def _covers(words: set[str], others: set[str]) -> bool:
@@ -110,12 +133,20 @@ def _words(name: str) -> set[str]:
 class Columns:
     """The role of each column. In a case's own `fields`, every name is a fact or is just kept."""
 
-    def __init__(self, header: Sequence[str], names: Names, *, fields_only: bool = False) -> None:
+    def __init__(
+        self, header: Sequence[str], names: Names, *, fields_only: bool = False, title: str | None = None
+    ) -> None:
+        """Only a table has a `title`, and only its rows can be the items of a list."""
         self.names = names
         self.fields_only = fields_only
         self.header = [tidy(name) for name in header]
         keys = ["" if fields_only else name_key(name) for name in self.header]
-        self.id_at = next((keys.index(key) for key in names.id_keys if key in keys), None)
+        self.parts: list[PartColumn] = []
+        if title is not None and names.policy.lists:
+            self.parts = part_columns(list(map(names.key, self.header)), title, names.policy, names.parts)
+        taken = {each.at for each in self.parts if each.part != "name"}
+        id_keys = (*names.group_keys, *names.id_keys) if self.parts else names.id_keys
+        self.id_at = next((keys.index(key) for key in id_keys if key in keys), None)
         self.facts: list[tuple[int, str, Fact]] = []
         self.texts: list[tuple[int, str]] = []
         self.others: list[tuple[int, str]] = []
@@ -124,8 +155,10 @@ class Columns:
         for at, (name, key) in enumerate(zip(self.header, keys, strict=True)):
             unique = f"{name} ({at + 1})" if name in seen else name
             seen.add(name)
+            if at in taken:
+                continue
             if fact := names.fact(name):
-                self.facts.append((at, fact, names.policy.facts[fact]))
+                self.facts.append((at, fact, names.policy.fact(fact)))
             elif key in _AS_OF_KEYS:
                 self.as_of_at = at
             elif key in names.text_keys:
@@ -142,16 +175,29 @@ class Columns:
     def fields(self, cells: Sequence[object]) -> dict[str, object]:
         """Raises ValueError naming every bad cell, so that one round of corrections is enough."""
         fields = {name: cells[at] for at, name in self.others}
-        conventions, mixed = self.names.reading.conventions, self.names.currencies.refusals
+        return self._read(self.facts, cells, fields)
+
+    def items(self, cells: Sequence[object]) -> dict[str, dict[str, object]]:
+        """The row's item of each list. A row that is an item of one list is not a blank item of another."""
+        items: dict[str, dict[str, object]] = {each.listed: {} for each in self.parts}
+        for key, value in self._read([(each.at, each.key, each.fact) for each in self.parts], cells, {}).items():
+            listed, _, part = key.partition(".")
+            items[listed][part] = value
+        return {listed: item for listed, item in items.items() if item} or items
+
+    def _read(
+        self, columns: Sequence[tuple[int, str, Fact]], cells: Sequence[object], fields: dict[str, object]
+    ) -> dict[str, object]:
+        conventions, currencies = self.names.reading.conventions, self.names.currencies
         faults = []
-        for at, name, fact in self.facts:
+        for at, name, fact in columns:
             try:
-                value = parse_value(fact, cells[at], conventions)
+                value = (typed_list if fact.of else parse_value)(fact, cells[at], conventions)
             except ValueError as error:
                 faults.append(f"{excerpt(self.header[at])}: {error}")
                 continue
-            if mixed and value is not None and name in mixed:
-                faults.append(f"{excerpt(self.header[at])}: {mixed[name]}")
+            if currencies.refusals and value is not None and (mixed := currencies.refusal(name)):
+                faults.append(f"{excerpt(self.header[at])}: {mixed}")
             if value is not None and fields.setdefault(name, value) != value:
                 faults.append(f"{name} is given twice, as {excerpt(str(fields[name]))} and as {excerpt(str(value))}")
         if faults:
@@ -185,13 +231,22 @@ class Columns:
             case = self.case(cells, case_id, default_id)
             if comments:
                 case["documents"] = [*case.get("documents", ()), {"name": "comments on cells", "text": comments}]
-            return checked_row(case, place)
+            row = checked_row(case, place)
+            if self.parts and isinstance(row, Row):
+                row = ItemRow(*row)
+                row.items = self.items(cells)
+            return row
         except ValueError as error:
             return BadRow(case_id, place, str(error))
 
     def absent_facts(self) -> list[str]:
-        present = {name for _, name, _ in self.facts}
+        present = {list_of(name) for _, name, _ in self.facts} | {each.listed for each in self.parts}
         return [name for name in self.names.policy.facts if name not in present]
+
+    def absent_parts(self) -> list[str]:
+        present, facts = {each.key for each in self.parts}, self.names.policy.facts
+        parts = (f"{each.listed}.{part}" for each in self.parts for part in facts[each.listed].of if part != "name")
+        return [part for part in dict.fromkeys(parts) if part not in present]
 
     def hints(self, sample: Sequence[Sequence[object]], only: Container[str] | None = None) -> Iterator[str]:
         """About columns that are ignored but look as if they were meant to be read."""

@@ -19,7 +19,9 @@ def delimited_source(path: Path, names: Names, label: str) -> Source:
     encoding = names.reading.encoding
     height = count_lines(path, encoding)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    tables = [Table(encodable(path), partial(_lines, path, encoding, mark), height, True) for mark in _SEPARATORS]
+    tables = [
+        Table(encodable(path), partial(_lines, path, encoding, mark), height, True, path.stem) for mark in _SEPARATORS
+    ]
     table, header = max(((table, find_header(table, names)) for table in tables), key=lambda pair: _fit(pair[1]))
     return table_source(table, header, names, label)
 

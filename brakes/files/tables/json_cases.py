@@ -13,6 +13,7 @@ from brakes.errors import InputError
 from brakes.files.items import BadRow, Item, Notice, Row, Source, checked_row, encodable
 from brakes.files.opening import FENCE, MEGABYTE, count_lines, open_text, os_errors
 from brakes.files.tables.columns import Columns, Names
+from brakes.schemas.names import name_key, part_by_key
 from brakes.wording import excerpt
 
 MAX_BYTES = 100 * MEGABYTE
@@ -149,6 +150,15 @@ def see_currencies(record: object, names: Names, place: str) -> None:
         for name, cell in cells.items() if isinstance(cells, dict) else ():
             if isinstance(cell, str) and (fact := names.fact(name)) in names.currencies.unstated:
                 names.currencies.see(str(fact), cell, place)
+            elif isinstance(cell, list) and (listed := names.fact(name)) in names.policy.lists:
+                _see_parts(str(listed), cell, names, place)
+
+
+def _see_parts(listed: str, items: list[object], names: Names, place: str) -> None:
+    parts = part_by_key(names.policy.lists[listed])
+    for key, cell in (pair for item in items if isinstance(item, dict) for pair in item.items()):
+        if isinstance(cell, str) and (part := f"{listed}.{parts.get(name_key(key))}") in names.currencies.unstated:
+            names.currencies.see(part, cell, place)
 
 
 class JsonCases:

@@ -31,6 +31,7 @@ class Table(NamedTuple):
     height: int
     # In text, a stray separator moves every later cell to the wrong column.
     cells_can_shift: bool
+    title: str  # the name of its sheet or file, which may be that of the list whose items it holds
     # What people have noted on a sheet's cells, by line.
     comments: Mapping[int, str] = {}
 
@@ -39,6 +40,10 @@ class Header(NamedTuple):
     known: int
     at: int
     top: list[TableLine]
+
+    @property
+    def cells(self) -> Sequence[object]:
+        return self.top[self.at][1] if self.top else ()
 
 
 def find_header(table: Table, names: Names) -> Header:
@@ -61,11 +66,11 @@ def table_source(table: Table, header: Header, names: Names, label: str) -> Sour
     if not header.top:
         raise InputError(f"{table.place}: is empty")
     if reading.columns:
-        columns = Columns(reading.columns, names)
+        columns = columns_of(table, reading.columns, names)
         # The option also renames the columns of a table that has a header.
         skip = header.at + 1 if header.known > 1 else 0
     elif header.known:
-        columns, skip = Columns([as_text(cell) for cell in header.top[header.at][1]], names), header.at + 1
+        columns, skip = columns_of(table, header.cells, names), header.at + 1
     else:
         raise InputError(_no_header(table, header, names))
     place = f"{table.place}:{header.top[max(skip - 1, 0)][0]}"
@@ -76,14 +81,22 @@ def table_source(table: Table, header: Header, names: Names, label: str) -> Sour
         if _filled(cells) >= max(2, _filled(columns.header)):
             notices.append(Notice(f"{table.place}:{line}", "this row is above the header, so it is not read"))
     header_cells = header.top[skip - 1][1] if skip else None
-    names.currencies.see_rows([each[:2] for each in columns.facts], islice(table.lines(), skip, None), table.place)
+    amounts = [*(each[:2] for each in columns.facts), *((each.at, each.key) for each in columns.parts)]
+    names.currencies.see_rows(amounts, islice(table.lines(), skip, None), table.place)
     padded = Counter(map(len, sample)).most_common(1)[0][0]
 
     def read() -> Iterator[Item]:
         yield from notices
         yield from _rows(table, islice(table.lines(), skip, None), columns, header_cells, padded, label)
 
-    return Source(max(table.height - skip, 1), read)
+    return Source(max(table.height - skip, 1), read, bool(columns.parts))
+
+
+def columns_of(table: Table, header: Sequence[object], names: Names) -> Columns:
+    try:
+        return Columns([as_text(cell) for cell in header], names, title=table.title)
+    except InputError as error:
+        raise InputError(f"{table.place}: {error}") from None
 
 
 def _filled(cells: Sequence[object]) -> int:
@@ -116,6 +129,9 @@ def _check(columns: Columns, sample: list[Sequence[object]], place: str) -> None
             raise InputError(f"{place}: has no column {wanted!r}" + suggest(wanted, filter(None, header)))
     if reading.columns and not any(len(cells) >= len(header) and not _filled(cells[len(header) :]) for cells in sample):
         raise InputError(f"{place}: has {counted(len(sample[0]), 'column')}, but --columns names {len(header)}")
+    if columns.parts and columns.id_at is None:
+        listed = columns.parts[0].listed
+        raise InputError(f"{place}: each row is one of the {listed}, so add a column `id` that says of which case")
     if reading.documents and columns.id_at is None:
         raise InputError(f"{place}: --documents finds each case's files by its id; name the column with --id-column")
 
@@ -123,6 +139,8 @@ def _check(columns: Columns, sample: list[Sequence[object]], place: str) -> None
 def _hints(columns: Columns, sample: list[Sequence[object]]) -> Iterator[str]:
     yield from columns.hints(sample)
     absent = [fact for fact in columns.absent_facts() if fact not in columns.names.looked_up]
+    if columns.names.policy.lists:  # Another table may hold the list, or the rest of each case.
+        absent = columns.absent_parts()
     if absent and not columns.texts and not columns.names.reading.documents:
         yield f"no column gives {excerpt(', '.join(absent), 160)}, and there are no documents to find that in"
 

@@ -12,7 +12,7 @@ from brakes.files.office.archive import open_archive
 from brakes.files.office.sheet_xml import Rewrites, SheetScanner
 from brakes.files.opening import MEGABYTE, os_errors
 from brakes.files.tables.columns import Names
-from brakes.files.tables.rows import UNCLEAR, Table, TableLine, find_header, table_source
+from brakes.files.tables.rows import UNCLEAR, Table, TableLine, columns_of, find_header, table_source
 from brakes.wording import suggest
 
 MAX_UNPACKED = 1_000 * MEGABYTE
@@ -20,10 +20,12 @@ MAX_UNPACKED = 1_000 * MEGABYTE
 
 def workbook_source(path: Path, names: Names, label: str) -> Source:
     """Reads the sheets that were asked for, or else the only one that has a header of known names."""
+    policy = names.policy
+    parts = [part for fact in policy.lists.values() for part in fact.of.values()]
     with os_errors(path), path.open("rb") as file:
         try:
             with open_archive(file, ".xlsx", MAX_UNPACKED) as archive, CalamineWorkbook.from_path(path) as workbook:
-                scanner = SheetScanner(archive, names.policy.facts.values())
+                scanner = SheetScanner(archive, [*policy.facts.values(), *parts])
                 tables = _tables(path, workbook, scanner, names.reading.sheets)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
@@ -31,19 +33,20 @@ def workbook_source(path: Path, names: Names, label: str) -> Source:
             raise InputError(f"{path}: is damaged, or is not a workbook; open it and save it again") from None
     headers = {name: find_header(table, names) for name, table in tables.items()}
     chosen = list(tables)
-    if not names.reading.sheets:
+    filled = [name for name, each in headers.items() if policy.lists and each.known > 1 and each.top[each.at + 1 :]]
+    listing = [name for name in filled if columns_of(tables[name], headers[name].cells, names).parts]
+    if listing and not names.reading.sheets:  # The sheets that hold lists go with the one that holds the cases, if any.
+        chosen = _only_one(path, [name for name in filled if name not in listing]) + listing
+    elif not names.reading.sheets:
         best = max(chosen, key=lambda name: (headers[name].known, bool(headers[name].top)))
         # One known name may be chance, as on a sheet of notes that explains each column.
         needed = min(2, headers[best].known)
         chosen = [name for name, each in headers.items() if each.known >= needed and len(each.top) > each.at + 1]
-        if len(chosen) > 1 and (needed or names.reading.columns):
-            listed = ", ".join(map(repr, chosen))
-            raise InputError(
-                f"{path}: the sheets {listed} could each hold the cases; pass --sheet for each one to read"
-            )
-        chosen = chosen[:1] or [best]
+        chosen = (_only_one(path, chosen) if needed or names.reading.columns else chosen[:1]) or [best]
     sources = [
-        table_source(tables[name], headers[name], names, label if len(chosen) == 1 else f"{label}-{name}")
+        table_source(
+            tables[name], headers[name], names, label if len(chosen) - len(listing) <= 1 else f"{label}-{name}"
+        )
         for name in chosen
     ]
     unread = [name for name, header in headers.items() if name not in chosen and len(header.top) > 1]
@@ -54,7 +57,14 @@ def workbook_source(path: Path, names: Names, label: str) -> Source:
         for source in sources:
             yield from source.read()
 
-    return Source(sum(source.estimate for source in sources), read)
+    return Source(sum(source.estimate for source in sources), read, any(each.has_item_rows for each in sources))
+
+
+def _only_one(path: Path, sheets: list[str]) -> list[str]:
+    if len(sheets) > 1:
+        listed = ", ".join(map(repr, sheets))
+        raise InputError(f"{path}: the sheets {listed} could each hold the cases; pass --sheet for each one to read")
+    return sheets
 
 
 def _tables(path: Path, workbook: CalamineWorkbook, scanner: SheetScanner, wanted: tuple[str, ...]) -> dict[str, Table]:
@@ -72,7 +82,7 @@ def _tables(path: Path, workbook: CalamineWorkbook, scanner: SheetScanner, wante
         rewrites = scanner.scan(name).rewrites
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         place = encodable(f"{path}[{name}]" if len(sheets) > 1 else path)
-        tables[name] = Table(place, partial(_lines, sheet, rewrites), sheet.height, False, scanner.comments(name))
+        tables[name] = Table(place, partial(_lines, sheet, rewrites), sheet.height, False, name, scanner.comments(name))
     return tables
 
 

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from brakes.errors import SetupError
@@ -9,6 +11,7 @@ from brakes.guard.contracts import Reply
 from brakes.guard.meter import Meter
 from brakes.guard.models.local import local_call
 from brakes.models.base import Material, Request, running_meter
+from brakes.models.embedded.items import ListReading, in_doubt
 from brakes.models.embedded.loading import Loaded, load, turn
 from brakes.models.embedded.prompts import Answer, Prompt
 from brakes.models.embedded.reading import Reading
@@ -17,6 +20,8 @@ from brakes.models.embedded.score import fitted
 from brakes.models.embedded.seeker import Seeker
 from brakes.models.embedded.statements import read_statements
 from brakes.models.embedded.validation import Judging
+from brakes.rules.lines import Line
+from brakes.rules.parts import Asked
 from brakes.schemas.handoffs import ResearchTask, ValidationTask
 
 SLICE = 1_500  # tokens that are run before the clock is looked at again
@@ -53,30 +58,38 @@ class EmbeddedModel:
         rejected, weights = {each.fact for each in task.rejected}, fitted(loaded.scores)
         statements = read_statements(material.lines)
         readings = {
-            name: Reading(_seeker(material, name, loaded, meter), statements, weights["shortlist"])
+            name: Reading(_seeker(material.asked[name], loaded, meter), statements, weights["shortlist"])
             for name in material.asked
-            if name not in rejected
+            if name not in rejected and not material.asked[name].fact.of
         }
 
+        def read(asked: Asked, lines: Sequence[Line]) -> Reading:
+            return Reading(_seeker(asked, loaded, meter), read_statements(lines), weights["shortlist"])
+
+        lists = {name: ListReading(each, material.lines, read) for name, each in material.asked.items() if each.fact.of}
+        work = [*readings.values(), *chain.from_iterable(lists.values())]
+
         def report(answers: Answers) -> dict[str, Any]:
-            for each in readings.values():
+            for each in work:
                 each.hear(answers)
                 each.weigh(weights[f"{each.kind}, alone"], weights[f"{each.kind}, among rivals"])
                 if loaded.scores == "base":
                     hold_back(each.candidates)
             meter.note(considered=[entry for each in readings.values() for entry in considered(each)])
+            slots = {name: in_doubt(slot_of(each)) if "." in name else slot_of(each) for name, each in readings.items()}
+            slots |= {name: each.slot(answers) for name, each in lists.items()}
             return {
-                "facts": {name: slot_of(readings[name]) if name in readings else [] for name in material.asked},
+                "facts": {name: slots.get(name, []) for name in material.asked},
                 "unread": [name for name, each in readings.items() if not answers.keys() >= set(each.further)],
             }
 
-        return list(readings.values()), report
+        return work, report
 
     def _validate(
         self, task: ValidationTask, material: Material, loaded: Loaded, meter: Meter
     ) -> tuple[Sequence[Judging], Callable[[Answers], dict[str, Any]]]:
         statements = read_statements(material.lines)
-        claims = [Judging(each, _seeker(material, each.fact, loaded, meter), statements) for each in task.claims]
+        claims = [Judging(each, _seeker(material.asked[each.fact], loaded, meter), statements) for each in task.claims]
         return claims, lambda answers: {"reviews": {each.claim.id: each.review(answers) for each in claims}}
 
     def _call(
@@ -111,12 +124,12 @@ class EmbeddedModel:
         return Reply(text, model=self.name)
 
 
-def _seeker(material: Material, fact: str, loaded: Loaded, meter: Meter) -> Seeker:
+def _seeker(asked: Asked, loaded: Loaded, meter: Meter) -> Seeker:
     def vector(text: str) -> Any:
         meter.check()  # Ranking a long file takes seconds.
         return loaded.meaning.vector(text)
 
-    return Seeker(material.asked[fact], vector)
+    return Seeker(replace(asked, name=asked.name.rpartition(".")[2]), vector)
 
 
 def _slices(sizes: dict[Prompt, int]) -> Iterator[list[Prompt]]:
