@@ -17,6 +17,7 @@ from brakes.files.results import xlsx
 
 BAD = BadRow("a2", "people.csv:3", "age: 'old' is not a number")
 HEADER = "id outcome adult earns_enough questions evidence stop notes error cost_usd run_id why_asked".split()  # noqa: SIM905
+HEADER += ["reasons", "would_need"]
 
 
 def decision(case_id="José", quote="I am 34", usd="0.00000025"):
@@ -54,9 +55,9 @@ def test_a_table_has_what_a_caseworker_needs(policy, name, cost):
     assert header == HEADER
     asked, quoted = "What is the income?", 'age: 34, "I am 34" (letter)'
     why = "annual_income: not stated"
-    assert good == ["José", "needs_input", "met", "unknown", asked, quoted, "", "", "", cost, "r1", why]
-    assert bad == ["a2", "error", *[""] * 6, "people.csv:3: age: 'old' is not a number", "", "", ""]
-    assert unpriced[-3] == "unknown"
+    assert good == ["José", "needs_input", "met", "unknown", asked, quoted, "", "", "", cost, "r1", why, "", ""]
+    assert bad == ["a2", "error", *[""] * 6, "people.csv:3: age: 'old' is not a number", *[""] * 5]
+    assert unpriced[-5] == "unknown"
     assert os.listdir() == [name]  # noqa: PTH208
 
 
