@@ -1,6 +1,6 @@
-"""False stops and savings of the loop detector on logged agent runs, and its cost.
+"""False stops and savings of `guard()` on logged agent runs, and the detector's cost.
 
-    python benchmarks/loops.py RUNS.jsonl.gz [--plot docs/loops.svg]
+    python benchmarks/loops.py RUNS.jsonl.gz [--sources NAME...] [--plot docs/loops.svg]
 
 A line is a run: `source`, `success` and `steps`. A step has `actor`, `kind`, `thought`, `action`, `observation` and
 `chars`. A false stop ends a successful run before its last step. A step costs the `chars` of all earlier steps. Saved
@@ -13,19 +13,19 @@ import json
 import re
 import time
 import tracemalloc
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate, cycle, islice, product
+from itertools import accumulate, cycle, islice
+from operator import add
 from pathlib import Path
 from statistics import fmean, median
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
-from brakes.guard import LoopDetector
-from brakes.guard.loops.detector import reaches, step_of
-from brakes.guard.loops.novelty import Memory, Novelty
-from brakes.guard.loops.strikes import Rules, Strikes
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langgraph.graph import END, START, StateGraph
+
+from brakes.guard import Budget, LoopDetector, Loops, guard, stop_of
 
 Step = dict[str, Any]
 # For each step in turn, whether the run should end there.
@@ -33,16 +33,10 @@ Rule = Callable[[list[Step]], Iterable[object]]
 
 PATIENCES = (0.5, 0.65, 0.75, 1, 1.25, 1.5, 2, 3)
 STEP_CAPS = (10, 15, 20, 25, 30, 34, 40, 60)
-GRID: dict[str, tuple[Any, ...]] = {
-    "new_result": (0.1, 0.2, 0.3),
-    "new_message": (0.4, 0.5, 0.6),
-    "rethinks": (2, 3),
-    "restatements": (2, 3),
-    "retries": (3, 4, 5),
-    "reruns": (6, 8, 12),
-}
-# Half of the 1% that is allowed, as a margin for runs unlike these.
-FALSE_STOPS_WHEN_CHOOSING = 0.005
+
+
+class Conversation(TypedDict):
+    messages: Annotated[list[BaseMessage], add]
 
 
 @dataclass
@@ -73,10 +67,10 @@ def load(path: Path) -> list[Run]:
     ]
 
 
-def score(runs: list[Run], verdicts: Iterable[Iterable[object]]) -> Scores:
+def score(rule: Rule, runs: list[Run]) -> Scores:
     scores: Scores = {}
-    for run, stops in zip(runs, verdicts, strict=True):
-        taken = next((number for number, stop in enumerate(stops, 1) if stop), len(run.steps))
+    for run in runs:
+        taken = next((number for number, stop in enumerate(rule(run.steps), 1) if stop), len(run.steps))
         source = scores.setdefault(run.source, Score())
         if run.success:
             source.successes += 1
@@ -87,24 +81,51 @@ def score(runs: list[Run], verdicts: Iterable[Iterable[object]]) -> Scores:
     return scores
 
 
-def apply(rule: Rule, runs: list[Run]) -> Scores:
-    return score(runs, (rule(run.steps) for run in runs))
-
-
-def figures(scores: Scores, without: str | None = None) -> tuple[float, float]:
+def figures(scores: Scores) -> tuple[float, float]:
     """The share of false stops, and the share saved."""
-    kept = [each for source, each in scores.items() if source != without]
+    kept = scores.values()
     false_stops = sum(each.false_stops for each in kept) / sum(each.successes for each in kept)
     return false_stops, fmean(each.saved / each.cost for each in kept if each.cost)
 
 
-def fields(step: Step) -> Step:
-    return {name: step[name] for name in ("actor", "action", "observation", "kind", "thought")}
+def detector(steps: list[Step]) -> Iterator[object]:
+    watching = LoopDetector()
+    fields = ("actor", "action", "observation", "kind", "thought")
+    return (watching.observe(**{name: step[name] for name in fields}) for step in steps)
 
 
-def detector(steps: list[Step], patience: float = 1) -> Iterator[object]:
-    watching = LoopDetector(patience=patience)
-    return (watching.observe(**fields(step)) for step in steps)
+def guarded(steps: list[Step], patience: float = 1) -> Iterator[bool]:
+    """The run as a graph: a node for each actor, one for tools, and an `invoke` for each turn of the user."""
+    script = [(number, *move) for number, step in enumerate(steps, 1) for move in moves(step)]
+    taken = 0
+
+    def play(_: Conversation) -> Conversation:
+        nonlocal taken
+        taken, _node, message = script.pop(0)
+        return {"messages": [message]}
+
+    def route(_: Conversation) -> str:
+        return script[0][1] if script else END
+
+    builder = StateGraph(Conversation).add_conditional_edges(START, route)
+    for node in {node for _, node, _ in script} - {END}:
+        builder.add_node(node, play).add_conditional_edges(node, route)
+    app = guard(builder.compile(), Budget(steps=10_000), loops=Loops(patience=patience))
+    while script:
+        if stop_of(app.invoke({"messages": [script.pop(0)[2]] if script[0][1] == END else []})):
+            return step_cap(steps, taken)
+    return iter(())
+
+
+def moves(step: Step) -> list[tuple[str, BaseMessage]]:
+    """The nodes that act out a step, and what each writes. The graph ends when it is the user's turn."""
+    if step["kind"] == "user":
+        return [(END, HumanMessage(step["action"]))]
+    if step["kind"] == "message":
+        return [(step["actor"], AIMessage(f"{step['action']} {step['observation']}".strip()))]
+    name, arguments = re.split(r"(?![\w.-])", step["action"], maxsplit=1)
+    call = AIMessage(step["thought"], tool_calls=[{"name": name, "args": {"input": arguments}, "id": "1"}])
+    return [(step["actor"], call), ("tools", ToolMessage(step["observation"], tool_call_id="1"))]
 
 
 def step_cap(steps: list[Step], cap: int) -> Iterator[bool]:
@@ -159,40 +180,6 @@ BASELINES: dict[str, Rule] = {
 }
 
 
-def novelties(steps: list[Step]) -> list[Novelty | None]:
-    """The part of the detector's work that no setting changes. A user's turn is None."""
-    memory, measured = Memory(), list[Novelty | None]()
-    for number, step in enumerate(steps, 1):
-        if step["kind"] == "user":
-            memory = Memory()
-            memory.hear(step["action"])
-        measured.append(None if step["kind"] == "user" else memory.measure(step_of(number, **fields(step))))
-    return measured
-
-
-def judged(measured: list[Novelty | None], rules: Rules) -> Iterator[bool]:
-    strikes = Strikes(rules)
-    for novelty in measured:
-        if novelty is None:
-            strikes = Strikes(rules)
-        verdict = novelty and strikes.judge(novelty)
-        yield bool(verdict and reaches(verdict, 1))
-
-
-def leave_one_source_out(runs: list[Run]) -> tuple[Scores, Counter[Rules]]:
-    """Each source's score under the settings that did best on the others, and how often each was chosen."""
-    measured = [novelties(run.steps) for run in runs]
-    grid = [Rules(**dict(zip(GRID, values, strict=True))) for values in product(*GRID.values())]
-    tried = {rules: score(runs, (judged(each, rules) for each in measured)) for rules in grid}
-
-    def merit(rules: Rules, source: str) -> tuple[float, float]:
-        false_stops, saved = figures(tried[rules], without=source)
-        return -max(false_stops, FALSE_STOPS_WHEN_CHOOSING), saved
-
-    chosen = {source: max(grid, key=partial(merit, source=source)) for source in tried[grid[0]]}
-    return {source: tried[rules][source] for source, rules in chosen.items()}, Counter(chosen.values())
-
-
 def report_cost(runs: list[Run]) -> None:
     """Over 10,000 steps of 4 kB, cut from the runs' own results."""
     text = " ".join(step["observation"] for run in runs for step in run.steps)
@@ -217,7 +204,7 @@ def report_cost(runs: list[Run]) -> None:
     tracemalloc.stop()
 
 
-def plot(runs: list[Run], held_out: Scores, path: Path) -> None:
+def plot(runs: list[Run], path: Path) -> None:
     import matplotlib.pyplot as plt
 
     def point(scores: Scores) -> tuple[float, float]:
@@ -234,15 +221,14 @@ def plot(runs: list[Run], held_out: Scores, path: Path) -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "loops"})
     figure, axes = plt.subplots(figsize=(8, 4.8), layout="constrained")
     curves: dict[str, tuple[str, list[Rule]]] = {
-        "Brakes, patience from 3 down to 0.5": ("#0b62a4", [partial(detector, patience=each) for each in PATIENCES]),
+        "guard(), patience from 3 down to 0.5": ("#0b62a4", [partial(guarded, patience=each) for each in PATIENCES]),
         "A step cap, from 60 down to 10": ("#8a8a8a", [partial(step_cap, cap=cap) for cap in STEP_CAPS]),
     }
     for label, (color, rules) in curves.items():
-        axes.plot(*zip(*(point(apply(rule, runs)) for rule in rules), strict=True), ".-", color=color, label=label)
-    mark("Default", apply(detector, runs), -9, marker="o", markersize=9, color="#0b62a4")
-    mark("Each source left out", held_out, 7, marker="D", fillstyle="none", color="#0b62a4")
+        axes.plot(*zip(*(point(score(rule, runs)) for rule in rules), strict=True), ".-", color=color, label=label)
+    mark("Default", score(guarded, runs), -9, marker="o", markersize=9, color="#0b62a4")
     for label, rule in BASELINES.items():
-        scores = apply(rule, runs)
+        scores = score(rule, runs)
         mark(label, scores, 7 if 0.01 < figures(scores)[0] < 0.1 else -7, marker="s", color="#b4500f")
     axes.axvline(1, color="#bbbbbb", linestyle=":", zorder=0)
     axes.set_xscale("symlog", linthresh=1, linscale=0.8)
@@ -257,25 +243,23 @@ def plot(runs: list[Run], held_out: Scores, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("runs", type=Path)
+    parser.add_argument("--sources", nargs="+", help="score only these")
     parser.add_argument("--plot", type=Path, help="where to draw false stops against savings")
     arguments = parser.parse_args()
-    runs = load(arguments.runs)
-    default, (held_out, chosen) = apply(detector, runs), leave_one_source_out(runs)
-    others = BASELINES | {f"Stop at {cap} steps": partial(step_cap, cap=cap) for cap in (25, 34)}
-    table = {"Brakes": default, "Brakes, each source left out": held_out}
+    runs = [run for run in load(arguments.runs) if not arguments.sources or run.source in arguments.sources]
+    caps = {f"Stop at {cap} steps": partial(step_cap, cap=cap) for cap in (25, 34)}
+    rules = {"guard()": guarded, "LoopDetector": detector, **BASELINES, **caps}
+    table = {name: score(rule, runs) for name, rule in rules.items()}
     print(f"{'Rule':30}False stops  Saved")
-    for name, scores in (table | {name: apply(rule, runs) for name, rule in others.items()}).items():
+    for name, scores in table.items():
         print("{:30}{:11.1%}{:7.1%}".format(name, *figures(scores)))
     print(f"\n{'Source':30}False stops  Saved")
-    for source, each in sorted(default.items()):
+    for source, each in sorted(table["guard()"].items()):
         saved = f"{each.saved / each.cost:.0%}" if each.cost else "-"
         print(f"{source:30}{f'{each.false_stops} of {each.successes}':>11}{saved:>7}")
-    print()
-    for rules, times in chosen.most_common():
-        print(f"Chosen for {times} of {len(held_out)}: {asdict(rules)}{' (default)' if rules == Rules() else ''}")
     report_cost(runs)
     if arguments.plot:
-        plot(runs, held_out, arguments.plot)
+        plot(runs, arguments.plot)
 
 
 if __name__ == "__main__":
