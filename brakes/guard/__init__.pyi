@@ -16,8 +16,8 @@ from .gates.breaker import Breaker as Breaker
 from .gates.rate import RateLimit as RateLimit
 from .gates.spend import SpendCap as SpendCap
 from .loops.detector import LoopDetector as LoopDetector
-from .loops.state import fingerprint as fingerprint
 from .loops.tracker import ProgressTracker as ProgressTracker
+from .loops.tracker import fingerprint as fingerprint
 from .loops.watcher import Loops as Loops
 from .meter import Meter as Meter
 from .meter import current_meter as current_meter

@@ -1,6 +1,5 @@
-"""Tell a run that is going round in circles from one that repeats itself for good reason."""
+"""Tell a run that is going round in circles from one that repeats itself for good reason.
 
-from brakes.guard.loops.state import fingerprint
-from brakes.guard.loops.tracker import ProgressTracker
-
-__all__ = ["ProgressTracker", "fingerprint"]
+`detector` judges the words of each step, by the measures in `novelty` and the rules in `strikes`. `watcher` gives it a
+graph's steps, and stops the graph only if its `data`, `counters` and `items` stand still too.
+"""

@@ -3,24 +3,18 @@
 import re
 from collections import deque
 from collections.abc import Collection
-from itertools import islice
 
 from brakes.errors import SetupError
-from brakes.guard.loops.explain import Reason, explain, one_round
-from brakes.guard.loops.novelty import NEIGHBOURS, Memory, Novelty, Step
-from brakes.guard.loops.strikes import Rules, Strike, Strikes, Verdict
+from brakes.guard.loops.explain import explain, one_round
+from brakes.guard.loops.novelty import Memory, Move, shortened
+from brakes.guard.loops.strikes import Strikes, Verdict
 from brakes.guard.stop import Stop
 from brakes.wording import excerpt, suggest
 
 KINDS = ("tool", "message", "user")
-# How many of the latest steps a Stop can name, and how much of each is kept for it.
-TRAIL_STEPS = 256
-TRAIL_CHARACTERS = 400
-WARNING_AT = 2 / 3
-
-_RULES = Rules()
-_TOOL_NAME = re.compile(r"[\w.-]*")
-_REASONS: dict[Strike, Reason] = dict.fromkeys((Strike.RETRY, Strike.RESTATEMENT, Strike.STANDSTILL), "no_progress")
+NAMED_STEPS = 256  # the most that a Stop lists
+UNREAD_STEPS = 64
+WARNING_AT = 2 / 3  # of the patience
 
 
 class LoopDetector:
@@ -37,8 +31,7 @@ class LoopDetector:
     def __init__(self, *, polling: Collection[str] = (), patience: float = 1) -> None:
         self._polling, self._patience = names(polling), checked_patience(patience)
         self.warning: Stop | None = None
-        self._count = 0
-        self._judge = Judge()
+        self._count, self._judge = 0, Judge()
 
     def observe(
         self, *, actor: str, action: str = "", observation: str = "", kind: str = "tool", thought: str = ""
@@ -54,84 +47,57 @@ class LoopDetector:
         """
         if kind not in KINDS:
             raise SetupError(f"kind: {kind!r} is not a kind of step{suggest(str(kind), KINDS)}")
-        self._count += 1
-        step = step_of(self._count, actor, action, observation, kind, thought)
-        tool = _TOOL_NAME.match(step.action) if kind == "tool" and self._polling else None
-        verdict = self._judge.take(step, excused=actor in self._polling or bool(tool and tool[0] in self._polling))
-        self.warning = (
-            self._judge.explain(verdict) if verdict and reaches(verdict, self._patience * WARNING_AT) else None
+        self._count, self.warning = self._count + 1, None
+        said, result, reason = ("" if text is None else shortened(str(text)) for text in (action, observation, thought))
+        if kind != "tool":
+            said, result = f"{said} {result}".strip(), ""
+        if kind == "user":
+            self._judge = Judge(said)
+            return None
+        polls = actor in self._polling or (
+            kind == "tool" and re.split(r"[^\w.-]", said, maxsplit=1)[0] in self._polling
         )
-        return self.warning if verdict and reaches(verdict, self._patience) else None
+        verdict = self._judge.take(Move([actor], [self._count], kind, said, result, reason), is_progress=polls)
+        if verdict and verdict.reaches(self._patience * WARNING_AT):
+            self.warning = self._judge.explain(verdict)
+        return self.warning if verdict and verdict.reaches(self._patience) else None
 
 
 class Judge:
-    """The detector itself, for steps that are already in its own form."""
+    """Judges the moves that follow one request of a user."""
 
-    def __init__(self) -> None:
-        self._start_afresh()
+    def __init__(self, request: str = "") -> None:
+        self._memory, self.strikes = Memory(request), Strikes()
+        self._unread: deque[tuple[Move, bool]] = deque(maxlen=UNREAD_STEPS)
+        self._trail: deque[Move] = deque(maxlen=NAMED_STEPS)
 
-    def _start_afresh(self) -> None:
-        self._memory, self._strikes = Memory(), Strikes(_RULES)
-        self._unread: deque[Step] = deque(maxlen=NEIGHBOURS)
-        self._trail: deque[Step] = deque(maxlen=TRAIL_STEPS)
-
-    def take(self, step: Step, *, excused: bool = False) -> Verdict | None:
-        """An excused step is known to be progress. It is read only if a step that may be a repeat follows soon."""
-        if step.kind == "user":
-            self._start_afresh()
-            self._memory.hear(step.action)
-            return None
-        if excused:
-            self._unread.append(step)
-            self._strikes.clear()
+    def take(self, move: Move, *, is_progress: bool, can_wait: bool = False) -> Verdict | None:
+        """A move that is progress, or too new to be a strike, is read only when one that may be a repeat follows."""
+        self._unread.append((move, is_progress))
+        if (is_progress or can_wait) and not self.strikes.are_pending:
             return None
         while self._unread:
-            self._measure(self._unread.popleft())
-        return self._strikes.judge(self._measure(step))
+            move, is_progress = self._unread.popleft()
+            self._trail.append(Move(move.actors, move.numbers, move.kind, move.action[:400], move.observation[:400]))
+            verdict = self.strikes.judge(self._memory.measure(move))
+            if is_progress:
+                self.strikes.clear()
+        return None if is_progress else verdict
 
-    def pardon(self) -> None:
-        """The last step turned out to be progress."""
-        self._strikes.clear()
-
-    def _measure(self, step: Step) -> Novelty:
-        action, observation = step.action[:TRAIL_CHARACTERS], step.observation[:TRAIL_CHARACTERS]
-        self._trail.append(Step(step.actors, step.numbers, step.kind, action, observation))
-        return self._memory.measure(step)
-
-    @property
-    def is_suspicious(self) -> bool:
-        return self._strikes.are_pending
-
-    def actors_in(self, verdict: Verdict) -> set[str]:
-        return {actor for step in self._steps_of(verdict) for actor in step.actors}
-
-    def _steps_of(self, verdict: Verdict) -> list[Step]:
-        return list(islice(self._trail, max(0, len(self._trail) - verdict.span), None))
+    def actors_in(self, verdict: Verdict) -> list[str]:
+        return [actor for move in list(self._trail)[-verdict.span :] for actor in move.actors]
 
     def explain(self, verdict: Verdict) -> Stop:
-        steps = self._steps_of(verdict)
-        last = steps[-1]
-        actors = one_round([actor for step in steps for actor in step.actors])
-        # A round starts where the run entered the loop.
-        entry = actors.index(next(actor for step in self._trail for actor in step.actors if actor in actors))
+        last, actors = self._trail[-1], one_round(self.actors_in(verdict))
+        route = [actor for move in self._trail for actor in move.actors]
+        rounds = (route[at : at + len(actors)] for at in range(len(route)))
         return explain(
-            _REASONS.get(verdict.strike, "loop"),
-            verdict.strike.value,
-            actors=actors[entry:] + actors[:entry],
-            steps=[number for step in steps for number in step.numbers],
+            verdict.strike.reason,
+            verdict.strike.cause,
+            actors=next((first for first in rounds if sorted(first) == sorted(actors)), actors),
+            steps=[number for move in list(self._trail)[-verdict.span :] for number in move.numbers],
             repeated=f"{excerpt(last.action, 80)} => {last.observation}" if last.observation else last.action,
         )
-
-
-def step_of(number: int, actor: str, action: object, observation: object, kind: str, thought: object) -> Step:
-    said, result, reasoning = ("" if text is None else str(text) for text in (action, observation, thought))
-    if kind != "tool":
-        said, result = f"{said} {result}".strip(), ""
-    return Step((actor,), (number,), kind, said, result, reasoning)
-
-
-def reaches(verdict: Verdict, patience: float) -> bool:
-    return verdict.spent >= patience - 1e-9  # Thirds do not add up exactly.
 
 
 def names(given: Collection[str]) -> frozenset[str]:

@@ -1,34 +1,33 @@
 """Measure how much of a step is new. What to make of the measures is decided in strikes.py."""
 
+import re
 from collections import deque
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import ne
 from typing import NamedTuple
 
-from brakes.guard.loops.text import Reading, read
+from brakes.guard.loops.noise import without_noise
 
-# Each memory holds one to two times its limit, so that a long run costs no more than a short one.
-STEP_LIMIT = 5_000
-PHRASE_LIMIT = 4_000
-# How many recent steps each one is compared with word by word. A text of many words is compared with half.
-NEIGHBOURS = 8
-LONG_TEXT = 300
-# How many known words, and how many new ones, can be the values in an otherwise unchanged action.
-SLOTS = 2
-SUBSTITUTIONS = 8
+# How much is remembered, so that a long run costs no more than a short one.
+STEPS, PHRASES = 5_000, 4_000
+NEIGHBOURS = 8  # recent steps that each one is compared with, word by word
+SLOTS = 2  # words that can be the values in an otherwise unchanged action
+NEW_SLOTS = 8  # the same, if the words are new to the run
+
+words_of = re.compile(r"[^\W_]+").findall
 
 
-class Step(NamedTuple):
+class Move(NamedTuple):
+    """What was done in one step. In a graph, a tool call has two actors: the agent, then the node that runs tools."""
+
     actors: Sequence[str]
-    """Those who took part, in order. A tool call in a graph takes two: the agent, then the node that runs tools."""
     numbers: Sequence[int]
     kind: str
     action: str
     observation: str = ""
     thought: str = ""
-    context: Hashable = None
-    """Anything else that must be the same for two steps to be the same."""
+    data: int = 0  # a hash of whatever else must be the same for two moves to be the same
 
 
 @dataclass(slots=True)
@@ -37,148 +36,113 @@ class Novelty:
 
     actor: str
     is_message: bool
-    period: int
-    """How many steps ago the very same step was taken, or 0."""
+    period: int  # how many steps ago the very same move was made, or 0
     words: int
     new_words: int
     new_phrases: int
     action_share: float
     result_share: float
-    new_thought_phrases: int
-    thought_share: float
+    new_thought: bool
     new_number: bool
-    new_result: bool
-    """A known action had a result that has not been seen."""
-    next_item: bool
-    """A known action has other values in its slots."""
-    overlap: float
-    """The part of an action's words that one of its actor's recent actions had too."""
-    growth: int
-    """How many words longer an action is than its actor's last."""
-    nested: bool
-    """An action only adds words to its actor's last, or only drops some."""
+    new_result: bool  # a known action had a result that has not been seen
+    next_item: bool  # a known action has other values in its slots
+    overlap: float  # the part of an action's words that one of its actor's recent actions had too
+    growth: int  # how many words longer an action is than its actor's last
+    nested: bool  # an action only adds words to its actor's last, or only drops some
 
 
 class Recent:
-    """A set that forgets what it has not been shown for a while."""
+    """A set of hashes that forgets what it has not been shown for a while."""
 
-    __slots__ = ("_limit", "_newer", "_older")
-
-    def __init__(self, limit: int) -> None:
-        self._limit = limit
+    def __init__(self) -> None:
         self._newer: set[int] = set()
         self._older: set[int] = set()
 
-    def __contains__(self, item: int) -> bool:
+    def __contains__(self, item: object) -> bool:
         return item in self._newer or item in self._older
 
-    def is_new(self, item: int) -> bool:
-        """Learn one item."""
-        if item in self._newer:
-            return False
-        self._newer.add(item)
-        new = item not in self._older
-        self._make_room()
-        return new
-
-    def learn(self, items: set[int]) -> set[int]:
-        """Those of the items that are new."""
-        new = items - self._newer
-        self._newer |= new
-        if self._older:
-            new -= self._older
-        self._make_room()
-        return new
-
-    def _make_room(self) -> None:
-        if len(self._newer) > self._limit:
+    def learn(self, items: Iterable[object]) -> set[int]:
+        """The hashes of those items that are new."""
+        unseen = set(map(hash, items)) - self._newer
+        self._newer |= unseen
+        new = unseen - self._older
+        if len(self._newer) > PHRASES:
             self._older, self._newer = self._newer, set()
+        return new
 
 
 class Memory:
     """What a run has done and said since its user last spoke."""
 
-    def __init__(self) -> None:
+    def __init__(self, request: str = "") -> None:
         self._count = 0
-        self._taken_at: dict[int, int] = {}
-        self._taken_earlier_at: dict[int, int] = {}
-        self._marks = Recent(PHRASE_LIMIT)
-        self._actions, self._results, self._thoughts = Recent(PHRASE_LIMIT), Recent(PHRASE_LIMIT), Recent(PHRASE_LIMIT)
-        self._words = Recent(PHRASE_LIMIT)
-        self._neighbours: deque[tuple[str, list[bytes], set[int]]] = deque(maxlen=NEIGHBOURS)
+        self._made_at: dict[int, int] = {}
+        self._words, self._given_ids, self._texts = Recent(), Recent(), Recent()
+        self._actions, self._results, self._thoughts = Recent(), Recent(), Recent()
+        self._neighbours: deque[tuple[str, list[str], set[str]]] = deque(maxlen=NEIGHBOURS)
+        self._given_ids.learn(without_noise(request, "result")[1])
 
-    def hear(self, text: str) -> None:
-        """A user's words, from which later steps may take ids."""
-        self._marks.learn(set(map(hash, read(text).ids)))
-
-    def measure(self, step: Step) -> Novelty:
-        actor = step.actors[-1]
-        action, result = read(step.action, is_call=step.kind == "tool"), read(step.observation, is_result=True)
-        said, words = action.words, set(map(hash, action.words))
+    def measure(self, move: Move) -> Novelty:
+        actor = move.actors[-1]
+        action, _ = without_noise(move.action, move.kind, self._given_ids)
+        result, ids = without_noise(move.observation, "result")
+        self._given_ids.learn(ids)
+        said = words_of(action)
+        words, asked, answered = set(said), tuple(action.split()), tuple(result.split())
         new_words = self._words.learn(words)
-        new_phrases, action_share = _learn(self._actions, said)
-        new_thoughts, thought_share = _learn(self._thoughts, read(step.thought).words)
-        period = self._period(hash((actor, action.digest, result.digest, step.context)))
-        asked, answered = hash(("action", action.digest)), hash(("result", result.digest))
-        unseen = self._marks.learn({asked, answered, *map(hash, action.numbers + result.numbers)})
-        took_an_id = bool(action.ids or result.ids) and self._takes_up_an_id(action, result)
-        overlap, resembles, last = self._compare(actor, said, words)
+        new_phrases, action_share = _learn_phrases(self._actions, said)
+        new_thoughts, thought_share = _learn_phrases(self._thoughts, words_of(without_noise(move.thought, "")[0]))
+        result_share = _learn_phrases(self._results, found)[1] if (found := words_of(result)) else action_share
+        is_new_action, is_new_result = self._texts.learn([("asked", asked)]), self._texts.learn([answered])
+        own = [(other, its_words) for author, other, its_words in self._neighbours if author == actor]
+        last = own[-1][0] if own else []
+        is_next_item = is_new_action and (self._fills_slots(said, words) or _adds_values(said, new_words, new_phrases))
         self._neighbours.append((actor, said, words))
         return Novelty(
             actor=actor,
-            is_message=step.kind != "tool",
-            period=0 if took_an_id else period,
+            is_message=move.kind != "tool",
+            period=self._period(hash((actor, asked, answered, move.data))),
             words=len(said),
             new_words=len(new_words),
             new_phrases=len(new_phrases),
             action_share=action_share,
-            result_share=_learn(self._results, result.words)[1] if result.words else action_share,
-            new_thought_phrases=len(new_thoughts),
-            thought_share=thought_share,
-            new_number=bool(unseen - {asked, answered}),
-            new_result=answered in unseen and asked not in unseen,
-            next_item=took_an_id or (asked in unseen and (resembles or _substitutes(said, new_words, new_phrases))),
-            overlap=overlap,
+            result_share=result_share,
+            new_thought=thought_share > 0.5 and len(new_thoughts) > 3,
+            new_number=bool(self._texts.learn(re.findall(r"\d+", f"{action} {result}"))),
+            new_result=bool(is_new_result and not is_new_action),
+            next_item=bool(is_next_item),
+            overlap=max((len(words & its_words) for _, its_words in own), default=0) / max(1, len(words)),
             growth=len(said) - len(last),
-            nested=bool(last) and len(said) != len(last) and _is_nested(said, last),
+            nested=bool(last) and _is_nested(said, last),
         )
 
-    def _compare(self, actor: str, said: list[bytes], words: set[int]) -> tuple[float, bool, list[bytes]]:
-        """The overlap, whether a recent action differs in only a slot or two, and the actor's last action."""
-        most, resembles, last = 0, False, []
-        compared = NEIGHBOURS if len(said) < LONG_TEXT else NEIGHBOURS // 2
-        for author, other, its_words in list(self._neighbours)[-compared:]:
-            shared = len(words & its_words)
-            if author == actor:
-                most, last = max(most, shared), other
-            if not resembles and len(other) == len(said) and len(words) - shared <= SLOTS:
-                resembles = its_words != words and sum(map(ne, other, said)) <= SLOTS
-        return most / max(1, len(words)), resembles, last
+    def _fills_slots(self, said: list[str], words: set[str]) -> bool:
+        alike = (other for _, other, its_words in self._neighbours if len(other) == len(said) and its_words != words)
+        return any(sum(map(ne, other, said)) <= SLOTS for other in alike)
 
     def _period(self, key: int) -> int:
         self._count += 1
-        before = self._taken_at.get(key) or self._taken_earlier_at.get(key)
-        self._taken_at[key] = self._count
-        if len(self._taken_at) > STEP_LIMIT:
-            self._taken_earlier_at, self._taken_at = self._taken_at, {}
-        return self._count - before if before else 0
-
-    def _takes_up_an_id(self, action: Reading, result: Reading) -> bool:
-        """An id that an action makes up is noise. One that it was given, or that names an item, is its subject."""
-        taken = [found for found, names_an_item in action.ids.items() if names_an_item or hash(found) in self._marks]
-        used = self._marks.learn({hash((found,)) for found in action.ids}) if action.ids else ()
-        if result.ids:
-            self._marks.learn(set(map(hash, result.ids)))
-        return any(hash((found,)) in used for found in taken)
+        before = self._made_at.pop(key, self._count)
+        self._made_at[key] = self._count
+        if len(self._made_at) > STEPS:
+            del self._made_at[next(iter(self._made_at))]
+        return self._count - before
 
 
-def _phrases(words: list[bytes]) -> Iterable[int]:
-    if len(words) < 3:
-        return [hash(tuple(words))] if words else []
-    return map(hash, zip(words, words[1:], words[2:], strict=False))
+def shortened(text: str, limit: int = 8_000) -> str:
+    """Both ends of a long text, with a hash of the rest. The rest is hashed in pieces, so that it is never copied."""
+    if len(text) <= limit:
+        return text
+    piece = limit // 2
+    rest = hash(tuple(hash(text[at : min(at + piece, len(text) - piece)]) for at in range(piece, len(text), piece)))
+    return f"{text[:piece]} {rest} {text[-piece:]}"
 
 
-def _learn(memory: Recent, words: list[bytes]) -> tuple[set[int], float]:
+def _phrases(words: list[str]) -> list[tuple[str, ...]]:
+    return [tuple(words)] if 0 < len(words) < 3 else list(zip(words, words[1:], words[2:], strict=False))
+
+
+def _learn_phrases(memory: Recent, words: list[str]) -> tuple[set[int], float]:
     """The new phrases, and their share."""
     if not words:
         return set(), 0
@@ -187,16 +151,16 @@ def _learn(memory: Recent, words: list[bytes]) -> tuple[set[int], float]:
     return new, len(new) / len(phrases)
 
 
-def _substitutes(said: list[bytes], new_words: set[int], new_phrases: set[int]) -> bool:
+def _adds_values(said: list[str], new_words: set[int], new_phrases: set[int]) -> bool:
     """New words were dropped into known phrases. Rewording also puts known words in a new order."""
-    if not 0 < len(new_words) <= SUBSTITUTIONS:
+    if not 0 < len(new_words) <= NEW_SLOTS:
         return False
     # A short word such as "as" or "it" is only glue.
-    is_new = [hash(word) in new_words and not (len(word) < 3 and word.isalpha()) for word in said]
-    return all(any(is_new[at : at + 3]) for at, phrase in enumerate(_phrases(said)) if phrase in new_phrases)
+    values = {word for word in said if hash(word) in new_words and not (len(word) < 3 and word.isalpha())}
+    return all(values.intersection(phrase) for phrase in _phrases(said) if hash(phrase) in new_phrases)
 
 
-def _is_nested(one: list[bytes], other: list[bytes]) -> bool:
+def _is_nested(one: list[str], other: list[str]) -> bool:
     """The longer has the shorter's words in the same order, and others that the shorter lacks."""
     shorter, longer = sorted((one, other), key=len)
     rest = iter(longer)

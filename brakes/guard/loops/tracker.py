@@ -1,12 +1,41 @@
-"""Loop and progress checks for a graph that knows what its own progress is."""
+"""The state hash, and loop checks for a graph that knows what its own progress is."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from uuid import UUID
+
+from xxhash import xxh3_64_hexdigest
 
 from brakes.guard.loops.explain import explain
-from brakes.guard.loops.state import fingerprint
+from brakes.guard.loops.noise import UUID_PATTERN, is_noise, names_an_item
+from brakes.guard.state import fields_of
 from brakes.guard.stop import Stop
 from brakes.wording import counted
+
+_UUID = re.compile(rf"{UUID_PATTERN}|\A[0-9a-f]{{12}}4[0-9a-f]{{19}}\Z", re.IGNORECASE)
+
+
+def fingerprint(state: object) -> str:
+    """16 hex digits, equal in any process for states that differ only in counters, ids, timestamps and key order.
+
+    Counters, ids and timestamps are known by their keys, such as `attempt`, `run_id` and `updated_at`. UUIDs are also
+    left out of texts. Every other value counts.
+    """
+    return xxh3_64_hexdigest(_canonical(state, "").encode(errors="replace"))
+
+
+def _canonical(value: object, key: str) -> str:
+    if isinstance(value, str | UUID):
+        return repr(str(value) if names_an_item(key) else _UUID.sub("#", str(value)))
+    if (fields := fields_of(value)) is not None:
+        kept = {name: part for name, part in fields.items() if not is_noise(str(name), part)}
+        return f"{{{','.join(sorted(f'{name!r}:{_canonical(part, str(name))}' for name, part in kept.items()))}}}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(_canonical(part, key) for part in value)}]"
+    if isinstance(value, set | frozenset):
+        return f"<{','.join(sorted(_canonical(part, key) for part in value))}>"
+    return repr(value.tolist() if hasattr(value, "tolist") else value)  # An array's repr leaves out its middle.
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,23 @@
 """Watch a graph's steps for loops."""
 
 from bisect import insort
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from threading import RLock
+from typing import Any
 
-from brakes.guard.loops.backlog import Backlog
-from brakes.guard.loops.detector import WARNING_AT, checked_patience, names, reaches
+from brakes.guard.loops.counters import Counters
+from brakes.guard.loops.data import Data
+from brakes.guard.loops.detector import WARNING_AT, Judge, checked_patience, names
 from brakes.guard.loops.goal import Goal
-from brakes.guard.loops.messages import Talk, is_message, without_recap
-from brakes.guard.loops.novelty import Step
-from brakes.guard.loops.scope import Scope, Values
-from brakes.guard.loops.strikes import Verdict
-from brakes.guard.loops.updates import CONTAINERS, added_to, values_of, writes_of
-from brakes.guard.loops.work import Requests, Worklists
+from brakes.guard.loops.items import Lists, Requests
+from brakes.guard.loops.noise import without_noise
+from brakes.guard.loops.novelty import Move, Recent, shortened
+from brakes.guard.loops.strikes import PARAGRAPH, Verdict
+from brakes.guard.loops.tracker import fingerprint
+from brakes.guard.loops.writes import Writes, as_text, split_summary
+from brakes.guard.state import is_conversation
 from brakes.guard.stop import Stop
 
 
@@ -48,39 +51,36 @@ class LoopWatcher:
     """
 
     def __init__(
-        self,
-        options: Loops,
-        warn: Callable[[Stop], object],
-        outer: "LoopWatcher | None" = None,
-        caller: str | None = None,
+        self, options: Loops, warn: Callable[[Stop], object], outer: "LoopWatcher | None" = None, caller: str = ""
     ) -> None:
-        self._options, self._warn, self._is_top = options, warn, outer is None
-        self._numbers: Iterator[int] = outer._numbers if outer else count(1)
-        self._is_polled: bool = outer is not None and (outer._is_polled or caller in options.polling)
-        self._lock = RLock()
-        self._scope, self._backlog, self._requests, self._worklists = Scope(), Backlog(), Requests(), Worklists()
-        self._goal: Goal | None = None
-        self._superstep: int | None = None
         self.warning: Stop | None = None
-        self._warned_at: int | None = None
-        self._verdict: Verdict | None = None
-        self._in_doubt = False
-        self._inputs: dict[str, Values] = {}
-        self._sizes: dict[str, dict[Hashable, int]] = {}
-        """Of the containers in each node's last input."""
-        self._data: Hashable = None
-        self._snapshots: dict[Hashable, int] = {}
-        self._changes_unseen = False
-        """The state has been found to change in ways that the updates do not show, so each step takes a snapshot."""
+        self._options, self._warn, self._is_top, self._lock = options, warn, outer is None, RLock()
+        self._count: Iterator[int] = outer._count if outer else count(1)
+        self._is_polled: bool = outer is not None and (outer._is_polled or caller in options.polling)
+        self._judge, self._data, self._counters = Judge(), Data(), Counters()
+        self._requests, self._lists, self._words, self._seen = Requests(), Lists(), Recent(), Recent()
+        self._goal: Goal | None = None
+        self._superstep = self._warned_at = -1
+        self._nodes: set[str] = set()  # of this superstep
+        self._verdict: Verdict | None = None  # on the last move, if it calls for a warning
+        self._is_due = self._calls_tools = False
+        self._start_move()
+
+    def _start_move(self) -> None:
+        self._route: list[str] = []
+        self._numbers: list[int] = []
+        self._writes = Writes()
+        self._named: list[tuple[str, object]] = []  # what was written to the keys in `progress`
 
     def starting(self, node: str, state: object, superstep: int, *, by_send: bool = False) -> Stop | None:
+        """The Stop, if the node should not run."""
         with self._lock:
-            warned, number = self.warning, next(self._numbers)
-            stop = (
-                None
-                if superstep == self._superstep and node in self._inputs
-                else self._start(node, values_of(state), superstep, number)
-            )
+            warned = self.warning
+            if not by_send:
+                self._data.see(state)
+            if superstep != self._superstep:
+                self._start_superstep(node, superstep)
+            stop = self._start_node(node, next(self._count))
             if by_send:
                 self._requests.add(node, state, superstep)
             warning = None if warned else self.warning
@@ -94,117 +94,105 @@ class LoopWatcher:
         """The node has sent a prompt to a model, arguments to a tool, or a request to a server."""
         with self._lock:
             self._requests.add(node, request, self._superstep)
-            self._scope.called_out()
+            self._counters.sent()
 
-    def finished(self, node: str, update: object, superstep: int) -> None:
+    def finished(self, node: str, writes: Sequence[tuple[str, Any]], superstep: int) -> None:
         with self._lock:
             if superstep != self._superstep:
                 return
-            values, sizes, writes = self._inputs[node], self._sizes[node], writes_of(update)
-            whole = len(writes) >= len(values)
+            data = self._data
             for key, value in writes:
-                before, length = values.get(key), sizes.get(key, 0)
-                news, recap = without_recap(value, before) if type(value) is list else (value, "")
-                if (
-                    recap
-                ):  # However it is worded, it is the graph's own history, and so is the prompt that asked for it.
-                    self._requests.recapped(node, recap)
-                if news is value or news:
-                    self._scope.write(node, key, news, before, length, whole=whole)
-                if self._goal and key in self._options.progress:
-                    self._goal.written.append((key, added_to(before, length, value) or value))
+                if key in self._options.progress:
+                    self._named.append((key, data.added(key, value) or value))
+                news, summary = split_summary(value, data.values.get(key)) if is_conversation(value) else (value, "")
+                if summary:  # However it is worded, it is the graph's own history, as is the prompt that asked for it.
+                    self._requests.rounds.pop(node, None)
+                    self._requests.own_words.append(summary)
+                data.write(self._writes, node, key, news, whole=len(writes) >= len(data.values))
 
-    def _begin(self, values: Values) -> None:
-        keys = self._options.progress
-        if keys and (self._is_top or any(key in values for key in keys)):
-            self._goal = Goal(keys, self._options.patience)
-        request = Talk()
-        for value in values.values():
-            if isinstance(value, list) and value and is_message(value[-1]):
-                request.hear(value[-1])
-        if request.said:
-            self._backlog.put_off(Step((), (), "user", request.said[-1]), excused=False)
+    def _start_superstep(self, node: str, superstep: int) -> None:
+        state, keys, writes = self._data.values, self._options.progress, self._writes
+        if self._superstep < 0:
+            self._judge = Judge(shortened(as_text([value[-1] for value in state.values() if is_conversation(value)])))
+            if keys and (self._is_top or any(key in state for key in keys)):
+                self._goal = Goal(keys, self._options.patience)
+        self._superstep, self._nodes, self._verdict = superstep, set(), None
+        self._calls_tools |= bool(writes.calls)
+        # A tool call, its result and the silent nodes around them are one move, unless the graph comes round first.
+        is_open = self._calls_tools and not writes.results and (writes.calls or not (writes.data or writes.said))
+        if self._route and (node in self._route or not is_open):
+            self._judge_move(writes.as_move(self._route, self._numbers))
+            self._start_move()
 
-    def _start(self, node: str, values: Values, superstep: int, number: int) -> Stop | None:
-        scope = self._scope
-        if superstep != self._superstep:
-            if self._superstep is None:
-                self._begin(values)
-            self._superstep, self._verdict = superstep, None
-            self._inputs.clear()
-            if scope.route and scope.is_complete(node):
-                self._judge_step(node, values)
-        self._inputs[node] = values
-        self._sizes[node] = {key: len(value) for key, value in values.items() if isinstance(value, CONTAINERS)}
-        # Parallel nodes start in any order.
-        insort(scope.route, node, len(scope.route) - len(self._inputs) + 1)
-        scope.numbers.append(number)
-        if self._goal and (idle := self._goal.starting(node, number)):
-            return self._raise(idle, final=self._goal.is_lost(node))
-        if self._verdict:
-            if reaches(self._verdict, self._options.patience * WARNING_AT) and not self._in_doubt:
-                return self._confirm(self._verdict, node, values)
-            self._snapshots[node, self._data] = scope.snapshot(values)
+    def _start_node(self, node: str, number: int) -> Stop | None:
+        if node in self._nodes:
+            return None
+        insort(self._route, node, len(self._route) - len(self._nodes))  # Parallel nodes start in any order.
+        self._nodes.add(node)
+        self._numbers.append(number)
+        if self._goal and (stop := self._goal.starting(node, number)):
+            return self._warn_of(stop, is_due=self._goal.is_lost(node))
+        if self._verdict and node in self._judge.actors_in(self._verdict):
+            return self._warn_of(self._judge.explain(self._verdict), is_due=self._is_due)
         return None
 
-    def _judge_step(self, next_node: str, values: Values) -> None:
-        scope, backlog, polling = self._scope, self._backlog, self._options.polling
-        polls = bool(polling) and (
-            self._is_polled
-            or any(node in polling for node in scope.route)
-            or any(call.name in polling for call in scope.written.talk.calls.values())
-        )
-        step, progress = scope.close(values)
-        if self._goal:
-            progress |= self._goal.advances(scope, values, excused=polls)
-        if self._changes_unseen and not progress:
-            progress = scope.is_new((next_node, scope.snapshot(values)))
-        self._data = step.context
-        self._requests.own.append(step)
-        if next_node not in scope.known_nodes:  # Until a graph comes round, there is no need to read anything.
-            backlog.put_off(step, excused=polls or progress)
-            return
-        self._verdict = backlog.take(step, excused=polls or progress)
-        if self._verdict:
-            moved_on = self._has_moved_on(step, backlog.judge.actors_in(self._verdict), next_node, values)
-            self._in_doubt = moved_on is None
-            if moved_on:
-                self._pardon()
-        if backlog.is_calm:
-            self._snapshots.clear()
-            if self.warning and not (self._goal and self._goal.is_idle):
-                self.warning = None
-
-    def _has_moved_on(self, step: Step, nodes: set[str], next_node: str, values: Values) -> bool | None:
-        """The nodes say the same again. Is it about another item?"""
-        if step.kind == "tool":
-            # What a tool sends is its own affair, and a number in an agent's prompt is mostly a count of its steps.
-            return self._requests.have_moved_on(nodes - {step.actors[-1]} or nodes, by_numbers=False)
-        if self._requests.come_from(nodes):
-            return self._requests.have_moved_on(nodes)
-        return self._worklists.have_an_item_left(values, self._sizes[next_node], counted=self._scope.has_counted)
-
-    def _pardon(self) -> None:
-        self._backlog.pardon()
-        self._verdict = self.warning = None
-        self._snapshots.clear()
-
-    def _confirm(self, verdict: Verdict, node: str, values: Values) -> Stop | None:
-        """The nodes repeat themselves. It is a loop if the graph goes round again, and its data has come round too."""
-        if node not in self._backlog.judge.actors_in(verdict):
-            return None
-        earlier, now = self._snapshots.get((node, self._data)), self._scope.snapshot(values)
-        self._snapshots[node, self._data] = now
-        if earlier is not None and earlier != now and not self._changes_unseen:
-            self._changes_unseen = True
-            self._pardon()
-            return None
-        final = earlier is not None and reaches(verdict, self._options.patience)
-        return self._raise(self._backlog.judge.explain(verdict), final=final)
-
-    def _raise(self, stop: Stop, *, final: bool) -> Stop | None:
+    def _warn_of(self, stop: Stop, *, is_due: bool) -> Stop | None:
         """No run is stopped without a warning, and a step in which to act on it."""
         if not self.warning:
             self._warned_at = self._superstep
         self.warning = stop
-        return stop if final and self._warned_at != self._superstep else None
+        return stop if is_due and self._warned_at != self._superstep else None
+
+    def _judge_move(self, move: Move) -> None:
+        is_progress = self._is_progress(move)
+        is_fresh = is_progress or self._has_new_words(move)
+        self._requests.own_words.append(f"{move.action} {move.observation} {move.thought}")
+        if verdict := self._judge.take(move, is_progress=is_progress, can_wait=is_fresh):
+            self._confirm(move, verdict)
+        if not self._judge.strikes.are_pending:
+            if is_fresh:
+                self._data.snapshots.clear()
+            if not (self._goal and self._goal.is_idle):
+                self.warning = None
+        self._lists.sizes[move.actors[-1]] = self._data.sizes
+
+    def _is_progress(self, move: Move) -> bool:
+        """Whether the move is progress whatever its words."""
+        state, writes, node = self._data.values, self._writes, move.actors[-1]
+        polls = self._is_polled or any(name in move.actors or name in writes.tools for name in self._options.polling)
+        # A number is taken from the state, as a reducer may have added to it.
+        named = [(key, state.get(key, new) if isinstance(new, int | float) else new) for key, new in self._named]
+        gained = named and self._seen.learn((key, fingerprint(value)) for key, value in named)
+        if self._goal and (polls or gained):
+            self._goal.restart()
+        asked = [without_noise(text, "message")[0] for text in writes.asked]
+        has_news = self._seen.learn([*asked, *self._counters.work_in(writes, state)])
+        # All of a node's data is new at first, so that move is judged by its words.
+        has_new_data = self._seen.learn([(node, move.data)]) and node in self._lists.sizes
+        return bool(polls or gained or has_news or has_new_data)
+
+    def _has_new_words(self, move: Move) -> bool:
+        """A strike has few words that are new to the run, and counting those is much quicker than reading."""
+        words = (move.observation or move.action).split()
+        return len(self._words.learn(word for word in words if word.isalpha())) > min(PARAGRAPH, len(words) / 2)
+
+    def _confirm(self, move: Move, verdict: Verdict) -> None:
+        """The nodes repeat themselves. It is a loop if their data and their items have come round too."""
+        nodes = set(self._judge.actors_in(verdict))
+        counters = self._counters.latest(2 * len(nodes))  # A supervisor moves between each of the others.
+        has_changed = self._data.has_changed((move.actors[-1], move.data))
+        has_moved_on = has_changed or self._has_another_item(move, nodes, counters)
+        converges = any(trend.converges for trend in counters.values())
+        if has_moved_on:
+            self._judge.strikes.clear()
+        elif has_moved_on is False and not converges and verdict.reaches(self._options.patience * WARNING_AT):
+            self._verdict, self._is_due = verdict, has_changed is False and verdict.reaches(self._options.patience)
+
+    def _has_another_item(self, move: Move, nodes: set[str], counters: Collection[str]) -> bool | None:
+        last = move.actors[-1]
+        if move.kind == "tool":
+            # What a tool sends is its own affair, and a number in an agent's prompt is mostly a count of its steps.
+            return self._requests.name_another_item(nodes - {last} or nodes, by_numbers=False)
+        if nodes & self._requests.rounds.keys():
+            return self._requests.name_another_item(nodes, by_numbers=True)
+        return self._lists.have_an_item_left(self._data.values, last, counters)

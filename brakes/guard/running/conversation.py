@@ -5,8 +5,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from brakes.guard.loops.messages import is_message
-from brakes.guard.loops.state import fields_of
+from brakes.guard.state import fields_of, is_message
 from brakes.guard.stop import Stop
 
 NO_RESULT = "The run was stopped before this call had a result. If it changes anything, check before you repeat it."

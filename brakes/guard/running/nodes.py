@@ -126,10 +126,10 @@ class NodeRun:
             raise Stopped(self.meter.halt("contract", f"Node {task.name!r} wrote an invalid value to {field}."))
         frame.stopped_inside.pop(task.id, None)
         # A node that is streamed, or that a subgraph's Command speaks for, leaves only its writes.
-        keys = frame.loop.state_keys
-        self.update = {key: value for key, value in task.writes if key in keys} if result is None else result
+        writes = [(key, value) for key, value in task.writes if key in frame.loop.state_keys]
+        self.update = dict(writes) if result is None else result
         if frame.watcher and step.counted:
-            frame.watcher.finished(task.name, self.update, self.superstep)
+            frame.watcher.finished(task.name, writes, self.superstep)
         return result
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:

@@ -121,7 +121,7 @@ STUCK = {
         "llm_calls": 2 * at,
         "draft": DRAFT,
     },
-    "nested totals": lambda s, at: {"usage": {"input_tokens": 57 * at}, "tokens_left": 900 - at * 9, "draft": DRAFT},
+    "nested totals": lambda s, at: {"usage": {"input_tokens": 57 * at}, "draft": DRAFT},
     "counters in words": lambda s, at: {"status": f"attempt {at}", "log": [f"Retry {at} failed at 10:00:{at:02}"]},
     "a fixed note beside a fresh copy": lambda s, _: {"status": "the draft is ready", "draft": DRAFT.upper()},
     "a large value": lambda s, _: {"x": [{"row": at} for at in range(5000)]},

@@ -197,6 +197,13 @@ def test_a_node_that_sends_nothing_gets_a_round_for_each_item_in_the_state(node,
     assert (stop_of(out).reason, usage_of(out).steps) == ("loop", COUNT + 3)
 
 
+def test_items_that_the_graph_planned_itself_count_too():
+    def work(state, at):
+        return {"log": ["positive"]} if at else {"queue": ITEMS}
+
+    assert runs_to_its_end(circle(rounds=COUNT + 1, work=work), {"queue": []})
+
+
 @pytest.mark.parametrize("key", ["id", "document"])
 def test_an_agent_may_act_on_one_id_after_another(server, key):
     server([*(Call("delete", {key: str(uuid4())}) for _ in ITEMS), "All are gone."])

@@ -3,6 +3,7 @@
 import itertools
 import random
 import tracemalloc
+from decimal import Decimal
 from typing import TypedDict
 
 import pytest
@@ -10,7 +11,7 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import SummarizationMiddleware
 from langgraph.graph import END, START, StateGraph
 
-from brakes.guard import guard, stop_of, usage_of
+from brakes.guard import Loops, guard, stop_of, usage_of
 from brakes.testing import Call, ScriptedModel
 
 
@@ -26,11 +27,31 @@ def rounds(count, update):
     return builder.add_conditional_edges("work", lambda state: END if len(done) == count else "work").compile()
 
 
-@pytest.mark.parametrize("key", ["latency", "duration", "elapsed", "time", "p95_latency_ms", "uptime", "cost"])
+@pytest.mark.parametrize(
+    "key", ["latency", "duration", "elapsed", "time", "p95_latency_ms", "uptime", "cost", "attempt", "n"]
+)
 @pytest.mark.parametrize("value", [lambda n: 500 * 0.8**n, lambda n: 90 - n, lambda n: 9 - 0.8**n])
 @pytest.mark.parametrize("beside", [{}, {"status": "tuning"}], ids=["alone", "labelled"])
 def test_a_converging_number_is_progress_whatever_its_name(key, value, beside):
     assert stop_of(guard(rounds(20, lambda n: {key: value(n), **beside})).invoke({})) is None
+
+
+@pytest.mark.parametrize("key", ["latency", "uptime", "tokens", "retries", "iteration"])
+@pytest.mark.parametrize("value", [lambda n: 500 * 0.8**n, lambda n: 1e6 * (1 - 0.8**n)], ids=["falls", "rises"])
+def test_a_converging_number_is_progress_beside_repeated_words_too(key, value):
+    warnings = []
+    graph = rounds(20, lambda n: {key: value(n), "note": "It is not close enough yet."})
+    assert (stop_of(guard(graph, loops=Loops(on_warning=warnings.append)).invoke({})), warnings) == (None, [])
+
+
+def test_a_number_that_converged_earlier_hides_no_loop():
+    graph = rounds(50, lambda n: {"status": "tuning"} | ({"latency": 500 * 0.8**n} if n < 5 else {}))
+    assert stop_of(guard(graph).invoke({})).reason == "loop"
+
+
+@pytest.mark.parametrize("value", [float("inf"), Decimal("NaN"), 10**400], ids=["infinite", "no number", "huge"])
+def test_a_total_that_no_float_holds_is_only_data(value):
+    assert stop_of(guard(rounds(50, lambda n: {"cost": value})).invoke({})).reason == "loop"
 
 
 @pytest.mark.parametrize("value", [lambda n: 0.3 * n, lambda n: random.Random(n).random()], ids=["climbs", "jitters"])
