@@ -17,7 +17,7 @@ from brakes.schemas.work import Brief
 from brakes.storage.keys import follow_up_key
 
 _SCATTERED = 2_048
-_DECIDING_PACKAGES = ("graph", "models", "nodes", "rules", "schemas", "text")
+_DECIDING_PACKAGES = ("connectors", "graph", "models", "nodes", "rules", "schemas", "text")
 
 
 def digest(*parts: object) -> str:
