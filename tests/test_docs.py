@@ -10,7 +10,7 @@ import pytest
 from tests.agents import honest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -33,3 +33,12 @@ def test_snippets_run(page, server, tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)(?:#[^)]*)?\)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_path_of_the_project_that_a_page_names_exists(page):
+    folders = r"brakes|tests|docs|examples|benchmarks|notebooks|slim|\.ci"
+    # A console block shows a user at work in a project of their own.
+    text = re.sub(r"^```console\n.*?^```$", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+    named = re.findall(rf"(?<![\w/.~-])(?:{folders})/[\w./*-]*[\w/*]", text)
+    assert [path for path in named if not any(ROOT.glob(path))] == []
