@@ -16,8 +16,8 @@ SIGNS = {
     "process": {"subprocess", "multiprocessing", "fork", "ProcessPoolExecutor", "stdio"},
     "clock": {"sleep", "delay", "drip", "hang", "seconds", "monotonic", "perf_counter"},
     "generated": {"given", "is_hypothesis_test"},
-    "memory": {"tracemalloc"},
-    "vendor": {"anthropic", "boto3", "ollama"},
+    "bulk": {"long_letter", "review_cases", "tracemalloc"},
+    "vendor": {"anthropic", "boto3", "ollama", "create_deep_agent"},
 }
 # A model is the default reader, so no name gives it away. It shows when its runtime is imported.
 MODEL_RUNTIMES = {"ctranslate2", "onnxruntime"}
@@ -63,7 +63,8 @@ def names_used_by(item):
     # This one only chooses by its parameter whether to start Postgres.
     functions = [each[-1].func for name, each in fixtures.items() if name != "each_database"]
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
-    names = {*item.fixturenames, *vars(item.function), *(each for each in parameters if isinstance(each, str))}
+    words = (each.partition(":")[0] for each in parameters if isinstance(each, str))
+    names = {*item.fixturenames, *vars(item.function), *words}
     return names.union(*map(names_reached_from, [item.function, *functions, *filter(inspect.isfunction, parameters)]))
 
 
