@@ -51,8 +51,19 @@ class _Commands(click.Group):
             raise BadInput(printable(" ".join(str(error).splitlines()))) from None
 
 
+def _version(context: click.Context, _option: object, asked: bool) -> None:
+    if asked:
+        from importlib.metadata import distributions  # It would slow every other start.
+
+        installed = next(each for name in ("brakes", "brakes-slim") for each in distributions(name=name))
+        click.echo(f"brakes, version {installed.version}")
+        context.exit()
+
+
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(package_name="brakes")
+@click.option(
+    "--version", is_flag=True, is_eager=True, expose_value=False, callback=_version, help="Show the version and exit."
+)
 def main() -> None:
     """Decide cases against a policy, with agents that always stop.
 

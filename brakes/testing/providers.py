@@ -16,14 +16,13 @@ JSON = "application/json"
 def answer(request: Request, completion: Completion) -> tuple[str, list[bytes]]:
     """The reply's content type, and its body in one piece or one for each event."""
     path, streams = request.path, bool(request.body.get("stream"))
-    if path.endswith(("/embeddings", "/responses/compact")):
+    if request.embeds or path.endswith("/responses/compact"):
         return _whole(_embeddings(request, completion) if request.embeds else _compaction(completion))
-    if path.endswith("/invoke-with-response-stream"):
-        events = [b64encode(json.dumps(event).encode()).decode() for event in _anthropic_events(completion)]
-        return FRAMES, [_frame("chunk", {"bytes": event}) for event in events]
-    if path.endswith("/messages") and streams:
+    if "/invoke" in path:
+        return _invoked(request, completion)
+    if path.endswith(":streamRawPredict") or (path.endswith("/messages") and streams):
         return EVENTS, [sse(event, event["type"]) for event in _anthropic_events(completion)]
-    if path.endswith(("/messages", "/invoke")):
+    if path.endswith(("/messages", ":rawPredict")):
         return _whole(_anthropic(completion))
     if path.endswith(":streamGenerateContent"):
         early = [
@@ -58,8 +57,35 @@ def _stop_reason(completion: Completion) -> str:
     return reasons.get(completion.finish_reason, completion.finish_reason)
 
 
+def _invoked(request: Request, completion: Completion) -> tuple[str, list[bytes]]:
+    """Bedrock's `InvokeModel`, where each family of models has a format of its own."""
+    text, cut = completion.text, completion.finish_reason == "length"
+    reason = "length" if cut else "stop"
+    reply: Json = {"outputs": [{"text": text, "stop_reason": reason}]}
+    if "llama" in request.path:
+        reply = {"generation": text, "stop_reason": reason}
+    elif "titan" in request.path:
+        reply = {"results": [{"outputText": text, "completionReason": "LENGTH" if cut else "FINISH"}]}
+    elif "nova" in request.path:
+        reply = _converse(completion)
+    is_claude = "anthropic_version" in request.body
+    if request.path.endswith("/invoke"):
+        return _whole(_anthropic(completion) if is_claude else reply)
+    events = _anthropic_events(completion) if is_claude else [reply]
+    counts = {"inputTokenCount": completion.input_tokens, "outputTokenCount": completion.output_tokens}
+    events[-1]["amazon-bedrock-invocationMetrics"] = counts
+    return FRAMES, [_frame("chunk", {"bytes": b64encode(json.dumps(event).encode()).decode()}) for event in events]
+
+
 def _embeddings(request: Request, completion: Completion) -> Json:
-    data = [{"object": "embedding", "index": i, "embedding": [0.6, 0.8]} for i in range(len(request.messages))]
+    vectors = [[0.6, 0.8]] * len(request.messages)
+    if request.path.endswith("/api/embed"):
+        return {"model": completion.model, "embeddings": vectors, "prompt_eval_count": completion.input_tokens}
+    if request.path.endswith(":batchEmbedContents"):  # It reports no usage.
+        return {"embeddings": [{"values": vector} for vector in vectors]}
+    if request.path.endswith("/invoke"):
+        return {"embedding": vectors[0], "inputTextTokenCount": completion.input_tokens}
+    data = [{"object": "embedding", "index": i, "embedding": vector} for i, vector in enumerate(vectors)]
     usage = {"prompt_tokens": completion.input_tokens, "total_tokens": completion.input_tokens}
     return {"object": "list", "model": completion.model, "data": data, "usage": usage}
 

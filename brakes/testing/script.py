@@ -60,7 +60,8 @@ class Request:
     def messages(self) -> list[dict[str, Any]]:
         """The conversation, whichever API carried it."""
         body = self.body
-        items = body.get("messages") or body.get("input") or body.get("contents") or []
+        items: Any = next(filter(None, map(body.get, ("messages", "input", "contents", "prompt", "inputText"))), [])
+        items = items or [each["content"] for each in body.get("requests", ())]
         system = body.get("instructions") or body.get("system") or body.get("systemInstruction", {}).get("parts")
         items = [{"role": "user", "content": each} if isinstance(each, str) else each for each in _listed(items)]
         return [{"role": "system", "content": system}, *items] if system else items
@@ -73,7 +74,7 @@ class Request:
 
     @property
     def embeds(self) -> bool:
-        return self.path.endswith("/embeddings")
+        return "embed" in self.path.lower()
 
     @property
     def output_limit(self) -> int | None:
@@ -81,21 +82,18 @@ class Request:
         return self.limit_among(OUTPUT_LIMITS)
 
     def limit_among(self, names: Iterable[str]) -> int | None:
-        parts = [self.body, *(self.body.get(name) or {} for name in ("generationConfig", "options", "inferenceConfig"))]
+        parts = [self.body, *(self.body.get(name) or {} for name in _SETTINGS)]
         return min((part[name] for part in parts for name in names if part.get(name) is not None), default=None)
 
 
 OUTPUT_LIMITS = (
-    "max_tokens",
-    "max_completion_tokens",
-    "max_output_tokens",
-    "maxOutputTokens",
-    "num_predict",
-    "maxTokens",
+    *("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "num_predict"),
+    *("maxTokens", "max_gen_len", "maxTokenCount"),
 )
+_SETTINGS = ("generationConfig", "options", "inferenceConfig", "textGenerationConfig")
 
-Step = Reply | Call | str | Mapping[str, Any]
-Replies = Step | Callable[[Request], Step] | Iterable[Step | Callable[[Request], Step]]
+Answer = Reply | Call | str | Mapping[str, Any]
+Replies = Answer | Callable[[Request], Answer] | Iterable[Answer | Callable[[Request], Answer]]
 
 
 def _listed(items: Any) -> list[Any]:
@@ -106,7 +104,7 @@ def _text(content: str | list[dict[str, Any]]) -> str:
     return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
 
 
-def _as_reply(step: Step) -> Reply:
+def _as_reply(step: Answer) -> Reply:
     if isinstance(step, Reply):
         return step
     if isinstance(step, Call):

@@ -113,7 +113,7 @@ class BillingServer:
             with self._lock:
                 self.in_flight -= 1
 
-    def _answer(self, request: Request) -> tuple[Reply, str, list[bytes]]:
+    def _answer(self, request: Request) -> tuple[Reply, dict[str, object], list[bytes]]:
         try:
             reply = self._script.answer(request)
         except Exception as error:
@@ -121,16 +121,20 @@ class BillingServer:
             if request not in self._script.unexpected:
                 self._errors.append(error)
             reply = Reply(str(error), status=400)
+        headers: dict[str, object] = {} if reply.retry_after is None else {"Retry-After": reply.retry_after}
         if reply.status == 200:
             # Compaction takes no limit, and a summary is shorter than what it sums up.
             limit = len(request.text) if request.path.endswith("/compact") else request.limit_among(self._honoured)
             completion = complete(request, reply, limit, self._bytes_per_token)
             self._billed.append(completion)
             kind, pieces = answer(request, completion)
+            if request.path.endswith("/invoke"):
+                headers["X-Amzn-Bedrock-Input-Token-Count"] = completion.input_tokens
+                headers["X-Amzn-Bedrock-Output-Token-Count"] = completion.output_tokens
         else:
             problem = {"message": reply.text or f"Scripted status {reply.status}.", "code": reply.error_code}
             kind, pieces = JSON, [json.dumps({"error": problem | {"type": reply.error_code or "error"}}).encode()]
-        return reply, kind, pieces if reply.body is None else [reply.body]
+        return reply, headers | {"Content-Type": kind}, pieces if reply.body is None else [reply.body]
 
 
 class _Listener(ThreadingHTTPServer):
@@ -164,11 +168,11 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = owner._script.record(json.loads(body), self.path.partition("?")[0], headers)
         with owner._serving():
-            reply, kind, pieces = owner._answer(request)
+            reply, sent_headers, pieces = owner._answer(request)
             self._pause(None if reply.hang else reply.delay)
             if reply.drop:
                 raise ConnectionAbortedError
-            *early, last = self._writes(reply, kind, pieces)
+            *early, last = self._writes(reply, sent_headers, pieces)
             for data in early:
                 self.wfile.write(data)
                 self._pause(reply.drip)
@@ -176,16 +180,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(last)
         self.close_connection |= reply.cut
 
-    def _writes(self, reply: Reply, kind: str, pieces: list[bytes]) -> list[bytes]:
-        head = [f"HTTP/1.1 {reply.status} Scripted"]
-        if reply.retry_after is not None:
-            head.append(f"Retry-After: {reply.retry_after}")
-        if kind != JSON:
-            head += [f"Content-Type: {kind}", "Transfer-Encoding: chunked"]
+    def _writes(self, reply: Reply, headers: dict[str, object], pieces: list[bytes]) -> list[bytes]:
+        head = [f"HTTP/1.1 {reply.status} Scripted", *(f"{name}: {value}" for name, value in headers.items())]
+        if headers["Content-Type"] != JSON:
+            head.append("Transfer-Encoding: chunked")
             pieces = [b"%x\r\n%b\r\n" % (len(piece), piece) for piece in [*pieces, b""]]
         else:
             body = pieces[0]
-            head += ["Content-Type: application/json", f"Content-Length: {len(body)}"]
+            head.append(f"Content-Length: {len(body)}")
             if reply.drip or reply.cut:
                 pieces = [bytes([byte]) for byte in body]
         writes = ["\r\n".join([*head, "", ""]).encode(), *(pieces[: len(pieces) // 2] if reply.cut else pieces)]

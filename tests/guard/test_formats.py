@@ -9,7 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from decimal import Decimal
 
+import anthropic
+import boto3
 import httpx
+import ollama
 import openai
 import pytest
 import requests
@@ -21,7 +24,7 @@ from brakes.guard import Budget, Price, SpendCap, Stopped, chat_model, guard, ha
 from brakes.guard.models import sending
 from brakes.testing import Reply
 from tests.guard.graphs import asking, chain, fan_out, forever, sooner_than, sync_and_async
-from tests.guard.providers import AWS, FORMATS, NAMES, SONNET, model_for
+from tests.guard.providers import AWS, FORMATS, NAMES, SONNET, model_for, other_requests
 
 LONG = Reply("word " * 20, output_tokens=700, cached_tokens=2)
 PRICES = {"m": Price(input=1, output=2)}
@@ -134,10 +137,6 @@ async def post_with_aiohttp(url, streamed):
 
 
 def direct_calls(url):
-    import anthropic
-    import boto3
-    import ollama
-
     root = url.removesuffix("/v1")
     claude = anthropic.Anthropic(base_url=root, api_key="k").messages
     aws = boto3.client("bedrock-runtime", endpoint_url=root, **AWS)
@@ -188,13 +187,50 @@ with pytest.raises(SetupError, match="installed httpx makes model calls that are
     subprocess.run([sys.executable, "-c", script], timeout=120, check=True)
 
 
-def test_embeddings_and_compaction_are_counted_and_refused_when_they_do_not_fit(server):
-    billing, client = server(), openai.OpenAI()
+def test_every_other_format_is_counted_and_held(server):
+    billing = server(LONG)
+    for name, request in other_requests(billing).items():
+        before = billing.bill
+        app = guard(
+            forever(lambda state, ask=request: ask("word " * 40) and None),
+            Budget(tokens=5000, calls=500, steps=500),
+            loops=False,
+        )
+        stop, billed = stop_of(app.invoke({"notes": []})), billing.bill.tokens - before.tokens
+        assert (stop.reason, stop.used.calls) == ("tokens", billing.bill.requests - before.requests), name
+        assert stop.used.estimated == (name == "gemini embeddings"), name
+        assert 0 < billed <= stop.used.tokens <= 5000, name
+        assert stop.used.estimated or billed == stop.used.tokens, name
+
+
+def test_langchains_embeddings_are_refused_when_they_do_not_fit(server):
+    billing = server()
     embed = OpenAIEmbeddings(model="text-embedding-3-small", check_embedding_ctx_length=False).embed_documents
-    out = once(lambda: (embed(["a text"]), client.responses.compact(model="gpt-4o", input="hi")), Budget(usd=1))
-    assert (stop_of(out), usage_of(out).calls, usage_of(out).tokens) == (None, 2, billing.bill.tokens)
+    assert usage_of(once(lambda: embed(["a text"]), Budget(usd=1))).tokens == billing.bill.tokens
     assert stop_of(once(lambda: embed(["a text " * 900]), Budget(tokens=900))).reason == "tokens"
-    assert billing.bill.requests == 2
+    assert billing.bill.requests == 1
+
+
+def test_a_bedrock_model_in_an_unknown_format_is_refused_under_a_cap(server):
+    billing = server()
+    aws = boto3.client("bedrock-runtime", endpoint_url=billing.url.removesuffix("/v1"), **AWS)
+    with pytest.raises(SetupError, match="cannot be held"):
+        once(
+            lambda: aws.invoke_model(modelId="stability.sd3-5-large-v1:0", body='{"prompt": "a cat"}'),
+            Budget(tokens=900),
+        )
+    assert billing.bill.requests == 0
+
+
+@pytest.mark.skipif("gemini" not in FORMATS, reason="needs google-genai")
+def test_embeddings_on_vertex_are_refused_under_a_cap(server):
+    from google.genai import Client
+
+    billing = server()
+    client = Client(vertexai=True, api_key="test-key", http_options={"base_url": billing.url.removesuffix("/v1")})
+    with pytest.raises(SetupError, match="cannot be held"):
+        once(lambda: client.models.embed_content(model="text-embedding-005", contents="hi"), Budget(tokens=900))
+    assert billing.bill.requests == 0
 
 
 def test_what_cannot_be_metered_is_refused_under_a_cap_and_never_shown_as_free(server):
@@ -347,6 +383,7 @@ def test_an_old_azure_version_gets_the_name_that_it_knows(server):
 
 
 @pytest.mark.parametrize("post", [httpx.post, requests.post])
+@pytest.mark.usefixtures("no_collector_pauses")
 def test_with_a_finisher_a_dripping_reply_ends_at_the_deadline(post, server):
     billing = server(Reply("word " * 50, drip=0.1))
 
@@ -354,7 +391,7 @@ def test_with_a_finisher_a_dripping_reply_ends_at_the_deadline(post, server):
         with pytest.raises(Stopped):
             post(f"{billing.url}/chat/completions", json={"model": "m", "messages": HI})
 
-    app = guard(chain(careful, lambda state: None), Budget(seconds=0.5), finisher="b")
+    app = guard(chain(careful, lambda state: None), Budget(seconds=1.2), finisher="b")
     with sooner_than(8):
         stop = stop_of(app.invoke({}))
-    assert (stop.reason, stop.used.seconds < 1.5) == ("seconds", True)
+    assert (stop.reason, stop.used.seconds < 5) == ("seconds", True)

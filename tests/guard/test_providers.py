@@ -157,6 +157,7 @@ def test_a_stream_that_ends_badly_on_a_sound_connection_is_a_stop(ending):
     assert (stop.reason, stop.used.estimated) == ("provider", True)
 
 
+@pytest.mark.usefixtures("no_collector_pauses")
 def test_a_stream_is_passed_on_as_it_comes(server):
     server(Reply("word " * 9000, drip=0.02))
     app = guard(chain(asking(chat_model("openai:m"))), Budget(seconds=1.5))

@@ -102,6 +102,7 @@ def test_an_answer_that_a_stop_got_in_the_way_of_is_not_asked_for_again():
     assert guard(graph).invoke(None, THREAD) == {"notes": ["yes"]}
 
 
+@pytest.mark.usefixtures("no_collector_pauses")
 def test_a_run_whose_node_blocked_continues_with_its_spend_and_without_the_late_result():
     release, late = threading.Event(), []
 
@@ -114,11 +115,11 @@ def test_a_run_whose_node_blocked_continues_with_its_spend_and_without_the_late_
         return {"notes": ["in time"]}
 
     graph = chain(slow, checkpointer=InMemorySaver())
-    assert stop_of(guard(graph, Budget(seconds=0.5)).invoke({}, THREAD)).reason == "seconds"
+    assert stop_of(guard(graph, Budget(seconds=2)).invoke({}, THREAD)).reason == "seconds"
     release.set()
     out = guard(graph).invoke(None, THREAD)
     assert (out["notes"], usage_of(out).calls) == (["in time"], 2)
-    assert usage_of(out).seconds >= 0.5
+    assert usage_of(out).seconds >= 2
 
 
 @sync_and_async

@@ -155,10 +155,10 @@ class Attempt:
             written = status in GATEWAY_TIMEOUTS or kind in ("cut", "not_json")
             return Outcome(None if written else UNBILLED, exchange, failed=kind in ("transient", "credit"))
         reply = parse(content)
-        if format.provider == "aws":
-            reply |= {name.lower(): int(n) for name, n in headers.items() if name.lower().endswith("-token-count")}
         if fault := fault_in(self.request, reply, content):
             exchange.error = self._fail(fault).cause
+        if format.provider == "aws":
+            reply |= {name.lower(): int(n) for name, n in headers.items() if name.lower().endswith("-token-count")}
         return self._outcome(reply, exchange, bool(TRUNCATED.search(content)), len(content))
 
     def streamed(self, reader: EventReader, error: BaseException | None) -> Outcome:

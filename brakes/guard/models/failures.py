@@ -82,7 +82,8 @@ def fault_in(request: ModelRequest, reply: Json, content: bytes) -> Fault | None
         return Fault(request, "filtered", "its content filter blocked the reply")
     if format.answer and not (isinstance(answer, list) and (answer or format is RESPONSES)):
         return Fault(request, "transient", "a reply with no choices")
-    if format is CHAT and not (isinstance(at(first, "message"), dict) and isinstance(reply.get("usage") or {}, dict)):
+    is_chat = isinstance(at(first, "message"), dict) and isinstance(reply.get("usage") or {}, dict)
+    if (format is CHAT and not is_chat) or (format.needs and not reply):
         return Fault(request, "transient", "a malformed reply")
     return None
 

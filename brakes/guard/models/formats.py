@@ -80,6 +80,10 @@ def _counts(given: tuple[str, ...], made: tuple[str, ...] = ()) -> Callable[[Jso
     return lambda reply: Tokens(number(reply, *given), number(reply, *made))
 
 
+def _invoke(family: str) -> str:
+    return f"/model/(?P<model>.*(?:{family}).*)/invoke(?:-with-response-stream)?"
+
+
 @dataclass(frozen=True, eq=False)
 class Format:
     path: str
@@ -110,8 +114,7 @@ _INPUTS = ("input", "prompt", "previous_response_id", "conversation")
 RESPONSES = Format("/responses", _INPUTS, _openai, ("max_output_tokens",), common=True, answer="output", least=16)
 COMPACTION = Format("/responses/compact", _INPUTS, _openai)
 ANTHROPIC = Format("/messages", ("messages",), _anthropic, ("max_tokens",), common=True, tool_preamble=800)
-_GOOGLE, _AWS = "/models/(?P<model>[^/:]+):", "/model/(?P<model>.+)/"
-_INVOKE = _AWS + "invoke(?:-with-response-stream)?"
+_GOOGLE, _AWS, _INVOKE = "/models/(?P<model>[^/:]+):", "/model/(?P<model>.+)/", _invoke("")
 _OLLAMA = _counts(("prompt_eval_count",), ("eval_count",))
 _INVOKED = _counts(
     ("amazon-bedrock-invocationMetrics.inputTokenCount", "x-amzn-bedrock-input-token-count"),
@@ -166,11 +169,14 @@ FORMATS = (
         tool_preamble=800,
     ),
     Format(_INVOKE, ("anthropic_version",), _anthropic, ("max_tokens",), "aws", tool_preamble=800),
-    Format("/model/(?P<model>.*embed.*)/invoke", ("inputText", "texts"), _INVOKED, provider="aws", writes=False),
+    Format(_invoke("embed"), ("inputText", "texts"), _INVOKED, provider="aws", writes=False),
     Format(_INVOKE, ("inputText",), _INVOKED, ("textGenerationConfig.maxTokenCount",), "aws"),
-    Format("/model/(?P<model>.*nova.*)/invoke[a-z-]*", ("messages",), _INVOKED, ("inferenceConfig.maxTokens",), "aws"),
-    Format("/model/(?P<model>.*llama.*)/invoke[a-z-]*", ("prompt",), _INVOKED, ("max_gen_len",), "aws"),
-    Format(_INVOKE, ("prompt", "messages", "message"), _INVOKED, ("max_tokens", "max_completion_tokens"), "aws"),
+    Format(
+        _invoke("nova"), ("messages",), _INVOKED, ("inferenceConfig.maxTokens", "inferenceConfig.max_new_tokens"), "aws"
+    ),
+    Format(_invoke("llama"), ("prompt",), _INVOKED, ("max_gen_len",), "aws"),
+    Format(_invoke("mistral|command|deepseek"), ("prompt", "message"), _INVOKED, ("max_tokens",), "aws"),
+    Format(_INVOKE, ("messages",), _INVOKED, ("max_tokens", "max_completion_tokens"), "aws"),
     replace(UNMETERED, path=_INVOKE),
     UNMETERED,
 )

@@ -71,6 +71,6 @@ def _try_out(guard: Callable[..., Any]) -> None:
 
 
 def _post(httpx: Any) -> None:
-    transport = httpx.MockTransport(lambda request: httpx.Response(200, json={}))
+    transport = httpx.MockTransport(lambda request: httpx.Response(200, json={"prompt_eval_count": 1}))
     with httpx.Client(transport=transport, trust_env=False) as client:
         client.post("http://localhost/api/embed", json={"model": "brakes-self-check", "input": ""})

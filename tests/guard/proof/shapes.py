@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Annotated, TypedDict
 
-import openai
 from langchain.agents import create_agent
 from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import tool
@@ -14,7 +13,7 @@ from langgraph.types import RetryPolicy, Send
 
 from brakes.guard import current_meter, guard
 
-LEAVES = ["ask", "stream", "abandon", "swallow", "threads", "tool", "agent", "idle", "embed", "compact"]
+LEAVES = ["ask", "stream", "abandon", "swallow", "threads", "tool", "agent", "idle", "other", "other"]
 RETRY = RetryPolicy(initial_interval=0, jitter=False, retry_on=Exception)
 
 
@@ -25,8 +24,8 @@ class State(TypedDict, total=False):
 class Builder:
     """Also keeps its own count of the work that ran, apart from the guard's."""
 
-    def __init__(self, model, prompt, url):
-        self.model, self.prompt, self.url = model, prompt, url
+    def __init__(self, model, prompt, request):
+        self.model, self.prompt, self.request = model, prompt, request
         self.steps, self.tool_calls, self.meters = [], [], set()
 
         @tool
@@ -99,13 +98,8 @@ class Builder:
         with suppress(TimeoutError):
             await asyncio.wait_for(self.model.ainvoke(self.prompt), 0.004)
 
-    def embed(self):
-        with openai.OpenAI(base_url=self.url, api_key="test-key") as client:
-            client.embeddings.create(model="m", input=self.prompt)
-
-    def compact(self):
-        with openai.OpenAI(base_url=self.url, api_key="test-key") as client:
-            client.responses.compact(model="m", input=self.prompt)
+    def other(self):
+        self.request(self.prompt)
 
     def swallow(self):
         for _ in range(3):

@@ -7,11 +7,16 @@ import asyncio
 import gc
 import itertools
 import os
+import re
+import threading
 import time
 import uuid
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache, partial
+from inspect import iscoroutine
 
+import anyio
 import pytest
 from hypothesis import Phase, event, given, seed, settings
 from hypothesis import strategies as st
@@ -19,13 +24,14 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from brakes.guard import Budget, Price, SpendCap, Usage, guard
 from brakes.guard.events import RunFinished
+from brakes.guard.models import sending
 from brakes.testing import BillingServer, Call, Reply
 from tests.guard.proof.shapes import LEAVES, Builder
-from tests.guard.providers import FORMATS, NAMES, model_for
+from tests.guard.providers import FORMATS, NAMES, OTHERS, model_for, other_requests
 
 SEEDS = range(10)
 SCHEDULES = int(os.environ.get("SCHEDULES", 100))
-PRICE = Price(input=3, output=7, cached_input="0.3")
+PRICES = dict.fromkeys([*NAMES.values(), *OTHERS.values()], Price(input=3, output=7, cached_input="0.3"))
 TOOLS = {"tools", "toolConfig"}
 # Generous, because tests share their machine. The deadline's own tests are exact.
 SLACK_SECONDS = 10
@@ -40,7 +46,7 @@ budgets = st.builds(
     depth=st.sampled_from([8, 8, 8, 3, 2, 1]),
     tokens=st.none() | tokens,
     usd=st.none() | dollars,
-    seconds=st.sampled_from([1, 1, 0.3, 0.05]),
+    seconds=st.sampled_from([60, 60, 60, 0.1, 0.02]),
 )
 shapes = st.recursive(
     st.sampled_from(LEAVES),
@@ -58,13 +64,20 @@ answers = st.builds(
     output_tokens=st.integers(1, 6000),
     cached_tokens=st.sampled_from([0, 50]),
     reasoning_tokens=st.sampled_from([0, 300]),
-    delay=st.sampled_from([0, 0.01]),
+    delay=st.sampled_from([0, 0.002]),
+)
+# With the server's bytes for each token. At worst that is 1, or 2 for a word that its tokenizer has to join into pairs.
+prompts = st.builds(
+    lambda text, times, size: (text * times, max(size, 2) if text == "Hello. " else size),
+    st.sampled_from(["Hello. ", "你好", "🙂", '"\n']),
+    st.integers(1, 300),
+    st.sampled_from([4, 1]),
 )
 faults = st.sampled_from(
     [
         {"usage": False},
         {"status": 500, "retry_after": 0},
-        {"status": 429, "retry_after": 0.01},
+        {"status": 429, "retry_after": 0.001},
         {"status": 400},
         {"drop": True},
         {"cut": True},
@@ -83,51 +96,79 @@ async def collect(chunks):
 
 ways_in = {
     "invoke": lambda app, *args: app.invoke(*args),
-    "ainvoke": lambda app, *args: asyncio.run(app.ainvoke(*args)),
+    "ainvoke": lambda app, *args: app.ainvoke(*args),
     "stream": lambda app, *args: list(app.stream(*args, stream_mode=["messages", "values"])),
-    "astream": lambda app, *args: asyncio.run(collect(app.astream(*args))),
+    "astream": lambda app, *args: collect(app.astream(*args)),
 }
+
+
+class Providers(BillingServer):
+    """One server, event loop and set of clients for many schedules, since making them takes longer than a run.
+
+    A prompt starts with the number of its schedule, so that even a late request goes on the right bill.
+    """
+
+    def __init__(self, runner):
+        super().__init__()
+        self.accounts, self.runner = {}, runner
+        self.model = cache(lambda format, limit: model_for(format, self, limit))
+        self.others = cache(lambda: other_requests(self))
+
+    def _answer(self, request):
+        account = self.accounts[re.search(r"#\d+ ", request.text)[0]]
+        return account._answer(account._script.record(request.body, request.path))
+
+
+@pytest.fixture
+def providers(monkeypatch):
+    """Every wait before a retry, whoever makes it, is a hundred times shorter."""
+    for module in (time, asyncio, anyio):
+        monkeypatch.setattr(module, "sleep", partial(shortened, module.sleep))
+    monkeypatch.setattr(sending, "LINGER", 0.02)
+    with asyncio.Runner() as runner, Providers(runner) as providers:
+        yield providers
+
+
+def shortened(sleep, seconds, *result):
+    return sleep(seconds / 100, *result)
 
 
 def eventually(condition):
     """Work that the deadline left behind settles on its own thread."""
     give_up = time.monotonic() + SLACK_SECONDS
     while not condition() and time.monotonic() < give_up:
-        time.sleep(0.005)
+        threading.Event().wait(0.005)
     return condition()
 
 
-def check_schedule(shape, budget, cap, schedule, prompt, way_in, loops, saves, bytes_per_token, format, limit):
+def check_schedule(providers, shape, budget, cap, schedule, prompt, way_in, loops, saves, format, other, limit):
     script, events = itertools.cycle(schedule), []
 
     def reply(request):
         return replace(next(script), tool_calls=[Call("consult")] if request.body.keys() & TOOLS else [])
 
-    if format not in ("chat", "responses", "azure"):
-        bytes_per_token = 4  # The guard counts the tokens of these well-known models, as their tokenizers join letters.
+    if any(each.hang or each.drip for each in schedule):
+        budget = budget.model_copy(update={"seconds": min(budget.seconds, 0.1)})
+    prompt, bytes_per_token = prompt
+    tag, others = f"#{len(providers.accounts)} ", providers.others()
+    billing = providers.accounts[tag] = BillingServer(reply, price=(3, 7, "0.3"), bytes_per_token=bytes_per_token)
     gates = [SpendCap(name=uuid.uuid4().hex, **cap)] if cap else []
-    with BillingServer(reply, price=(3, 7, "0.3"), bytes_per_token=bytes_per_token) as billing:
-        builder = Builder(model_for(format, billing, limit), prompt, billing.url)
-        graph = builder.graph(shape).copy({"checkpointer": InMemorySaver() if saves else None})
-        app = guard(
-            graph,
-            budget,
-            gates=gates,
-            loops=loops,
-            prices=dict.fromkeys(NAMES.values(), PRICE),
-            observers=[events.append],
-        )
-        began = time.monotonic()
-        ways_in[way_in](app, {"visits": 0}, {"configurable": {"thread_id": "1"}})
-        assert time.monotonic() - began < budget.seconds + SLACK_SECONDS
-        assert not any(meter.open_calls for meter in builder.meters)
-        assert eventually(lambda: not any(gate.spent().reserved_tokens for gate in gates))
+    builder = Builder(providers.model(format, limit), tag + prompt, others[other])
+    graph = builder.graph(shape).copy({"checkpointer": InMemorySaver() if saves else None})
+    app = guard(graph, budget, gates=gates, loops=loops, prices=PRICES, observers=[events.append])
+    began = time.monotonic()
+    if iscoroutine(work := ways_in[way_in](app, {"visits": 0}, {"configurable": {"thread_id": "1"}})):
+        providers.runner.run(work)
+    assert time.monotonic() - began < budget.seconds + SLACK_SECONDS
+    assert not any(meter.open_calls for meter in builder.meters)
+    assert eventually(lambda: not any(gate.spent().reserved_tokens for gate in gates))
     ends = [each for each in events if isinstance(each, RunFinished) and each.run_id == events[0].run_id]
     # A run whose deadline passes before its graph starts tells observers nothing, and must have used nothing.
     bill, used, stop = billing.bill, ends[0].usage if ends else Usage(), ends and ends[0].stop
     # With no cap and no output limit, a lost reply has no worst case to be charged at.
     guessed = used.estimated and any(request.output_limit is None for request in billing.requests if not request.embeds)
-    event(f"format: {format}")
+    for path in {each.path for each in billing.requests}:
+        event(f"sent to: {path}")
     event(f"ended: {stop.reason if stop else 'finished'}")
     assert bill.requests <= used.calls <= budget.calls
     assert len(builder.steps) <= budget.steps
@@ -140,17 +181,18 @@ def check_schedule(shape, budget, cap, schedule, prompt, way_in, loops, saves, b
 
 
 @pytest.mark.parametrize("number", SEEDS)
-def test_every_run_stops_within_its_limits_and_settles_every_call(number, caplog):
+def test_every_run_stops_within_its_limits_and_settles_every_call(number, providers, caplog):
     schedules = given(
         shape=shapes,
         budget=budgets,
         cap=st.none() | st.fixed_dictionaries({"tokens": tokens}) | st.fixed_dictionaries({"usd": dollars}),
         schedule=st.lists(replies, min_size=1, max_size=6),
-        prompt=st.builds(str.__mul__, st.sampled_from(["Hello. ", "你好", "🙂", '"\n']), st.integers(1, 300)),
+        providers=st.just(providers),
+        prompt=prompts,
         way_in=st.sampled_from(list(ways_in)),
         loops=st.booleans(),
         saves=st.booleans(),
-        bytes_per_token=st.sampled_from([4, 1]),
+        other=st.sampled_from(list(providers.others())),
         format=st.sampled_from(FORMATS),
         limit=st.sampled_from([None, 20, 500, 5000]),
     )(check_schedule)

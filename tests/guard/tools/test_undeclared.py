@@ -182,11 +182,12 @@ def test_a_send_cut_off_by_kill_9_is_not_repeated(tmp_path, each_database, durab
     assert letters.read_text() == "ann"
 
 
+@pytest.mark.usefixtures("no_collector_pauses")
 def test_a_send_that_outlives_the_deadline_is_unknown_when_the_run_continues():
     release = threading.Event()
     outbox, saver = Outbox(then=release.wait), InMemorySaver()
     open_database(EFFECTS)
-    assert stop_of(agent(SEND, [outbox.send], Budget(seconds=1), checkpointer=saver).invoke(ASK, THREAD))
+    assert stop_of(agent(SEND, [outbox.send], Budget(seconds=2), checkpointer=saver).invoke(ASK, THREAD))
     out = agent("Done.", [outbox.send], checkpointer=saver).invoke(None, THREAD)
     release.set()
     assert (outbox, "outcome unknown" in answers(out)[0]) == (["ann"], True)
