@@ -28,8 +28,8 @@ from .prices import has_price as has_price
 from .result import run_id_of as run_id_of
 from .result import stop_of as stop_of
 from .result import usage_of as usage_of
+from .running.frame import loop_warning as loop_warning
 from .running.guarded import guard as guard
-from .running.invocation import loop_warning as loop_warning
 from .stop import Loop as Loop
 from .stop import ProviderError as ProviderError
 from .stop import Stop as Stop

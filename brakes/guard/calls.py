@@ -166,7 +166,7 @@ class Call(Reservation):
     def _ask_gates(self) -> float | None:
         """Returns the seconds after which to start again, or None once every gate has let the call go."""
         for gate in self.meter.gates:
-            answer = gate.admit(self)
+            answer: Stop | float | None = gate.admit(self)
             if isinstance(answer, Stop):
                 raise Stopped(self.meter.halt(answer.reason, answer.message))
             if answer is None:

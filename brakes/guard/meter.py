@@ -7,19 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from brakes.guard.blocking import run_blocking, sleep
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.events import Charge, Event, Observer, ToolFinished
+from brakes.guard.prices import Price
 from brakes.guard.prompt_size import Prompts
 from brakes.guard.stop import Loop, Stop, Stopped, StopReason
 from brakes.guard.tally import Tally
-
-if TYPE_CHECKING:
-    from brakes.guard.calls import Call, Gate
-    from brakes.guard.prices import Price
-    from brakes.guard.tools.actions import Place
+from brakes.guard.tools.places import Place
 
 T = TypeVar("T")
 NOTHING = Usage()
@@ -40,7 +37,7 @@ class RunningStep:
     finishing: bool = False
     tally: Tally = field(default_factory=Tally)
     notes: dict[str, Any] = field(default_factory=dict)
-    place: "Place | None" = None
+    place: Place | None = None
 
 
 current_step: ContextVar[RunningStep | None] = ContextVar("brakes_step", default=None)
@@ -101,9 +98,9 @@ class Meter:
         caller: RunningStep | None = None,
         context: Any = None,
         cooperative: bool = False,
-        gates: Sequence["Gate"] = (),
+        gates: Sequence[Any] = (),
         observers: Sequence[Observer] = (),
-        prices: Mapping[str, "Price"] | None = None,
+        prices: Mapping[str, Price] | None = None,
         hidden_tokens: int | None = None,
     ) -> None:
         self.budget = budget
@@ -114,7 +111,7 @@ class Meter:
         self.cooperative = cooperative
         self.chain: tuple[Meter, ...] = (*parent.chain, self) if parent else (self,)
         """Outermost first, so that a limit which several guards reach at once stops them all."""
-        self.gates: tuple[Gate, ...] = _joined(parent.gates if parent else (), gates)
+        self.gates: tuple[Any, ...] = _joined(parent.gates if parent else (), gates)
         self.observers: tuple[Observer, ...] = _joined(parent.observers if parent else (), observers)
         self.prices: Mapping[str, Price] = {**(parent.prices if parent else {}), **(prices or {})}
         self.hidden_tokens: int | None = parent.hidden_tokens if parent and hidden_tokens is None else hidden_tokens
@@ -123,7 +120,8 @@ class Meter:
         self.waiters: list[Callable[[], object]] = parent.waiters if parent else []
         """Wake the calls that wait for others to settle."""
         self.tally = Tally()
-        self.open_calls: set[Call] = set()
+        self.open_calls: set[Any] = set()
+        """Each is a `Call`, which asks the gates too."""
         self.open_steps: dict[int, str] = {}
         self.pools: set[ThreadPoolExecutor] = set()
         self.last_step = 0

@@ -4,14 +4,11 @@ import math
 import threading
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from brakes.errors import SetupError
+from brakes.guard.calls import Call
+from brakes.guard.events import Charge
 from brakes.guard.stop import Stop
-
-if TYPE_CHECKING:
-    from brakes.guard.calls import Call
-    from brakes.guard.events import Charge
 
 _PROBE_POLL = 0.05
 
@@ -61,7 +58,7 @@ class Breaker:
                 failures = self._circuits.get(name, _Circuit()).failures + 1
                 self._circuits[name] = _Circuit(failures, retry_at=time.monotonic() + self.cooldown)
 
-    def admit(self, call: "Call") -> Stop | float | None:
+    def admit(self, call: Call) -> Stop | float | None:
         with self._lock:
             circuit = self._open_circuit(_name(call))
             if circuit is None:
@@ -73,7 +70,7 @@ class Breaker:
                 circuit.probe = call.id
             return stop
 
-    def settle(self, call: "Call", charge: "Charge") -> None:
+    def settle(self, call: Call, charge: Charge) -> None:
         with self._lock:
             if charge.sent:
                 self.record(_name(call), ok=not charge.failed)
@@ -85,5 +82,5 @@ class Breaker:
         return circuit if circuit and circuit.failures >= self.failures else None
 
 
-def _name(call: "Call") -> str:
+def _name(call: Call) -> str:
     return f"{call.model} at {call.endpoint}"

@@ -2,18 +2,14 @@
 
 import json
 import time
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 from pydantic import Field
 
+from brakes.guard.calls import Call
+from brakes.guard.events import Charge
 from brakes.guard.gates.shared import SharedLimit, transact
 from brakes.storage.guard_tables import RATES, rate_turns
-
-if TYPE_CHECKING:
-    from brakes.guard.calls import Call
-    from brakes.guard.events import Charge
-
 
 _in_bucket = rate_turns.c.bucket == sa.bindparam("bucket")
 _is_this_call = rate_turns.c.call == sa.bindparam("call")
@@ -28,7 +24,7 @@ class RateLimit(SharedLimit):
     calls: int = Field(ge=1)
     seconds: float = Field(default=60, gt=0)
 
-    def _admit(self, call: "Call") -> float | None:
+    def _admit(self, call: Call) -> float | None:
         turn = self._turn(call)
 
         def take(connection: sa.Connection) -> float | None:
@@ -43,10 +39,10 @@ class RateLimit(SharedLimit):
 
         return transact(RATES, call, take, lock=turn["bucket"])
 
-    def _settle(self, call: "Call", charge: "Charge") -> None:
+    def _settle(self, call: Call, charge: Charge) -> None:
         if not charge.sent:
             turn = self._turn(call)
             transact(RATES, call, lambda connection: connection.execute(_release, turn))
 
-    def _turn(self, call: "Call") -> dict[str, str]:
+    def _turn(self, call: Call) -> dict[str, str]:
         return {"bucket": json.dumps([self.name, self._user(call), float(self.seconds)]), "call": call.id}

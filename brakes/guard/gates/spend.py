@@ -5,21 +5,19 @@ import random
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 import sqlalchemy as sa
 from pydantic import Field, PrivateAttr, model_validator
 
+from brakes.guard.calls import Call
+from brakes.guard.events import Charge
 from brakes.guard.gates import ledger
 from brakes.guard.gates.ledger import Amount
 from brakes.guard.gates.shared import SharedLimit, transact
 from brakes.guard.stop import Stop
 from brakes.storage.database import open_database
 from brakes.storage.guard_tables import LEDGER
-
-if TYPE_CHECKING:
-    from brakes.guard.calls import Call
-    from brakes.guard.events import Charge
 
 _PERIOD_FORMATS = {"day": "%Y-%m-%d", "month": "%Y-%m", "total": "total"}
 
@@ -55,7 +53,7 @@ class SpendCap(SharedLimit):
             spent, running = ledger.balance(connection, self._account(str(user)))
         return Spending(spent.tokens, None if spent.unpriced_calls else spent.usd, running.tokens, running.usd)
 
-    def _admit(self, call: "Call") -> Stop | float | None:
+    def _admit(self, call: Call) -> Stop | float | None:
         account = self._account(self._user(call))
         verdict = transact(LEDGER, call, lambda connection: self._reserve(connection, account, call), lock=account)
         if verdict is None:
@@ -63,7 +61,7 @@ class SpendCap(SharedLimit):
             ledger.heartbeat.add(call.id)
         return verdict
 
-    def _reserve(self, connection: sa.Connection, account: str, call: "Call") -> Stop | float | None:
+    def _reserve(self, connection: sa.Connection, account: str, call: Call) -> Stop | float | None:
         # An earlier reservation of this call is a commit that went unheard, or another cap on the same account.
         ledger.release(connection, account, call.id)
         spent, running = ledger.balance(connection, account)
@@ -79,7 +77,7 @@ class SpendCap(SharedLimit):
         ledger.reserve(connection, account, call.id, worst)
         return None
 
-    def _settle(self, call: "Call", charge: "Charge") -> None:
+    def _settle(self, call: Call, charge: Charge) -> None:
         account = self._accounts.pop(call.id)
         if charge.tokens > call.tokens:
             cause = f"model {call.model!r} billed {charge.tokens} tokens where {call.tokens} were allowed"
@@ -93,7 +91,7 @@ class SpendCap(SharedLimit):
     def _account(self, user: str) -> str:
         return json.dumps([self.name, user, datetime.now(UTC).strftime(_PERIOD_FORMATS[self.period])])
 
-    def _refusal(self, spent: Amount, call: "Call") -> str:
+    def _refusal(self, spent: Amount, call: Call) -> str:
         used = [] if self.usd is None else [f"${spent.usd:f} of ${self.usd:f}"]
         used += [] if self.tokens is None else [f"{spent.tokens:,} of {self.tokens:,} tokens"]
         whose = " for this user" if self.per else ""

@@ -2,28 +2,33 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
-
-from langgraph.errors import GraphInterrupt
+from typing import Any
 
 from brakes.guard.loops.watcher import LoopWatcher
-from brakes.guard.meter import RunningStep
+from brakes.guard.meter import RunningStep, active_step
 from brakes.guard.running.checkpoints import ANSWERS, RECORD, TURNS, address_answers, record_of, records_in
 from brakes.guard.running.conversation import answered
 from brakes.guard.running.internals import GraphLoop, Task, Write, frame_in, turns_for
-from brakes.guard.stop import Stopped
+from brakes.guard.running.invocation import Run, RunMeter, is_stop
+from brakes.guard.stop import Stop, Stopped
 from brakes.guard.tools.turns import Owners, Turns
-
-if TYPE_CHECKING:
-    from brakes.guard.running.invocation import Run
 
 # Supersteps that take no step: the input, the nodes on the way to a finisher, and the one that is refused.
 SPARE_SUPERSTEPS = 10
 
 
-def is_stop(error: BaseException | None) -> bool:
-    """Whether the error is one of the two forms in which a stop unwinds. A person's interrupt has a value."""
-    return isinstance(error, Stopped) or (isinstance(error, GraphInterrupt) and not error.args[0])
+def loop_warning() -> Stop | None:
+    """The loop that will stop this run if it goes round once more, so that a node or router can change course."""
+    return next((watcher.warning for watcher, _ in watchers_of(active_step()) if watcher.warning), None)
+
+
+def enter_graph(original: Callable[..., Any], loop: object, **kwargs: Any) -> Any:
+    """Called as any graph starts, once its checkpoint is loaded."""
+    step = active_step()
+    if step and isinstance(step.meter, RunMeter):
+        frame = Frame(step.meter.run, GraphLoop(loop), step)
+        frame.run.enter(step, frame if frame.is_top else None)
+    return original(loop, **kwargs)
 
 
 def watchers_of(step: RunningStep | None) -> Iterator[tuple[LoopWatcher, str]]:
@@ -35,7 +40,7 @@ def watchers_of(step: RunningStep | None) -> Iterator[tuple[LoopWatcher, str]]:
 
 
 class Frame:
-    def __init__(self, run: "Run", loop: GraphLoop, caller: RunningStep) -> None:
+    def __init__(self, run: Run, loop: GraphLoop, caller: RunningStep) -> None:
         self.run, self.loop, self.caller = run, loop, caller
         self.depth = caller.depth + 1
         self.is_top = run.top is None and not run.over

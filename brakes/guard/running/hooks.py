@@ -22,7 +22,7 @@ from brakes.guard.meter import active_step, current_step
 from brakes.guard.models import callbacks, libraries
 from brakes.guard.result import Items, State
 from brakes.guard.running import internals, invocation, node_threads, nodes
-from brakes.guard.running.frame import watchers_of
+from brakes.guard.running.frame import enter_graph, watchers_of
 from brakes.guard.tools.calling import ToolRun
 from brakes.guard.tools.declare import as_declared
 
@@ -51,7 +51,7 @@ def attach() -> None:
 
 
 def _hooks() -> Iterator[tuple[str, str, Callable[..., Any]]]:
-    yield *internals.GRAPH_STARTS, invocation.enter_graph
+    yield *internals.GRAPH_STARTS, enter_graph
     yield *internals.NODE_RUNS, nodes.run_task
     yield *internals.ASYNC_NODE_RUNS, nodes.run_task
     for httpx in HTTPX:

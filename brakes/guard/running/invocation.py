@@ -1,8 +1,7 @@
 """One invocation of a guarded graph, from its input to its result."""
 
-from collections.abc import Callable
 from contextvars import copy_context
-from typing import Any
+from typing import Any, Protocol
 from uuid import uuid4
 
 from langchain_core.runnables import RunnableConfig
@@ -21,14 +20,13 @@ from brakes.guard.result import STOP, Receipt, with_receipt
 from brakes.guard.running import internals
 from brakes.guard.running.checkpoints import SavedRun
 from brakes.guard.running.conversation import with_answers, with_notice
-from brakes.guard.running.frame import Frame, is_stop, watchers_of
 from brakes.guard.running.internals import CONF, GraphLoop
 from brakes.guard.running.node_threads import disown_pools
 from brakes.guard.running.options import Options
 from brakes.guard.running.state_types import with_defaults
 from brakes.guard.stop import Stop, Stopped
-from brakes.guard.tools.actions import Place, RunRecords
 from brakes.guard.tools.calling import inner_run_ended
+from brakes.guard.tools.places import Place, RunRecords
 
 
 class RunMeter(Meter):
@@ -37,17 +35,20 @@ class RunMeter(Meter):
     run: "Run"
 
 
-def loop_warning() -> Stop | None:
-    """The loop that will stop this run if it goes round once more, so that a node or router can change course."""
-    return next((watcher.warning for watcher, _ in watchers_of(active_step()) if watcher.warning), None)
+class TopFrame(Protocol):
+    """What a run needs of the frame of its own graph."""
+
+    loop: GraphLoop
+    exited: bool
+
+    def state(self) -> Any: ...
+
+    def leave_behind(self) -> None: ...
 
 
-def enter_graph(original: Callable[..., Any], loop: object, **kwargs: Any) -> Any:
-    """Called as any graph starts, once its checkpoint is loaded."""
-    step = active_step()
-    if step and isinstance(step.meter, RunMeter):
-        step.meter.run.enter(GraphLoop(loop), step)
-    return original(loop, **kwargs)
+def is_stop(error: BaseException | None) -> bool:
+    """Whether the error is one of the two forms in which a stop unwinds. A person's interrupt has a value."""
+    return isinstance(error, Stopped) or (isinstance(error, GraphInterrupt) and not error.args[0])
 
 
 class Run:
@@ -89,7 +90,7 @@ class Run:
         self.schema = schema if isinstance(schema, type) and issubclass(schema, BaseModel) else None
         self.saver = internals.saver_of(graph, config)
         self.earlier: list[SavedRun] = []
-        self.top: Frame | None = None
+        self.top: TopFrame | None = None
         self.watched = False
         """Whether the deadline is held around the whole run, so that each node need not hold it."""
         self.steps_since_stop = 0
@@ -106,14 +107,15 @@ class Run:
     def saves_each_step(self, durability: str | None) -> bool:
         return (durability or internals.durability_in(self.config)) != "exit"
 
-    def enter(self, loop: GraphLoop, caller: RunningStep) -> None:
-        frame, meter = Frame(self, loop, caller), self.meter
-        if frame.is_top:
-            self.top = frame
+    def enter(self, caller: RunningStep, top: TopFrame | None) -> None:
+        """A graph starts inside `caller`. It is the run's own if its frame is given."""
+        meter = self.meter
+        if top:
+            self.top = top
             caller.place = caller.place or Place(RunRecords(meter.run_id))
             self._announce()
         for each in meter.chain:
-            depth = frame.depth - (each.run.step.depth if isinstance(each, RunMeter) else 0)
+            depth = caller.depth + 1 - (each.run.step.depth if isinstance(each, RunMeter) else 0)
             if depth > each.budget.depth:
                 each.halt("depth", f"Stopped at the limit of depth={each.budget.depth}.", node=caller.node)
                 break

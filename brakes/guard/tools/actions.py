@@ -1,11 +1,7 @@
-"""Where a run remembers its actions, and how it tells a repeat from a new one."""
+"""What is remembered of an action, so that it is not repeated."""
 
-import threading
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
-
-from brakes.guard.tools.turns import Turns
 
 
 @dataclass(frozen=True)
@@ -24,10 +20,8 @@ class Record:
 class Store(Protocol):
     blocks: bool
 
-    def claim(self, key: str) -> Record | None:
-        """Marks the action as started and returns None, unless it has a record already."""
-
-    def get(self, key: str) -> Record | None: ...
+    def claim(self, key: str, unless: str = "") -> Record | None:
+        """Marks the action as started and returns None, if there is no record under either key."""
 
     def save(self, key: str, record: Record) -> None: ...
 
@@ -40,87 +34,13 @@ class MemoryStore:
     def __init__(self) -> None:
         self._records: dict[str, Record] = {}
 
-    def claim(self, key: str) -> Record | None:
+    def claim(self, key: str, unless: str = "") -> Record | None:
         started = Record()
-        found = self._records.setdefault(key, started)
+        found = self._records.get(key) or self._records.get(unless) or self._records.setdefault(key, started)
         return None if found is started else found
-
-    def get(self, key: str) -> Record | None:
-        return self._records.get(key)
 
     def save(self, key: str, record: Record) -> None:
         self._records[key] = record
 
     def release(self, key: str) -> None:
         self._records.pop(key, None)
-
-
-class RunRecords:
-    """A run that has a checkpointer can be resumed elsewhere, so only such a run keeps its records on disk."""
-
-    def __init__(self, run_id: str) -> None:
-        self.run_id = run_id
-        self.checkpointer: Any = None
-        self.lock = threading.Lock()
-        self._memory = MemoryStore()
-
-    @property
-    def store(self) -> Store:
-        if not self.checkpointer:
-            return self._memory
-        from brakes.guard.tools.stored import DatabaseStore
-
-        return DatabaseStore(self.run_id, self.checkpointer.serde)
-
-    def discard(self) -> None:
-        """Deletes the records of a run that has ended for good."""
-        if self.checkpointer:
-            from brakes.guard.tools.stored import discard_run
-
-            discard_run(self.run_id)
-
-
-class Place:
-    """One attempt at one node. `path` is the same when that node is retried or resumed, and for no other.
-
-    LangGraph's task ids cannot serve: they change when a crash loses the newest checkpoint, and
-    inside any subgraph whose parent node is retried.
-    """
-
-    __slots__ = ("_children", "_first_graph", "_next_graph", "_repeats", "_twins", "path", "records", "turns")
-
-    def __init__(self, records: RunRecords, path: tuple[object, ...] = (), first_graph: int = 0) -> None:
-        self.records = records
-        self.path = path
-        self._first_graph = self._next_graph = first_graph
-        self._children: dict[str, Place] = {}
-        self._twins: dict[object, int] = {}
-        self._repeats: dict[str, list[str | None]] = {}
-        self.turns: Turns | None = None
-
-    def enter(self, metadata: Mapping[str, Any], checkpointer: Any, turns: Turns | None) -> "Place":
-        """The place of a node that is starting, or starting again, inside this one."""
-        records, namespace = self.records, metadata["langgraph_checkpoint_ns"]
-        # LangGraph numbers the graphs that one node runs, and goes on counting through the node's retries.
-        number = namespace.rpartition("|")[0].rpartition("|")[2]
-        graph = int(number) if number.isdigit() else 0
-        with records.lock:
-            records.checkpointer = records.checkpointer or checkpointer
-            self._next_graph = max(self._next_graph, graph + 1)
-            if earlier := self._children.get(namespace):
-                place = Place(records, earlier.path, earlier._next_graph)
-            else:
-                name = (graph - self._first_graph, metadata["langgraph_step"], metadata["langgraph_path"])
-                self._twins[name] = self._twins.get(name, 0) + 1
-                place = Place(records, (*self.path, name, self._twins[name]))
-            self._children[namespace], place.turns = place, turns
-        return place
-
-    def turn(self, action: str, call_id: str | None) -> int:
-        """How many times this attempt has already asked for the action. A retry of one tool call is not another."""
-        with self.records.lock:
-            turns = self._repeats.setdefault(action, [])
-            if call_id is not None and call_id in turns:
-                return turns.index(call_id)
-            turns.append(call_id)
-            return len(turns) - 1

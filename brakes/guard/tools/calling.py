@@ -13,11 +13,12 @@ from pydantic import ValidationError
 
 from brakes.guard.meter import using
 from brakes.guard.stop import ProviderError, Stop, Stopped
-from brakes.guard.tools.actions import Place, Record
+from brakes.guard.tools.actions import Record
 from brakes.guard.tools.arguments import own_arguments
 from brakes.guard.tools.declare import Invocation, declaration_of, invocation
 from brakes.guard.tools.effect import Effect, key_of
 from brakes.guard.tools.errors import NotDone, OutcomeUnknown
+from brakes.guard.tools.places import Place
 from brakes.guard.tools.results import mark_unfinished, shorten_messages
 
 _tool_run: ContextVar["ToolRun | None"] = ContextVar("brakes_tool_run", default=None)
@@ -41,13 +42,10 @@ class Undeclared(Effect):
     schema: str
 
     def claim(self) -> Record | None:
-        if earlier := super().claim():
-            if not earlier.done and earlier.unanswered:
-                self._save(self.action, earlier)
-            return earlier
-        if unanswered := self.store.get(self.action):
-            self.store.release(self.key)
-        return unanswered
+        earlier = self.store.claim(self.key, unless=self.action)
+        if earlier and not earlier.done and earlier.unanswered:
+            self._save(self.action, earlier)
+        return earlier
 
     def fail(self, error: BaseException) -> None:
         bad_arguments = isinstance(error, ValidationError) and error.title == self.schema

@@ -13,12 +13,12 @@ from brakes.guard.tools.actions import Record
 from brakes.storage.database import StorageError, open_database
 from brakes.storage.guard_tables import EFFECTS, effects
 
-_has_key = effects.c.key == sa.bindparam("key")
-_get = sa.select(effects.c.writer, effects.c.encoding, effects.c.record).where(_has_key)
-_release = effects.delete().where(_has_key)
-_INSERT = "INSERT INTO brakes_effects VALUES (:key, :run_id, :writer, :written, :encoding, :record) ON CONFLICT (key) "
-_claim = sa.text(_INSERT + "DO NOTHING")
-_save = sa.text(_INSERT + "DO UPDATE SET written = :written, encoding = :encoding, record = :record")
+_get = sa.text("SELECT key, writer, encoding, record FROM brakes_effects WHERE key IN (:key, :unless)")
+_release = sa.text("DELETE FROM brakes_effects WHERE key = :key")
+_save = sa.text("""
+    INSERT INTO brakes_effects VALUES (:key, :run_id, :writer, :written, :encoding, :record)
+    ON CONFLICT (key) DO UPDATE SET written = :written, encoding = :encoding, record = :record
+""")
 
 
 class DatabaseStore:
@@ -30,19 +30,17 @@ class DatabaseStore:
         self._run_id = run_id
         self._serializer = serializer or JsonPlusSerializer()
 
-    def claim(self, key: str) -> Record | None:
+    def claim(self, key: str, unless: str = "") -> Record | None:
         row = self._row(key, Record())
 
         def claim(connection: sa.Connection) -> Record | None:
-            connection.execute(_claim, row)
-            found = connection.execute(_get, row).one()
-            return None if found.writer == row["writer"] else self._load(found.encoding, found.record)
+            found = {each.key: each for each in connection.execute(_get, {"key": key, "unless": unless})}
+            if (earlier := found.get(key) or found.get(unless)) is None:
+                connection.execute(_save, row)
+            # A transaction whose commit went unheard is run again, and then finds its own row.
+            return self._load(earlier.encoding, earlier.record) if earlier and earlier.writer != row["writer"] else None
 
         return open_database(EFFECTS).transact(claim, lock=key)
-
-    def get(self, key: str) -> Record | None:
-        found = open_database(EFFECTS).transact(lambda connection: connection.execute(_get, {"key": key}).first())
-        return self._load(found.encoding, found.record) if found else None
 
     def save(self, key: str, record: Record) -> None:
         try:
