@@ -2,6 +2,7 @@
 
 python benchmarks/batch.py table ADULT_CSV    the UCI Adult test file, which has no header
 python benchmarks/batch.py records            answering, and reviewing again, on a small and a large store
+python benchmarks/batch.py scans              reviewing a folder of scans, and reviewing it again
 python benchmarks/batch.py model              against a loopback server that takes 500 ms to reply
 """
 
@@ -197,6 +198,28 @@ def records(folder: Path) -> None:
         print(f"  an answer in a running process: {each} CPU")
         print(f"  brakes answer        {python(folder, '-m', 'brakes', 'answer', 'p99', 'capital_gain=0', **store)}")
         print(f"  again, 2% answered   {review(folder, people, '--json', **store)}")
+
+
+@main.command()
+@click.option("--cases", default=20)
+@click.pass_obj
+def scans(folder: Path, cases: int) -> None:
+    """A scanned payslip for each case, with a model that finds nothing."""
+    from documents import QUALITIES, payslip, pdf, scan
+
+    from brakes.testing import BillingServer, Request
+
+    def reply(request: Request) -> dict[str, object]:
+        questions = json.loads(request.messages[-1]["content"])["questions"]
+        return {"facts": {each["fact"]: [] for each in questions}, "escalate": "no"}
+
+    for number in range(cases):
+        (case := folder / "scans" / f"s{number}").mkdir(parents=True)
+        (case / "payslip.jpg").write_bytes(scan(pdf([payslip(number)]), *QUALITIES["200 dpi"]))
+    with BillingServer(reply) as server:
+        variables = {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "benchmark", "BRAKES_HOME": str(folder / "store")}
+        for name in ("first", "again"):
+            print(f"{name:6}{review(folder, folder / 'scans', '-m', 'openai:gpt-6-luna', **variables)}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ from typing import Any
 from pydantic_core import PydanticSerializationError
 
 from brakes.batch.keys import Keys, key_of_follow_up
-from brakes.batch.records.recall import liken, recall, records_like
+from brakes.batch.records.candidates import Candidates
+from brakes.batch.records.recall import liken, recall
 from brakes.errors import InputError
 from brakes.files.items import BadRow, Row
 from brakes.files.results.formats import json_line
@@ -53,7 +54,7 @@ class Entry:
 class Direct:
     def __init__(self, policy: Policy, context: Context, setup: Setup, keys: Keys, records: bool) -> None:
         self._policy, self._context, self._setup, self._keys = policy, context, setup, keys
-        self._records, self._redact = records, Redactor()
+        self._candidates, self._redact = Candidates(policy) if records else None, Redactor()
         self._briefing = Briefing(policy, context)
         self._unrecorded: list[Decided] = []
 
@@ -61,7 +62,7 @@ class Direct:
         """The entry of each numbered item. It has its result, unless the case needs the graph or has a follow-up."""
         entries = [_entry(number, item) for number, item in items]
         cases = [(number, entry, entry.case) for (number, _), entry in zip(items, entries, strict=True) if entry.case]
-        alike = records_like([case for _, _, case in cases], self._policy) if self._records else {}
+        alike = self._candidates.of([case for _, _, case in cases]) if self._candidates else {}
         followed: dict[str, list[Entry]] = defaultdict(list)
         seen = []
         for at, (number, entry, case) in enumerate(cases):

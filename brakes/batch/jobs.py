@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from brakes.batch.outage import OutageGate
-from brakes.guard import Gate
+from brakes.guard import Gate, SpendCap
 from brakes.guard.events import CallFinished, Event, RunFinished, RunStarted
 from brakes.guard.gates.breaker import Breaker
 from brakes.guard.meter import Meter, current_meter
@@ -93,7 +93,6 @@ class Reviewer:
 
     def _build(self, cap: Cap | None) -> "ReviewGraph":
         from brakes.graph import build_graph
-        from brakes.guard import SpendCap
 
         gates: list[Gate] = [self._outage]
         if cap:

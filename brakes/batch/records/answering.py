@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from brakes.batch.keys import key_of_follow_up
+from brakes.batch.records.candidates import Candidates, mark
 from brakes.batch.records.identity import SAME, as_stored
 from brakes.batch.records.meaning import entry_content
-from brakes.batch.records.recall import as_it_came, liken, mark, recall, records_like
+from brakes.batch.records.recall import as_it_came, liken, recall
 from brakes.batch.records.subject import about_now
 from brakes.errors import InputError
 from brakes.nodes.intake import Briefing, with_answers
@@ -49,7 +50,7 @@ def tell(graph: "ReviewGraph", earlier: Review, telling: Telling) -> Review:
     case = as_it_came(earlier.case)
     if case.id == UNNAMED and not case.numbered_in:
         case = case.model_copy(update={"numbered_in": previous.run_id})
-    likened = liken(case, records_like([case], policy).get(0, []), policy, redact)
+    likened = liken(case, Candidates(policy).of([case]).get(0, []), policy, redact)
     before, record = recall(case, likened, policy)
     record_id, now = record.id if record else uuid4().hex, time.time()
     record = RecordRow(record_id, printable(case.id), mark(case), as_stored(case, redact), now)

@@ -1,20 +1,18 @@
 """Give each case what people have told it. What is in doubt is handed on as doubtful, never applied or dropped."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain, count
 from typing import NamedTuple
 
-from brakes.batch.records.identity import Likeness, as_stored, compare, own_words
+from brakes.batch.records.identity import Likeness, as_stored, compare
 from brakes.batch.records.meaning import Meant, meanings
 from brakes.redaction import Redactor
 from brakes.schemas.case import Answer, Case, Document, Told
 from brakes.schemas.policy import Policy
 from brakes.storage.case_tables import EntryRow, RecordRow
-from brakes.storage.cases import Stored, find_records, find_records_starting, has_records
-from brakes.storage.keys import mark_of, name_of
-from brakes.wording import printable
+from brakes.storage.cases import Stored
 
 
 class Recalled(NamedTuple):
@@ -29,47 +27,12 @@ class Past(NamedTuple):
     likeness: Likeness
 
 
-def mark(case: Case) -> str:
-    return mark_of(case.fields, [each.text for each in case.documents])
-
-
 def as_it_came(case: Case) -> Case:
     """Without what an earlier recall gave it."""
     if not case.told:
         return case
     documents = tuple(each for each in case.documents if each.name not in case.told.documents)
     return case.model_copy(update={"documents": documents, "told": None})
-
-
-def records_like(cases: Sequence[Case], policy: Policy) -> dict[int, list[Stored]]:
-    """By their place among the cases, the records that each could have. One query serves them all."""
-    if not (cases and has_records()):
-        return {}
-    keys = [[printable(case.id), mark(case)] for case in cases]
-    by_key = defaultdict(list)
-    for stored in find_records({case_id for case_id, _ in keys}, {each for _, each in keys}):
-        by_key[stored.record.case_id].append(stored)
-        by_key[stored.record.mark].append(stored)
-    found = {at: [stored for key in some for stored in by_key.get(key, ())] for at, some in enumerate(keys)}
-    for at, stored in _sharing_words(cases, policy):
-        found[at].append(stored)
-    return {at: list({each.record.id: each for each in some}.values()) for at, some in found.items() if some}
-
-
-def _sharing_words(cases: Sequence[Case], policy: Policy) -> Iterator[tuple[int, Stored]]:
-    """A row with no id or name may have both moved and changed. Then a cell that only it has leads to its record."""
-    nameless = {at: case for at, case in enumerate(cases) if case.numbered_in and not name_of(case.fields)}
-    tables = {printable(case.id).rstrip("0123456789") for case in nameless.values()}
-    if not (records := [stored for table in tables for stored in find_records_starting(table)]):
-        return
-    holders = defaultdict(list)
-    for at, case in nameless.items():
-        for text in own_words(case, policy):
-            holders[text].append(at)
-    owned = [(stored, own_words(Case.model_validate_json(stored.record.case_json), policy)) for stored in records]
-    owners = Counter(text for _, texts in owned for text in texts)
-    for stored, texts in owned:
-        yield from ((holders[text][0], stored) for text in texts if owners[text] == 1 == len(holders.get(text, ())))
 
 
 def liken(case: Case, candidates: Sequence[Stored], policy: Policy, redact: Redactor) -> list[tuple[Stored, Likeness]]:
