@@ -162,3 +162,11 @@ def test_whether_the_fields_decide_goes_by_the_date_of_the_run(save):
     for as_of, text in ((None, ""), (date(2020, 1, 1), SAID)):
         [row] = read_cases([Path("ann")], policy, as_of=as_of)
         assert row.case.documents[0].text == text
+
+
+def test_the_empty_cells_of_a_ruled_table_are_no_smudges(document):
+    def table(canvas):
+        canvas.grid([55, 200, 380, 560], list(range(40, 200, 16)))
+
+    read = document("a.png", saved(scan([(60, 30, "Other income"), table])))
+    assert (read.text, read.unread) == ("Other income", ())

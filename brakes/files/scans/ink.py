@@ -7,7 +7,7 @@ import numpy as np
 
 from brakes.files.layout.content import Box, PenMark, overlap
 from brakes.files.layout.pixels import Pixels, box_mark
-from brakes.files.scans.ocr_models import Strip, strip_around
+from brakes.files.scans.ocr_models import Strip, mean_within, strip_around
 
 _SIDE = 800
 
@@ -28,9 +28,10 @@ def lines_of_ink(grey: Pixels, found: list[Strip]) -> list[Strip]:
     ink = (darkness > max(0.4 * np.percentile(darkness, 99.5), faintest)).astype(np.uint8)
     joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))
     strips = []
-    for outline in cv2.findContours(joined, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    for outline in _outlines(joined):  # and not of its holes, which are the cells of a table
         x, y, length, thickness, angle = strip_around(outline)
-        if 5 <= thickness < length / 2.5 and cv2.contourArea(outline) > 0.55 * length * thickness:
+        is_bar = 5 <= thickness < length / 2.5 and cv2.contourArea(outline) > 0.55 * length * thickness
+        if is_bar and mean_within(joined, outline) > 0.5:  # A frame is shaped so too, but is empty.
             strips.append(Strip(x / scale, y / scale, (length + thickness) / scale, 1.4 * thickness / scale, angle))
     # The dark ground around white letters is shaped like their line.
     return [each for each in strips if not any(other.holds(each) for other in found)]

@@ -72,7 +72,7 @@ def find_strips(grey: Pixels, zoom: float = 1) -> list[Strip]:
     strips = []
     for outline in cv2.findContours(inked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, length, thickness, angle = strip_around(outline)
-        if thickness < 2 or _mean_within(chance, outline) < _LINE:
+        if thickness < 2 or mean_within(chance, outline) < _LINE:
             continue
         # The model marks the core of a line, smaller all round by this much.
         margin = _MARGIN * length * thickness / (length + thickness)
@@ -100,11 +100,11 @@ def strip_around(outline: Pixels) -> Strip:
     return Strip(x, y, length, height, (angle + 90) % 180 - 90)
 
 
-def _mean_within(chance: Pixels, outline: Pixels) -> float:
+def mean_within(values: Pixels, outline: Pixels) -> float:
     left, top, width, height = cv2.boundingRect(outline)
     mask = np.zeros((height, width), np.uint8)
     cv2.fillPoly(mask, [outline], (1,), offset=(-left, -top))
-    return float(chance[top : top + height, left : left + width][mask > 0].mean())
+    return float(values[top : top + height, left : left + width][mask > 0].mean())
 
 
 def cut_out(grey: Pixels, strip: Strip) -> Pixels:
