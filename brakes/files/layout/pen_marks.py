@@ -1,11 +1,13 @@
 """What ink that gave no words means for a page. Its place decides, since its shape may be anything.
 
 A ring around a word, or a mark where an answer belongs, may be the answer, so the page is not read in full. Any other
-mark beside print may correct it, so that row is doubtful. One that stands by itself is taken for a signature or a logo.
+mark beside print may correct it, so that row is doubtful. A short one that stands by itself is taken for a
+signature or a logo.
 """
 
 import re
 from dataclasses import replace
+from statistics import median
 
 from brakes.files.layout.cells import rows_of
 from brakes.files.layout.content import Box, Page, PenMark, Word, overlap
@@ -13,7 +15,7 @@ from brakes.files.layout.marks import BOXES
 from brakes.wording import excerpt
 
 # In heights of a line.
-_WIDEST_TICK, _TALLEST_WRITING, _BELOW_QUESTION = 1.8, 3.5, 3.5
+_WIDEST_TICK, _TALLEST_WRITING, _BELOW_QUESTION, _LONGEST_SIGNATURES = 1.8, 3.5, 3.5, 24
 _WORDS_IN_A_SENTENCE = 5
 _SIGNED_HERE = re.compile(r"\b(?:sign|initial)", re.IGNORECASE)
 
@@ -34,8 +36,18 @@ def with_pen_marks(page: Page) -> Page:
         if not fault and (row := next(answered, None)):
             fault = f'has a pen mark or handwriting at "{excerpt(_text(row), 50)}" that could not be read'
         doubted += [word.box for row in level if _may_correct(mark, row) for word in row]
+    if not fault and rows and _is_a_note([mark for mark in marks if _is_wide(mark)], rows):
+        fault = "has handwriting that could not be read"
     words = [word._replace(doubtful=True) if _lies_on(word.box, doubted) else word for word in page.words]
     return replace(page, words=words, fault=fault)
+
+
+def _is_a_note(marks: list[PenMark], rows: list[list[Word]]) -> bool:
+    """More writing than a few signatures. What OCR garbled may be print, so there must be strokes that it missed."""
+    line = median(row[0].height for row in rows)
+    writing = [mark for mark in marks if mark.bottom - mark.top < _TALLEST_WRITING * line]
+    length = sum(mark.right - mark.left for mark in writing) / line
+    return length > _LONGEST_SIGNATURES and sum(not mark.is_garbled for mark in writing) > 2
 
 
 def _is_level(mark: PenMark, row: list[Word]) -> bool:
