@@ -30,7 +30,7 @@ from brakes.traces.results import Decided, find_results, record_rows
 from brakes.traces.settings import detail
 from brakes.wording import printable
 
-Item = Case | Mapping[str, Any] | Row | BadRow
+GivenCase = Case | Mapping[str, Any] | Row | BadRow
 
 _NOTHING = Usage()
 
@@ -58,7 +58,7 @@ class Direct:
         self._briefing = Briefing(policy, context)
         self._unrecorded: list[Decided] = []
 
-    def take(self, items: Sequence[tuple[int, Item]]) -> list[Entry]:
+    def take(self, items: Sequence[tuple[int, GivenCase]]) -> list[Entry]:
         """The entry of each numbered item. It has its result, unless the case needs the graph or has a follow-up."""
         entries = [_entry(number, item) for number, item in items]
         cases = [(number, entry, entry.case) for (number, _), entry in zip(items, entries, strict=True) if entry.case]
@@ -125,7 +125,7 @@ class Direct:
             record_rows(self._policy, self._context, rows)
 
 
-def _entry(number: int, item: Item) -> Entry:
+def _entry(number: int, item: GivenCase) -> Entry:
     if isinstance(item, Row):
         return Entry(item.place, item.case)
     if not isinstance(item, BadRow):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import Field
 
 from brakes.batch.accounts import close_account, open_account
-from brakes.batch.direct import Direct, Entry, Item
+from brakes.batch.direct import Direct, Entry, GivenCase
 from brakes.batch.jobs import Cap, Job, Reviewer, Runner
 from brakes.batch.keys import Keys, digest
 from brakes.batch.resume import Earlier, Resume
@@ -82,7 +82,7 @@ class Batch:
         self._running: dict[str, tuple[Job, list[Entry]]] = {}
         self._cut_in_a_row = self._turned_away = 0
 
-    def run(self, items: Iterable[Item]) -> Generator[list[Entry], None, None]:
+    def run(self, items: Iterable[GivenCase]) -> Generator[list[Entry], None, None]:
         """Yields the entries that are next in order and have their result. While it waits, it yields empty lists."""
         if self.options.fresh:
             self._close_account()
@@ -231,7 +231,7 @@ def _chunks(items: Iterator[T]) -> Iterator[list[T]]:
 
 def review_cases(
     policy: Policy,
-    cases: Iterable[Item],
+    cases: Iterable[GivenCase],
     context: Context | Mapping[str, Any] | None = None,
     *,
     setup: Setup | None = None,

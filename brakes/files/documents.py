@@ -12,7 +12,7 @@ from xxhash import xxh3_128_hexdigest
 
 from brakes.errors import BrakesError, InputError
 from brakes.files.items import BadRow, Reading, Row, checked_row, encodable
-from brakes.files.layout.content import MAX_DEPTH, Content, Part
+from brakes.files.layout.content import MAX_DEPTH, Content, InnerFile
 from brakes.files.layout.marks import DOUBT_CLOSES, DOUBT_OPENS
 from brakes.files.layout.tick_boxes import text_with_boxes_first
 from brakes.files.opening import HOLDS_NULS, MEGABYTE, codec, not_text
@@ -45,13 +45,13 @@ class Papers:
             if path.stat().st_size > MAX_BYTES:
                 self._fail(name, f"a document may have {MAX_BYTES // MEGABYTE} MB")
             elif path.is_file():
-                self._add(Part(name, path.read_bytes(), self.reading.encoding), 0)
+                self._add(InnerFile(name, path.read_bytes(), self.reading.encoding), 0)
             else:
                 self._fail(name, "is not a regular file")
         except OSError as error:
             self._fail(name, str(error.strerror))
 
-    def _add(self, part: Part, depth: int) -> None:
+    def _add(self, part: InnerFile, depth: int) -> None:
         # Past a limit the case is refused, so reading more would only delay that.
         if len(self.documents) > MAX_DOCUMENTS or self._characters > MAX_CHARACTERS:
             return
@@ -119,7 +119,7 @@ class Papers:
         return dict(case) | {"documents": documents, "unread": (*case.unread, *self.empty)}
 
 
-def _read(part: Part, scanner: Scanner) -> Content:
+def _read(part: InnerFile, scanner: Scanner) -> Content:
     content = part.content
     if isinstance(content, Content):
         return content

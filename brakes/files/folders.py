@@ -9,6 +9,7 @@ from pathlib import Path
 from brakes.errors import InputError
 from brakes.files.documents import Papers
 from brakes.files.items import BadRow, Item, Notice, Row, encodable
+from brakes.files.layout.content import MAX_DEPTH
 from brakes.files.opening import os_errors
 from brakes.files.scans.pictures import Scanner
 from brakes.files.tables.columns import Names
@@ -20,7 +21,6 @@ from brakes.schemas.values import tidy
 from brakes.wording import excerpt
 
 CASE_FILE = "case.json"
-MAX_DEPTH = 10
 _JUNK = re.compile(
     r"\..*|~\$.*|~.*\.tmp|.*~|.*:zone\.identifier|thumbs\.db|desktop\.ini|__macosx|icon\r", re.IGNORECASE
 )

@@ -13,9 +13,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from brakes.errors import InputError
 from brakes.files.html.css import Declared, StyleSheets
 from brakes.files.html.look import Look, length
-from brakes.files.layout.content import Content, Part
+from brakes.files.layout.content import Content, InnerFile
 from brakes.files.layout.grid import Cell, table_text
 from brakes.files.layout.marks import TICKED, UNTICKED, doubted, raised, symbols
+from brakes.text.currencies import CURRENCIES
 
 MAX_TAGS = 300_000
 _FORMATTING = re.compile(r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b[^<>]*>", re.IGNORECASE)
@@ -186,13 +187,13 @@ class _HtmlReader:
             return " "
         before = next((piece.strip() for piece in reversed(self._pieces) if piece.strip(" ")), "")
         label = attributes.get("aria-label") or attributes.get("title") or attributes.get("placeholder")
-        if before[-1:].isalnum() or before[-1:] in tuple(":?$£€)"):
+        if before[-1:].isalnum() or before[-1:] in (*":?)", *CURRENCIES):
             return f" {value} "
         return f" {label}: {value} " if label and not re.search(r"\d", label) else f" {value} "
 
     def _embedded(self, tag: str, attributes: Mapping[str, str], declared: Declared) -> None:
         if "srcdoc" in attributes:
-            self.content.parts.append(Part("frame.html", attributes["srcdoc"].encode(), "utf-8"))
+            self.content.parts.append(InnerFile("frame.html", attributes["srcdoc"].encode(), "utf-8"))
             return
         painted = declared.get("background", "") + declared.get("background-image", "")
         sources = re.findall(r"url\([\"']?(data:[^\"')]+)", painted) if painted else []
@@ -227,14 +228,14 @@ def _is_icon(attributes: Mapping[str, str], declared: Declared) -> bool:
     return bool(pixels) and (min(pixels) < 8 or (len(pixels) == 2 and max(pixels) <= _ICON_PIXELS))
 
 
-def _unpacked(source: str, number: int) -> Part:
+def _unpacked(source: str, number: int) -> InnerFile:
     try:
         with DataHandler().data_open(Request(source)) as data:
             kind = data.headers.get_content_type()
             suffix = guess_extension(kind) or f".{data.headers.get_content_subtype()}"
-            return Part(f"{'image' if kind.startswith('image') else 'file'}{number}{suffix}", data.read())
+            return InnerFile(f"{'image' if kind.startswith('image') else 'file'}{number}{suffix}", data.read())
     except ValueError:
-        return Part(f"image{number}", Content(unread=["is damaged"]))
+        return InnerFile(f"image{number}", Content(unread=["is damaged"]))
 
 
 def _number(node: LexborNode, name: str) -> int:

@@ -8,6 +8,7 @@ from statistics import median
 
 from brakes.files.layout.content import Word, overlap
 from brakes.files.layout.marks import BOXES, raised
+from brakes.text.currencies import CURRENCIES
 
 PageCell = list[Word]
 PageRow = list[PageCell]
@@ -133,7 +134,7 @@ def _starts_cell(words: list[Word], index: int, gaps: list[float]) -> bool:
         return gap > _WIDEST_IN_PROSE
     if _is_figure(word.text):
         # Accountants set a currency sign at the far side of its cell.
-        if last.text in ("$", "£", "€", "¥"):
+        if last.text in CURRENCIES and not last.text.isalpha():
             return False
         if _is_figure(last.text):
             return True

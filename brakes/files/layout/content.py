@@ -10,7 +10,7 @@ MAX_DEPTH = 10
 Box = tuple[float, float, float, float]
 
 
-class Part(NamedTuple):
+class InnerFile(NamedTuple):
     """A file inside another, which becomes a document of its own."""
 
     name: str
@@ -28,7 +28,7 @@ class Content:
     layout: list[Placed] = field(default_factory=list)
     doubtful: list[tuple[int, int]] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
-    parts: list[Part] = field(default_factory=list)
+    parts: list[InnerFile] = field(default_factory=list)
     # Pictures and frames that it shows from elsewhere. Nothing is fetched.
     links: list[str] = field(default_factory=list)
 

@@ -24,7 +24,7 @@ def table_text(rows: list[list[Cell]]) -> str:
     lines, columns = (sorted({place[axis] for place in texts}) for axis in (0, 1))
     if len(columns) == 1:
         return "\n".join(texts.values())
-    _check_size(len(lines) * len(columns))
+    check_table_size(len(lines) * len(columns))
     # A table inside a cell keeps its lines.
     shown = merged | {place: text if _GAP in text else " ".join(text.split()) for place, text in texts.items()}
     return "\n".join(_line(shown.get((line, column), BLANK) for column in columns) for line in lines)
@@ -43,7 +43,7 @@ def _lay_out(rows: list[list[Cell]]) -> tuple[dict[tuple[int, int], str], dict[t
             if text := content.strip():
                 texts[line, column] = text
             lines = range(line, min(line + down, len(rows)))
-            _check_size(size := size + len(lines) * across)
+            check_table_size(size := size + len(lines) * across)
             for place in product(lines, range(column, column + across)):
                 if place != (line, column):
                     merged[place] = BLANK if not text else _MERGED if place[0] == line else AS_ABOVE
@@ -56,6 +56,6 @@ def _line(cells: Iterable[str]) -> str:
     return first if set(others) == {_MERGED} else _GAP.join([first, *others])
 
 
-def _check_size(cells: int) -> None:
+def check_table_size(cells: int) -> None:
     if cells > MAX_CELLS:
         raise InputError(f"a table in a document may have {MAX_CELLS:,} cells")

@@ -17,7 +17,7 @@ _LONGEST_OPTION = 3
 
 
 def text_with_boxes_first(text: str) -> str:
-    text = text if text.isascii() else text.translate(BOX_SPELLINGS)
+    text = text.translate(BOX_SPELLINGS)
     if not any(mark in text for mark in (*BOXES, "[")):
         return text
     return "\n\n".join(map(_block_with_boxes_first, text.split("\n\n")))
@@ -45,7 +45,7 @@ def _written(row: PageRow) -> str:
 
 def _spelled(row: PageRow) -> PageRow:
     """Every box as a word of its own."""
-    if not _ANY_BOX.search(text if (text := _written(row)).isascii() else text.translate(BOX_SPELLINGS)):
+    if not _ANY_BOX.search(_written(row).translate(BOX_SPELLINGS)):
         return row
     cells: PageRow = []
     for cell in row:

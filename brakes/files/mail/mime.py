@@ -15,7 +15,7 @@ from urllib.parse import unquote
 import webencodings
 
 from brakes.files.html.markup import html_content
-from brakes.files.layout.content import Content, Part
+from brakes.files.layout.content import Content, InnerFile
 
 HEADERS = ("From", "To", "Date", "Subject")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
@@ -64,7 +64,7 @@ def _add(mail: Content, part: MIMEPart[Any, Any], *, is_shown: bool) -> None:
     elif part.get_content_subtype() not in _SIGNATURES:
         encoding = webencodings.lookup(part.get_content_charset(""))
         name = attachment_name(part.get_filename(), part.get_content_type(), len(mail.parts) + 1)
-        mail.parts.append(Part(name, _bytes(part), encoding and encoding.codec_info.name))
+        mail.parts.append(InnerFile(name, _bytes(part), encoding and encoding.codec_info.name))
 
 
 def attachment_name(name: str | None, kind: str, number: int) -> str:

@@ -12,7 +12,7 @@ import olefile
 
 from brakes.errors import InputError
 from brakes.files.html.markup import html_content
-from brakes.files.layout.content import MAX_DEPTH, Content, Part
+from brakes.files.layout.content import MAX_DEPTH, Content, InnerFile
 from brakes.files.layout.marks import doubted
 from brakes.files.mail.mime import HEADERS, add_body, attachment_name, drop_links_to
 from brakes.files.mail.rtf import html_within
@@ -92,13 +92,13 @@ def _body(message: _Storage) -> Content:
     return Content(doubted(text) if re.search(rb"\\(?:strike|striked1|v)\b", rtf) else text)
 
 
-def _attachment(attachment: _Storage, number: int) -> Part:
+def _attachment(attachment: _Storage, number: int) -> InnerFile:
     name = next(filter(None, map(attachment.text, _NAMES)), None)
     if (data := attachment.binary(_DATA)) is not None:
         if attachment.text(_MIME_TYPE) == "multipart/signed":  # A signed message is kept whole, as it was sent.
-            return Part("signed.eml", data)
-        return Part(attachment_name(name, attachment.text(_MIME_TYPE), number), data)
+            return InnerFile("signed.eml", data)
+        return InnerFile(attachment_name(name, attachment.text(_MIME_TYPE), number), data)
     name, held = name or f"attachment {number}", f"__substg1.0_{_DATA:04X}000D"
     if held in attachment.children and (inner := attachment.inner(held, _INNER_HEADER)).numbers:
-        return Part(name, _message(inner))
-    return Part(name, Content(unread=["is a link or an embedded object; save it as a file of its own"]))
+        return InnerFile(name, _message(inner))
+    return InnerFile(name, Content(unread=["is a link or an embedded object; save it as a file of its own"]))

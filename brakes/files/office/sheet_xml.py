@@ -40,7 +40,7 @@ Rewrite = Callable[[object, object], object]
 Rewrites = dict[int, list[tuple[int, Rewrite]]]
 
 
-class Scan(NamedTuple):
+class SheetFindings(NamedTuple):
     rewrites: Rewrites  # by line
     has_uncalculated: bool
 
@@ -100,7 +100,7 @@ class SheetScanner:
         signs = currencies_named(" ".join(shown_signs(code))).items()
         return next((sign for sign, meant in signs if any(map(meant.isdisjoint, self.currencies))), None)
 
-    def scan(self, sheet: str) -> Scan:
+    def scan(self, sheet: str) -> SheetFindings:
         """Raises InputError for a sheet that would not fit in memory beside those scanned before."""
         rewrites: Rewrites = defaultdict(list)
         width = height = 1
@@ -129,7 +129,7 @@ class SheetScanner:
                 for line in range(int(top) + 1, min(int(bottom), height) + 1):
                     rewrites[line].append((_column(letters), _as_above))
         self.cells += width * height
-        return Scan(rewrites, has_uncalculated)
+        return SheetFindings(rewrites, has_uncalculated)
 
     def comments(self, sheet: str) -> dict[int, str]:
         """By line. Excel keeps a plain copy of each thread of replies here too."""

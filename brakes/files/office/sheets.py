@@ -15,9 +15,8 @@ import openpyxl
 from lxml import etree
 from openpyxl.styles.colors import COLOR_INDEX
 
-from brakes.errors import InputError
-from brakes.files.layout.content import Content, Part
-from brakes.files.layout.grid import MAX_CELLS, Cell, table_text
+from brakes.files.layout.content import Content, InnerFile
+from brakes.files.layout.grid import MAX_CELLS, Cell, check_table_size, table_text
 from brakes.files.layout.marks import (
     BLACK,
     SMALLEST_TYPE,
@@ -83,8 +82,7 @@ def _sheet(sheet: Any, read: Content, is_named: bool) -> Iterator[str]:
     is_styled = bool(sheet.tables or sheet.conditional_formatting)
     texts = {(cell.row, cell.column): _cell_text(cell, None if is_styled else WHITE) for cell in shown}
     height, width = (max((place[axis] for place in texts), default=0) for axis in (0, 1))
-    if height * width > MAX_CELLS:
-        raise InputError(f"a table in a document may have {MAX_CELLS:,} cells")
+    check_table_size(height * width)
 
     def at(*place: int) -> Cell:
         size = merged.get((place[0], place[1]), {})
@@ -145,7 +143,7 @@ def _drawn(archive: zipfile.ZipFile, read: Content) -> Iterator[str]:
     for path in map(PurePosixPath, archive.namelist()):
         folder = path.parent.name
         if folder in ("media", "embeddings", "activeX") and path.suffix != ".svg":  # An SVG has a PNG beside it.
-            read.parts.append(Part(path.name, archive.read(str(path))))
+            read.parts.append(InnerFile(path.name, archive.read(str(path))))
         elif folder == "worksheets" and b"headerFooter>" in (xml := archive.read(str(path))):
             margins = etree.fromstring(xml, parser).iterfind("{*}headerFooter/*")
             yield from (_MARGIN_CODE.sub(" ", margin.text or "").replace("&&", "&") for margin in margins)

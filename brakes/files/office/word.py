@@ -10,7 +10,7 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsmap, qn
 
-from brakes.files.layout.content import Content, Part
+from brakes.files.layout.content import Content, InnerFile
 from brakes.files.layout.grid import AS_ABOVE, Cell, table_text
 from brakes.files.layout.marks import (
     BOX_SPELLINGS,
@@ -188,7 +188,7 @@ class _WordReader:
             self._followed.add(key)
             is_drawing = kind in ("chart", "diagramData")
             content = Content(drawing_text(parse_xml(part.blob))) if is_drawing else part.blob
-            self._content.parts.append(Part(PurePosixPath(part.partname).name, content, crop=crop))
+            self._content.parts.append(InnerFile(PurePosixPath(part.partname).name, content, crop=crop))
 
 
 def _crop(picture: Any) -> tuple[float, ...] | None:

@@ -9,7 +9,7 @@ from pypdf.generic import DictionaryObject, NullObject, StreamObject, create_str
 
 from brakes.files.html.markup import html_content
 from brakes.files.layout.cells import rows_of
-from brakes.files.layout.content import Box, Part, Word, around, overlap
+from brakes.files.layout.content import Box, InnerFile, Word, around, overlap
 from brakes.files.layout.marks import BOX_SPELLINGS, TICKED, UNTICKED
 from brakes.files.pdf.glyphs import Frame
 
@@ -39,7 +39,7 @@ class Overlay:
     drawings: dict[int, Box] = field(default_factory=dict)
     undrawn: list[int] = field(default_factory=list)
     has_shapes: bool = False
-    parts: list[Part] = field(default_factory=list)
+    parts: list[InnerFile] = field(default_factory=list)
     fault: str | None = None
 
 
@@ -67,7 +67,7 @@ def overlay_of(page: Any, frame: Frame) -> Overlay:
             overlay.strikes += [frame.box(around(corners[at : at + 4])) for at in range(0, len(corners), 4)] or [box]
         elif kind == "/FileAttachment" and (stored := _get(_get(note, "/FS"), "/EF")):
             name = _get(note["/FS"], "/UF") or _get(note["/FS"], "/F", "attachment")
-            overlay.parts.append(Part(str(name), (_get(stored, "/UF") or stored["/F"]).get_data()))
+            overlay.parts.append(InnerFile(str(name), (_get(stored, "/UF") or stored["/F"]).get_data()))
         elif kind in (*_MEDIA, "/FileAttachment"):
             overlay.fault = "could not be read in full, for a recording or a linked file"
     return overlay

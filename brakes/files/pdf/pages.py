@@ -18,7 +18,7 @@ from pypdf import PdfReader
 from pypdf.errors import LimitReachedError
 
 from brakes.errors import InputError
-from brakes.files.layout.content import Box, Content, Page, Part, PenMark, Word, around, overlap
+from brakes.files.layout.content import Box, Content, InnerFile, Page, PenMark, Word, around, overlap
 from brakes.files.layout.marks import TICKS
 from brakes.files.layout.pixels import busy_parts
 from brakes.files.layout.reading_order import content_of
@@ -52,7 +52,7 @@ def pdf_content(content: bytes, scanner: Scanner) -> Content:
         if len(document) > MAX_SCANS:
             scanner.expect(_count_scans(document))
         attached = (document.get_attachment(index) for index in range(document.count_attachments()))
-        parts = [Part(each.get_name(), bytes(each.get_data())) for each in attached]
+        parts = [InnerFile(each.get_name(), bytes(each.get_data())) for each in attached]
         pages = (_page(document, index, structures[index], scanner, parts) for index in range(len(document)))
         read = content_of(pages)
         read.parts = parts
@@ -89,7 +89,7 @@ def _count_scans(document: Any) -> int:
     return len(seen)
 
 
-def _page(document: Any, index: int, structure: Any, scanner: Scanner, parts: list[Part]) -> Page:
+def _page(document: Any, index: int, structure: Any, scanner: Scanner, parts: list[InnerFile]) -> Page:
     with closing(document[index]) as source:
         with closing(source.get_textpage()) as text_page:
             drawn = list(drawn_words(text_page.raw))

@@ -174,8 +174,6 @@ def _figures(policy: Policy) -> list[int]:
 
 
 def _without_formulas(cells: list[str], figures: list[int]) -> list[str]:
-    if not _FORMULA_START.search("\n".join(cells)):
-        return cells
     return [cell if at in figures else _FORMULA_START.sub(r"\1'", cell) for at, cell in enumerate(cells)]
 
 

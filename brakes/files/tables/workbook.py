@@ -9,7 +9,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTyp
 from brakes.errors import InputError
 from brakes.files.items import Item, Notice, Source, Unclear, encodable
 from brakes.files.office.archive import open_archive
-from brakes.files.office.sheet_xml import Rewrites, SheetScanner
+from brakes.files.office.sheet_xml import Rewrites, SheetScanner, as_compared
 from brakes.files.opening import MEGABYTE, os_errors
 from brakes.files.tables.columns import Names
 from brakes.files.tables.rows import UNCLEAR, Table, TableLine, columns_of, find_header, table_source
@@ -89,7 +89,7 @@ def _tables(path: Path, workbook: CalamineWorkbook, scanner: SheetScanner, wante
 def _number(cell: float) -> int | float:
     """To the 15 digits that a spreadsheet compares."""
     if not cell.is_integer():
-        cell = float(f"{cell:.15g}")
+        cell = float(as_compared(cell))
     return int(cell) if cell.is_integer() else cell
 
 
