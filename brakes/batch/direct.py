@@ -26,8 +26,8 @@ from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
 from brakes.schemas.work import Brief
 from brakes.storage.cases import note_seen
+from brakes.traces.detail import detail
 from brakes.traces.results import Decided, find_results, record_rows
-from brakes.traces.settings import detail
 from brakes.wording import printable
 
 GivenCase = Case | Mapping[str, Any] | Row | BadRow

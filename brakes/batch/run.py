@@ -29,8 +29,8 @@ from brakes.schemas.base import Frozen, parse
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
+from brakes.traces.detail import detail
 from brakes.traces.reviews import Review
-from brakes.traces.settings import detail
 
 if TYPE_CHECKING:
     from brakes.graph.wiring import ReviewGraph

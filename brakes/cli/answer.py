@@ -112,7 +112,7 @@ def ask_and_tell(graph: "ReviewGraph", review: "Review", signed: "Telling", conv
 
 
 def warn_if_not_kept() -> None:
-    from brakes.traces.settings import detail
+    from brakes.traces.detail import detail
 
     if (level := detail()) != "full":
         click.echo(f"BRAKES_TRACES={level} stores nothing about a case, so answers last only for this run.", err=True)

@@ -68,7 +68,7 @@ def command(
     from brakes.files import open_results, read_cases
     from brakes.schemas.policy_file import load_policy
     from brakes.storage.scans import StoredScans
-    from brakes.traces.settings import detail
+    from brakes.traces.detail import detail
 
     policy = load_policy(policy_path)
     looked_up = {fact for lookup in setup.lookups for fact in lookup.facts or policy.facts}

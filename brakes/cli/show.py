@@ -13,7 +13,7 @@ from brakes.wording import excerpt, printable
 
 if TYPE_CHECKING:
     from brakes.traces.run import Run
-    from brakes.traces.trace import Step
+    from brakes.traces.trace import RecordedStep
 
 _INDENT = " " * 6
 _LISTED = 5  # lines for each fact in a step
@@ -86,7 +86,7 @@ def _lines(run: "Run") -> Iterator[str]:
     )
 
 
-def _considered(step: "Step") -> Iterator[str]:
+def _considered(step: "RecordedStep") -> Iterator[str]:
     from brakes.traces.answers import considered_in, pointed_at
 
     for verb, readings in (("pointed at", pointed_at(step)), ("considered", considered_in(step))):
@@ -102,7 +102,7 @@ def _considered(step: "Step") -> Iterator[str]:
                 yield f"and {len(own) - _LISTED:,} more for {fact}; see --step {step.number}"
 
 
-def _row(step: "Step") -> tuple[object, ...]:
+def _row(step: "RecordedStep") -> tuple[object, ...]:
     from brakes.wording import show_cost
 
     used, took = step.used, "" if step.seconds is None else f"{step.seconds:.2f} s"

@@ -5,5 +5,5 @@ from .fixture import read_fixture as read_fixture
 from .player import Difference as Difference
 from .player import Replayed as Replayed
 from .player import replay as replay
-from .what_if import Verdict as Verdict
+from .what_if import Reconsidered as Reconsidered
 from .what_if import reconsider as reconsider

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from brakes.schemas.state import State
 
 
-class Verdict(NamedTuple):
+class Reconsidered(NamedTuple):
     outcome: Outcome | None  # None where only a new review can tell
     changed: dict[str, bool | None]  # the criteria that come out differently, as they now stand
     missing: list[str]
@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
     values: dict[str, Value | None]  # the named values that come out differently, as they now stand
 
 
-def reconsider(review: Review, policy: Policy) -> Verdict:
+def reconsider(review: Review, policy: Policy) -> Reconsidered:
     """Evidence and answers carry over only where the policy still asks the same question."""
     before, state = review.decision, _carried_over(review, policy)
     brief, assessment = state["brief"], assess(state)
@@ -34,10 +34,10 @@ def reconsider(review: Review, policy: Policy) -> Verdict:
 
     can_be_searched = brief.documents and not any(document.unread for document in brief.documents)
     if can_be_searched and (unresearched := [name for name in assessment.wanted if name not in now.for_values]):
-        return Verdict(None, changed, now.needed, unresearched, values)
+        return Reconsidered(None, changed, now.needed, unresearched, values)
     # A stop stands, unless the new policy does without whatever it left unknown.
     stands = not before.was_finished and (now.needed or not before.missing)
-    return Verdict("escalated" if stands else now.outcome, changed, now.needed, [], values)
+    return Reconsidered("escalated" if stands else now.outcome, changed, now.needed, [], values)
 
 
 def _carried_over(review: Review, policy: Policy) -> "State":

@@ -1,5 +1,6 @@
 """The stored format of traces. To change it, append a migration to TRACES."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -84,7 +85,7 @@ class RunRow(NamedTuple):
 
 
 class EventRow(NamedTuple):
-    """The events of a run since its last row."""
+    """One or more events of a run."""
 
     run_id: str
     at: int  # microseconds since 1970, and never the same twice in a run
@@ -97,3 +98,34 @@ class SettingRow(NamedTuple):
 
     digest: str
     content: bytes
+
+
+Row = RunRow | EventRow | SettingRow
+
+
+def _insert(table: sa.Table, columns: Sequence[str], on_conflict: str = "DO NOTHING") -> str:
+    marks = ", ".join("?" * len(columns))
+    return f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({marks}) ON CONFLICT {on_conflict}"
+
+
+# A run is written when it starts, when it ends, and again each time it is resumed. Each statement is safe to repeat.
+_UPDATE_RUN = f"""(id) DO UPDATE SET
+    outcome = excluded.outcome, stop_reason = excluded.stop_reason,
+    decision = coalesce(excluded.decision, {runs.name}.decision),
+    model = coalesce(excluded.model, {runs.name}.model),
+    calls = excluded.calls, tokens = excluded.tokens, usd = excluded.usd, seconds = excluded.seconds,
+    replies = {runs.name}.replies || excluded.replies
+    WHERE {runs.name}.outcome = '{UNFINISHED}' OR excluded.outcome = '{UNFINISHED}'"""
+_STATEMENTS = {
+    SettingRow: _insert(settings, SettingRow._fields),
+    RunRow: _insert(runs, RunRow._fields, _UPDATE_RUN),
+    EventRow: _insert(events, EventRow._fields),
+}
+
+
+def save(rows: Sequence[Row], connection: sa.Connection) -> None:
+    """The one way in which a trace is written. Rows can come by the thousand, so they go straight to the driver."""
+    mark = "?" if connection.dialect.name == "sqlite" else "%s"
+    for kind, statement in _STATEMENTS.items():
+        if some := [row for row in rows if type(row) is kind]:
+            connection.exec_driver_sql(statement.replace("?", mark), some)

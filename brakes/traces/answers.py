@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from brakes.traces.trace import Step
+from brakes.traces.trace import RecordedStep
 from brakes.wording import show_value
 
 
-class Reading(NamedTuple):
+class CitedLine(NamedTuple):
     """A line that research pointed at, or that the embedded reader weighed."""
 
     fact: str
@@ -46,18 +46,18 @@ class Judgement(NamedTuple):
     against: str
 
 
-def pointed_at(step: Step) -> list[Reading]:
+def pointed_at(step: RecordedStep) -> list[CitedLine]:
     return _readings(step.notes.get("pointed") or _parsed(step).get("findings"))
 
 
-def considered_in(step: Step) -> list[Reading]:
+def considered_in(step: RecordedStep) -> list[CitedLine]:
     """What the embedded reader weighed and did not point at."""
     pointed = {(each.fact, each.line) for each in pointed_at(step)}
     weighed = _readings(step.notes.get("considered"))
     return [each for each in weighed if each.set_aside or (each.fact, each.line) not in pointed]
 
 
-def judgements_in(step: Step) -> Iterator[Judgement]:
+def judgements_in(step: RecordedStep) -> Iterator[Judgement]:
     claims = {each.get("id"): each for each in listed(step.notes.get("claims"))}
     reviews = _parsed(step).get("reviews")
     if isinstance(reviews, dict):  # Version 1 stored a list, in which each review names its claim.
@@ -73,7 +73,7 @@ def judgements_in(step: Step) -> Iterator[Judgement]:
         yield Judgement(*about, verdict, rule, each.get("reason"), ", ".join(against))
 
 
-def escalation_in(step: Step) -> str | None:
+def escalation_in(step: RecordedStep) -> str | None:
     cause = _parsed(step).get("escalate")
     return None if cause == "no" and step.notes.get("schema_version") != 1 else cause
 
@@ -83,10 +83,12 @@ def listed(note: object) -> list[dict[str, Any]]:
     return [each for each in note if isinstance(each, dict)] if isinstance(note, list) else []
 
 
-def _parsed(step: Step) -> dict[str, Any]:
+def _parsed(step: RecordedStep) -> dict[str, Any]:
     return parsed if isinstance(parsed := step.notes.get("parsed"), dict) else {}
 
 
-def _readings(note: object) -> list[Reading]:
-    blank: dict[str, Any] = dict.fromkeys(name for name in Reading._fields if name not in Reading._field_defaults)
-    return [Reading(**blank | {name: each[name] for name in Reading._fields if name in each}) for each in listed(note)]
+def _readings(note: object) -> list[CitedLine]:
+    blank: dict[str, Any] = dict.fromkeys(name for name in CitedLine._fields if name not in CitedLine._field_defaults)
+    return [
+        CitedLine(**blank | {name: each[name] for name in CitedLine._fields if name in each}) for each in listed(note)
+    ]

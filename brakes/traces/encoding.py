@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
@@ -31,18 +31,13 @@ def plain(value: object) -> object:
     return dict(value) if isinstance(value, Mapping) else _named(value)
 
 
-def fields(value: object) -> object:
-    """For the project's own models, whose fields are all that they hold. It is several times faster than `plain`."""
-    return value.__dict__ if isinstance(value, BaseModel) else plain(value)
-
-
 def _named(value: object) -> str:
     return f"<{type(value).__name__}>"
 
 
-def to_json(value: object, default: Callable[[object], object] = plain) -> bytes:
+def to_json(value: object) -> bytes:
     try:
-        return orjson.dumps(value, default, _OPTIONS)
+        return orjson.dumps(value, plain, _OPTIONS)
     except orjson.JSONEncodeError:
         return orjson.dumps(_salvage(value))
 

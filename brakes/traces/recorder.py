@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
+import threading
 import time
-from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,18 +11,15 @@ import orjson
 
 from brakes.guard import events
 from brakes.redaction import Redactor
-from brakes.storage.trace_tables import EventRow, RunRow
+from brakes.storage.trace_tables import EventRow, RunRow, SettingRow
 from brakes.traces import entries
-from brakes.traces.encoding import Packer, fields, plain, to_json
+from brakes.traces.detail import detail
+from brakes.traces.encoding import Packer, to_json
 from brakes.traces.replies import answered_by
-from brakes.traces.saving import Row
-from brakes.traces.settings import detail
 from brakes.traces.writer import log, writer
 from brakes.wording import printable
 
-# How long a run waits for its rows, in seconds. Past that they are still written, but the run goes on.
-WAIT_MIDWAY = 0.05
-WAIT_AT_END = 5.0
+WAIT_AT_END = 5.0  # seconds. Past that the rows are still written, but the run returns.
 
 
 class Recording:
@@ -34,15 +31,14 @@ class Recording:
     def __init__(self, start: events.RunStarted) -> None:
         self.detail = detail()
         self.row = RunRow(start.run_id, time.time(), printable(start.graph))
-        self.shared: list[Row] = []
+        self.settings: list[SettingRow] = []
         self.redact = Redactor()
         self._pack = Packer()
-        self._unsaved: deque[dict[str, Any] | RunRow] = deque()
+        self._lock = threading.Lock()  # Parallel nodes' events must be packed and numbered in one order.
         self._part = self._at = 0
         self._asked: str | None = None
         self._answered: dict[int, str] = {}  # the model, by step
         self._replies: list[object] = []
-        self._dumps: dict[int, tuple[object, object]] = {}
 
     def begin(self, event: events.RunStarted) -> None:
         self._save(self.row)
@@ -68,7 +64,7 @@ class Recording:
                 self._add(*entries.loop_warning(event))
         # An event loop is never made to wait. The guard ends an async run on a thread, so `end` may.
         if isinstance(event, self.saved_at_once) and asyncio._get_running_loop() is None:
-            writer.flush(WAIT_MIDWAY)
+            writer.catch_up()
 
     def end(self, event: events.RunFinished) -> None:
         stop, used = event.stop, event.usage
@@ -93,7 +89,7 @@ class Recording:
         return event.input
 
     def size_of(self, event: events.StepStarted) -> int:
-        return len(to_json(event.input, self._dump_once))
+        return len(to_json(event.input))
 
     def notes_of(self, event: events.StepFinished) -> Mapping[str, Any]:
         return event.notes
@@ -106,43 +102,23 @@ class Recording:
         ended = "stopped" if event.stop else "error" if event.error else "waiting" if event.interrupted else "finished"
         return ended, None, event.output
 
-    def snapshot(self, private: dict[str, Any]) -> object:
-        """It is written a little later, by when a node may have changed the state in place."""
-        return orjson.Fragment(to_json(private))
-
-    def _dump_once(self, value: object) -> object:
-        """For sizes alone: a state holds the same messages at every step, and each is measured only the first time."""
-        if id(value) not in self._dumps:
-            self._dumps[id(value)] = (value, plain(value))
-        return self._dumps[id(value)][1]
-
     def _add(self, safe: dict[str, Any], private: dict[str, Any]) -> None:
         if log.isEnabledFor(logging.INFO):
             record = {"run_id": self.row.id, **orjson.loads(self.redact(to_json(safe)))}
             words = [record[name] for name in ("event", "node", "tool", "status", "outcome") if record.get(name)]
             log.info("run %s: %s", self.row.id, printable(" ".join(map(str, words))), extra={"brakes": record})
-        safe["at"] = time.time()
-        if private and self.detail == "full":
-            safe["private"] = self.snapshot(private)
-        self._save(safe)
-
-    def _save(self, item: dict[str, Any] | RunRow) -> None:
-        if self.detail != "off":
-            self._unsaved.append(item)
-            writer.expect(self._take_rows)
-
-    def _take_rows(self) -> list[Row]:
-        """All that happened since the last call, serialised in one go. The writer makes one call at a time."""
-        if not self._unsaved:
-            return []
-        taken = [self._unsaved.popleft() for _ in range(len(self._unsaved))]
-        rows: list[Row] = [each for each in taken if isinstance(each, RunRow)]
-        rows += self.shared if rows else ()
-        if happened := [each for each in taken if isinstance(each, dict)]:
+        if self.detail == "off":
+            return
+        event = safe | {"at": time.time()} | ({"private": private} if private and self.detail == "full" else {})
+        content = self.redact(to_json([event]))
+        with self._lock:
             self._at = max(self._at + 1, time.time_ns() // 1_000)
-            rows.append(EventRow(self.row.id, self._at, self._part, self._pack(self.redact(to_json(happened, fields)))))
+            writer.add(EventRow(self.row.id, self._at, self._part, self._pack(content)))
             self._part += 1
-        return rows
+
+    def _save(self, row: RunRow) -> None:
+        if self.detail != "off":
+            writer.add(*self.settings, row)
 
 
 class Recorder:

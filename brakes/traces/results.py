@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -11,10 +12,9 @@ from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
 from brakes.storage.database import PATIENCE, through_restart
-from brakes.storage.trace_tables import RunRow, results, runs, store
+from brakes.storage.trace_tables import RunRow, results, runs, save, store
+from brakes.traces.detail import detail
 from brakes.traces.reviews import GRAPH, setting_of
-from brakes.traces.saving import save, save_runs
-from brakes.traces.settings import detail
 from brakes.traces.writer import writer
 from brakes.wording import printable
 
@@ -30,19 +30,14 @@ def record_rows(policy: Policy, context: Context, rows: Iterable[Decided]) -> No
     if (level := detail()) == "off":
         return
     setting, now, name, redact = setting_of(policy, context), time.time(), printable(policy.name), Redactor()
-    # Plain tuples in RunRow's order, as this runs once for every row of a table.
-    stored = [
-        (run_id, now, GRAPH, outcome, printable(case_id), name, setting.digest, stop_reason, None, 0, 0, 0, 0, "")
-        + ((redact(decision), redact(case)) if level == "full" else (None, None))
-        for run_id, case_id, outcome, stop_reason, case, decision in rows
-    ]
-
-    def write(connection: sa.Connection) -> None:
-        save(connection, [setting])
-        save_runs(connection, stored)
-
+    stored = []
+    for run_id, case_id, outcome, stop_reason, case, decision in rows:
+        payloads: dict[str, Any] = {"decision": redact(decision), "case_json": redact(case)} if level == "full" else {}
+        stored.append(
+            RunRow(run_id, now, GRAPH, outcome, printable(case_id), name, setting.digest, stop_reason, **payloads)
+        )
     if stored:
-        store().transact(write)
+        store().transact(partial(save, [setting, *stored]))
 
 
 def keep_result(key: str, decision: Decision, *, required: bool = False, replaces: str | None = None) -> None:
@@ -76,7 +71,7 @@ def keep_result(key: str, decision: Decision, *, required: bool = False, replace
 
     def write(connection: sa.Connection) -> None:
         # The recorder has normally stored the decision, and then only the key is new.
-        save(connection, [row])
+        save([row], connection)
         connection.execute(runs.update().filter_by(id=row.id, decision=None).values(decision=content))
         connection.execute(claim)
 

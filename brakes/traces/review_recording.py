@@ -5,7 +5,7 @@ from typing import Any
 
 from brakes.guard.events import CallFinished, RunFinished, RunStarted, StepFinished, StepStarted, ToolFinished
 from brakes.schemas.context import Context
-from brakes.traces.encoding import fields, to_json
+from brakes.traces.encoding import to_json
 from brakes.traces.recorder import Recording
 from brakes.traces.reviews import setting_of
 from brakes.wording import printable
@@ -23,7 +23,7 @@ class ReviewRecording(Recording):
         self._size = 0
         if policy:
             setting, case_id = setting_of(policy, Context.model_validate(start.context or {})), _part(case, "id")
-            self.shared, content = [setting], to_json(case)
+            self.settings, content = [setting], to_json(case)
             self._size = len(setting.content) + len(content)
             self.row = self.row._replace(
                 case_id=printable("case" if case_id is None else str(case_id)),
@@ -55,12 +55,8 @@ class ReviewRecording(Recording):
         decision = _part(event.output, "decision")
         # A thread's state still holds its last decision when the next run fails.
         if decision and not event.error and decision.run_id == event.run_id:
-            return decision.outcome, self._payload(to_json(decision, fields)), None
+            return decision.outcome, self._payload(to_json(decision)), None
         return super().result_of(event)[0], None, None
-
-    def snapshot(self, private: dict[str, Any]) -> object:
-        """No node changes the state in place."""
-        return private
 
     def _payload(self, content: bytes) -> bytes | None:
         return self.redact(content) if self.detail == "full" else None

@@ -16,7 +16,7 @@ from brakes.traces.encoding import to_json
 from brakes.traces.finding import find_run, overview
 from brakes.traces.reviews import load_setting
 from brakes.traces.story import headline
-from brakes.traces.trace import Step, Trace, read_trace
+from brakes.traces.trace import RecordedStep, Trace, read_trace
 
 FORMAT = 1
 
@@ -37,7 +37,7 @@ class Run:
         return self.trace.row.outcome
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[RecordedStep]:
         return self.trace.steps
 
     @property

@@ -24,7 +24,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Violation:
+class ViolationCount:
     kind: str
     field: str | None  # with * for a place in a list
     count: int
@@ -38,7 +38,7 @@ class Conduct:
     model: str | None
     replies: int = 0
     rate: float = 0
-    violations: list[Violation] = field(default_factory=list)
+    violations: list[ViolationCount] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,6 @@ def _conduct(replies: Counter[str]) -> Iterator[Conduct]:
         verdict = (str(kind), place and _INDEX.sub("*", str(place))) if kind else (None, None)
         by_agent.setdefault((agent, model), Counter())[verdict] += count
     for (agent, model), verdicts in by_agent.items():
-        violations = [Violation(kind, place, count) for (kind, place), count in verdicts.most_common() if kind]
+        violations = [ViolationCount(kind, place, count) for (kind, place), count in verdicts.most_common() if kind]
         total = verdicts.total()
         yield Conduct(agent, model, total, sum(each.count for each in violations) / total, violations)

@@ -6,7 +6,7 @@ from brakes.guard.stop import Stop
 from brakes.schemas.decision import Decision
 from brakes.storage.trace_tables import UNFINISHED
 from brakes.traces.answers import judgements_in, listed
-from brakes.traces.trace import Step, Trace
+from brakes.traces.trace import RecordedStep, Trace
 from brakes.wording import counted, excerpt
 
 _REPEAT = "R7"  # says only that an answer was rejected before, and the first reason is the one to tell
@@ -24,7 +24,7 @@ def headline(trace: Trace, decision: Decision | None, attempts: int | None) -> s
     return _sentence(f"{trouble} on {when or f'step {step.number}'}; {ending}")
 
 
-def culprit(trace: Trace) -> Step | None:
+def culprit(trace: Trace) -> RecordedStep | None:
     """The step to look at first: the last that failed, was rejected or broke its contract, else one left unsettled."""
     latest = trace.steps[::-1]
     troubled = (step for step in latest if step.status == "error" or _trouble(step))
@@ -33,7 +33,7 @@ def culprit(trace: Trace) -> Step | None:
     )
 
 
-def remarks(step: Step) -> Iterator[str]:
+def remarks(step: RecordedStep) -> Iterator[str]:
     """What a reader should know about one step, worst first."""
     notes = step.notes
     if step.error and not notes.get("violation"):
@@ -55,14 +55,14 @@ def remarks(step: Step) -> Iterator[str]:
     yield from (f"tool {tool.tool}: {tool.error}" for tool in step.tools if tool.error)
 
 
-def _doubts(step: Step) -> Iterator[str]:
+def _doubts(step: RecordedStep) -> Iterator[str]:
     """The claims that the validator would neither approve nor send back."""
     for each in judgements_in(step) if "claims" in step.notes else ():
         if each.verdict == "needs_input":
             yield f"left {each.fact} to a person: {each.reason}"
 
 
-def _trouble(step: Step) -> str | None:
+def _trouble(step: RecordedStep) -> str | None:
     if step.notes.get("violation"):
         return _violation(step)
     rejected = [each for each in listed(step.notes.get("rules")) if each.get("rule") != _REPEAT]
@@ -72,7 +72,7 @@ def _trouble(step: Step) -> str | None:
     return f"{step.node} rejected {_some(named)}" if named else None
 
 
-def _violation(step: Step) -> str:
+def _violation(step: RecordedStep) -> str:
     kind, place = str(step.notes["violation"]).replace("_", " ").replace("json", "JSON"), step.notes.get("field")
     return f"{step.node} broke its contract ({kind}{f' at {place}' if place else ''})"
 

@@ -18,7 +18,7 @@ from brakes.traces.replies import answered_by, reply_text
 
 
 @dataclass
-class ModelCall:
+class RecordedModelCall:
     began: float  # seconds into the run
     seconds: float
     endpoint: str
@@ -37,7 +37,7 @@ class ModelCall:
 
 
 @dataclass
-class ToolCall:
+class RecordedToolCall:
     began: float
     seconds: float
     tool: str
@@ -47,7 +47,7 @@ class ToolCall:
 
 
 @dataclass
-class Step:
+class RecordedStep:
     number: int
     node: str
     parent: int | None = None
@@ -59,8 +59,8 @@ class Step:
     error: str | None = None
     notes: dict[str, Any] = field(default_factory=dict)
     update: Any = None
-    calls: list[ModelCall] = field(default_factory=list)
-    tools: list[ToolCall] = field(default_factory=list)
+    calls: list[RecordedModelCall] = field(default_factory=list)
+    tools: list[RecordedToolCall] = field(default_factory=list)
 
     @property
     def used(self) -> Usage:
@@ -81,7 +81,7 @@ class Step:
 @dataclass
 class Trace:
     row: RunRow
-    steps: list[Step] = field(default_factory=list)
+    steps: list[RecordedStep] = field(default_factory=list)
     allowed: Budget | None = None
     used: Usage = field(default_factory=Usage)
     stop: Stop | None = None
@@ -106,7 +106,7 @@ def read_trace(row: RunRow) -> Trace:
 class _Reader:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
-        self.steps: dict[int, Step] = {}
+        self.steps: dict[int, RecordedStep] = {}
         self.unpack = Unpacker()
         self.part = 0
         self.origin = trace.row.started
@@ -140,7 +140,7 @@ class _Reader:
             case "step_started":
                 # The step around a guard that runs inside another is in the outer one's trace.
                 parent = data["parent_step"] if data["parent_step"] in self.steps else None
-                step = Step(data["step"], data["node"], parent, data["superstep"], self.now)
+                step = RecordedStep(data["step"], data["node"], parent, data["superstep"], self.now)
                 step.input_bytes = data["input_bytes"]
                 self.steps[step.number] = step
                 trace.steps.append(step)
@@ -153,7 +153,7 @@ class _Reader:
                 self._step(data).calls.append(self._call(data, error))
             case "tool":
                 args, result = data.get("args"), data.get("result")
-                call = ToolCall(self.now - data["seconds"], data["seconds"], data["tool"], args, result, error)
+                call = RecordedToolCall(self.now - data["seconds"], data["seconds"], data["tool"], args, result, error)
                 self._step(data).tools.append(call)
             case "loop_warning":
                 trace.warnings.append(Stop(**data["stop"]))
@@ -166,17 +166,17 @@ class _Reader:
             trace.lost |= trace.row.outcome != UNFINISHED and trace.row.seconds > 0
         return trace
 
-    def _step(self, data: dict[str, Any]) -> Step:
+    def _step(self, data: dict[str, Any]) -> RecordedStep:
         """A call can be made outside any node, and the start of a step can be lost."""
         if (number := data["step"]) not in self.steps:
-            self.steps[number] = Step(number, data["node"] or "(no node)", began=self.now - data["seconds"])
+            self.steps[number] = RecordedStep(number, data["node"] or "(no node)", began=self.now - data["seconds"])
             self.trace.steps.append(self.steps[number])
         return self.steps[number]
 
-    def _call(self, data: dict[str, Any], error: str | None) -> ModelCall:
+    def _call(self, data: dict[str, Any], error: str | None) -> RecordedModelCall:
         names = ("seconds", "endpoint", "model", "answered_by", "provider", "http_status", "streamed", "cut")
         usd, reply = data["charge"]["usd"], data.get("reply")
-        return ModelCall(
+        return RecordedModelCall(
             began=self.now - data["seconds"],
             charge=Charge(**data["charge"] | {"usd": usd and Decimal(usd)}),
             error=error,
@@ -188,7 +188,7 @@ class _Reader:
         )
 
 
-def _usage(steps: list[Step], seconds: float) -> Usage:
+def _usage(steps: list[RecordedStep], seconds: float) -> Usage:
     tally = Tally(steps=len(steps), tool_calls=sum(len(step.tools) for step in steps))
     for call in (call for step in steps for call in step.calls):
         tally.calls += 1

@@ -1,157 +1,80 @@
-"""Gets every run's rows into the store, without letting a slow database hold up a deadline or an event loop."""
+"""Gets every run's rows into the store. A thread writes them, so a slow database holds up no deadline or event loop."""
 
 import atexit
 import logging
 import os
-import sqlite3
 import threading
 from collections import deque
-from collections.abc import Callable
 from contextvars import Context
+from functools import partial
 
 from brakes.storage.database import PATIENCE
-from brakes.storage.trace_tables import SettingRow, store
-from brakes.traces.saving import Row, save, statements
+from brakes.storage.trace_tables import Row, SettingRow, save, store
 from brakes.wording import excerpt
 
 log = logging.getLogger("brakes.traces")
 
-# Rows that nobody waits for are written within this many seconds.
-INTERVAL = 0.05
-
-Source = Callable[[], list[Row]]
-
-
-class Shortcut:
-    """A SQLite connection that never waits. Waking a thread and borrowing a pooled one costs five times the CPU."""
-
-    def __init__(self) -> None:
-        self._connection: sqlite3.Connection | None = None
-        self._place: object = None
-
-    def write(self, rows: list[Row]) -> bool:
-        if self._connection is None or self._place != _place():
-            return False
-        try:
-            with self._connection as connection:
-                for statement, some in statements(rows):
-                    connection.executemany(statement, some)
-        except Exception:  # The long way tries again, and reports what is wrong.
-            return False
-        return True
-
-    def open(self) -> None:
-        """For the database that the settings now name, if that is SQLite."""
-        if self._place != (place := _place()):
-            self.close()
-            if (database := store()).is_sqlite:
-                self._connection = sqlite3.connect(
-                    database.name, timeout=0, isolation_level="IMMEDIATE", check_same_thread=False
-                )
-                self._connection.execute("PRAGMA synchronous=NORMAL")
-            self._place = place
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-        self._connection = self._place = None
-
-
-def _place() -> object:
-    """Changes whenever the store's location may have."""
-    setting = os.environ.get
-    return setting("BRAKES_DATABASE_URL"), setting("BRAKES_HOME") or (setting("XDG_DATA_HOME"), setting("HOME"))
+# In seconds.
+INTERVAL = 0.05  # within which rows that nobody waits for are written
+WAIT_MIDWAY = 0.25
 
 
 class Writer:
-    """A run writes for itself where that needs no wait. A thread of the writer's own does the rest."""
-
     def __init__(self) -> None:
         self._reset()
         atexit.register(self.flush, PATIENCE)
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(before=self._before_fork, after_in_parent=self._after_fork, after_in_child=self._reset)
+            os.register_at_fork(after_in_child=self._reset)
 
     def _reset(self) -> None:
-        self._sources: deque[Source] = deque()
-        self._rows: list[Row] = []
-        self._waiting: deque[threading.Event] = deque()
-        self._turn = threading.Lock()  # guards the rows and the shortcut
-        self._shortcut = Shortcut()
-        self._busy, self._urgent = threading.Event(), threading.Event()
-        self._starting = threading.Lock()
-        self._started = False
+        self._queue: deque[Row | threading.Event] = deque()  # An event is set once the rows before it are written.
+        self._has_work, self._is_urgent = threading.Event(), threading.Event()
+        self._started = threading.Lock()  # taken for good by whoever starts the thread
+        self._is_behind = False
         self._warned: deque[str] = deque(maxlen=1_000)
 
-    def _before_fork(self) -> None:
-        # A child that inherits an open SQLite file believes it holds locks that it does not.
-        self._turn.acquire()
-        self._shortcut.close()
-
-    def _after_fork(self) -> None:
-        self._turn.release()
-
-    def expect(self, source: Source) -> None:
-        """Call `source` soon, and write the rows that it returns."""
-        self._sources.append(source)
-        if not self._busy.is_set():
-            self._start()
-            self._busy.set()
+    def add(self, *rows: Row) -> None:
+        self._queue.extend(rows)
+        self._has_work.set()
+        if self._started.acquire(blocking=False):
+            # In an empty context, the thread is no part of the run that happened to start it.
+            Context().run(threading.Thread(target=self._work, name="brakes-traces", daemon=True).start)
 
     def flush(self, seconds: float) -> bool:
-        """Write what is expected so far. False if that took more than `seconds`; the writing then goes on."""
-        if not self._started:
+        """Wait for the rows so far. False if that took more than `seconds`; the writing then goes on."""
+        if not self._started.locked():
             return True
-        if self._turn.acquire(blocking=False):
-            try:
-                if self._took_shortcut():
-                    return True
-            finally:
-                self._turn.release()
-        done = threading.Event()
-        self._waiting.append(done)
-        self._urgent.set()
-        self._busy.set()
-        return done.wait(seconds)
+        self._queue.append(written := threading.Event())
+        self._is_urgent.set()
+        self._has_work.set()
+        return written.wait(seconds)
 
-    def _took_shortcut(self) -> bool:
-        for _ in range(len(self._sources)):
-            self._rows += self._sources.popleft()()
-        if self._rows and self._shortcut.write(self._rows):
-            self._rows = []
-        return not self._rows
-
-    def _start(self) -> None:
-        with self._starting:
-            if not self._started:
-                # In an empty context, the thread is no part of the run that happened to start it.
-                Context().run(threading.Thread(target=self._work, name="brakes-traces", daemon=True).start)
-                self._started = True
+    def catch_up(self) -> None:
+        """Wait for the rows so far, unless the database has shown itself to be slow."""
+        if not self._is_behind:
+            self._is_behind = not self.flush(WAIT_MIDWAY)
 
     def _work(self) -> None:
-        while True:
-            self._busy.wait()
-            self._busy.clear()
-            self._urgent.wait(INTERVAL)
-            self._urgent.clear()
-            waiting = [self._waiting.popleft() for _ in range(len(self._waiting))]
-            with self._turn:
-                self._write()
-            for each in waiting:
-                each.set()
+        while self._has_work.wait():
+            self._is_urgent.wait(INTERVAL)
+            self._has_work.clear()
+            self._is_urgent.clear()
+            taken = [self._queue.popleft() for _ in range(len(self._queue))]
+            if rows := [each for each in taken if not isinstance(each, threading.Event)]:
+                self._write(rows)
+            self._is_behind = False
+            for each in taken:
+                if isinstance(each, threading.Event):
+                    each.set()
 
-    def _write(self) -> None:
+    def _write(self, rows: list[Row]) -> None:
         try:
-            if not self._took_shortcut():
-                store().transact(lambda connection: save(connection, self._rows))
-                self._rows = []
-                self._shortcut.open()
+            store().transact(partial(save, rows))
         except Exception as error:  # A run's result is worth more than its trace, and later rows may fare better.
-            lost = dict.fromkeys(row[0] for row in self._rows if not isinstance(row, SettingRow))
+            lost = dict.fromkeys(row[0] for row in rows if not isinstance(row, SettingRow))
             if unheard := [run_id for run_id in lost if run_id not in self._warned]:
                 self._warned.extend(unheard)
                 log.warning("The trace of run %s is incomplete: %s", ", ".join(unheard), excerpt(str(error), 400))
-            self._rows = []
 
 
 writer = Writer()

@@ -22,9 +22,9 @@ from brakes.schemas.fact import Value
 from brakes.schemas.lists import lists_given_whole
 from brakes.storage.case_tables import Action, EntryRow, RecordRow
 from brakes.storage.cases import Stored, append
+from brakes.traces.detail import detail
 from brakes.traces.results import ANY_RUN, keep_result
 from brakes.traces.reviews import Review
-from brakes.traces.settings import detail
 from brakes.wording import excerpt, printable, suggest
 
 if TYPE_CHECKING:

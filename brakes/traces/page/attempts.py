@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brakes.pages import MAX_CHARACTERS
-from brakes.traces.answers import Reading, pointed_at
+from brakes.traces.answers import CitedLine, pointed_at
 from brakes.traces.replies import pretty
-from brakes.traces.trace import Step
+from brakes.traces.trace import RecordedStep
 
 if TYPE_CHECKING:
     from brakes.traces.run import Run
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class Try(NamedTuple):
     """What one attempt of research said about one fact."""
 
-    findings: list[Reading] | None  # None where the reply was unusable
+    findings: list[CitedLine] | None  # None where the reply was unusable
     rejections: list[dict[str, Any]]
     repeats: bool
 
@@ -51,11 +51,11 @@ def tries_by_fact(run: "Run") -> dict[str, dict[int, Try]]:
     return {fact: found for fact, found in tries.items() if len(found) > 1}
 
 
-def _answers(findings: list[Reading] | None) -> list[tuple[object, ...]]:
+def _answers(findings: list[CitedLine] | None) -> list[tuple[object, ...]]:
     return [(each.value, each.quote, each.line, each.role) for each in findings or ()]
 
 
-def changes(steps: list[Step]) -> Iterator[Change]:
+def changes(steps: list[RecordedStep]) -> Iterator[Change]:
     """Each answer of a node against its answer before. In a graph that asks no model, its update is its answer."""
     latest: dict[str, tuple[int, list[str]]] = {}
     asks_models = any(step.calls for step in steps)

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 from brakes.guard.stop import Stop
-from brakes.traces.trace import Step
+from brakes.traces.trace import RecordedStep
 from brakes.wording import counted
 
 BOX_WIDTH, BOX_HEIGHT, PITCH = 100, 44, 138
@@ -38,7 +38,7 @@ class Path(NamedTuple):
     box_height: int = BOX_HEIGHT
 
 
-def draw_path(steps: list[Step], stop: Stop | None) -> Path:
+def draw_path(steps: list[RecordedStep], stop: Stop | None) -> Path:
     outermost = [step for step in steps if step.parent is None]
     visits = Counter(step.node for step in outermost)
     places = {name: place for place, name in enumerate(visits)}
