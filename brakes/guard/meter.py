@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from brakes.guard.actions.places import Place
 from brakes.guard.blocking import run_blocking, sleep
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.events import Charge, Event, Observer, ToolFinished
@@ -16,7 +17,6 @@ from brakes.guard.prices import Price
 from brakes.guard.prompt_size import Prompts
 from brakes.guard.stop import Loop, Stop, Stopped, StopReason
 from brakes.guard.tally import Tally
-from brakes.guard.tools.places import Place
 
 T = TypeVar("T")
 NOTHING = Usage()

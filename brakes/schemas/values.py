@@ -12,6 +12,7 @@ from unicodedata import normalize
 from brakes.schemas.fact import Fact, Value
 from brakes.schemas.numbers import read_number
 from brakes.text.dates import DateOrder, read_date
+from brakes.text.words import NO_VALUE
 from brakes.wording import excerpt, suggest
 
 Fold = Callable[[str], str]
@@ -21,10 +22,6 @@ MAX_ITEMS = 1_000
 UNCALCULATED = "#UNCALCULATED!"
 
 # fmt: off
-_MISSING = frozenset({
-    "", "?", "??", "???", "-", "--", "---", "–", "—", ".", "n/a", "n.a.", "na", "#n/a", "<na>", "nan", "null", "(null)",
-    "\\n", "none", "unknown", "not known", "not available", "not provided", "missing", "tbd", "tbc", "(blank)",
-})
 _TRUTH = (
     dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "on", "✓", "✔", "ja", "oui", "sí", "wahr", "vrai"), True)
     | dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "off", "nein", "non", "falsch", "faux"), False)
@@ -85,7 +82,7 @@ def parse_value(fact: Fact, raw: object, conventions: Conventions = UNSTATED) ->
 def is_missing(raw: object) -> bool:
     """Whether this is one of the ways in which people and programs write "no value"."""
     if isinstance(raw, str):
-        return tidy(raw).casefold() in _MISSING
+        return tidy(raw).casefold() in NO_VALUE
     if isinstance(raw, Decimal):
         return raw.is_nan()
     return raw is None or (isinstance(raw, float | date) and raw != raw)
@@ -201,7 +198,7 @@ def _text(fact: Fact, raw: object, conventions: Conventions) -> str | None:
     if text in SPREADSHEET_ERRORS or (not text.isascii() and text.encode(errors="replace").decode() != text):
         raise ValueError("is not valid text")
     # "None" answers a question such as "Which convictions?".
-    return None if folded in _MISSING and folded != "none" else text
+    return None if folded in NO_VALUE and folded != "none" else text
 
 
 def _length(fact: Fact, raw: object, conventions: Conventions) -> int:

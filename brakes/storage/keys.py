@@ -6,8 +6,7 @@ from functools import lru_cache
 
 from xxhash import xxh3_128_hexdigest
 
-from brakes.schemas.policy import name_key
-from brakes.schemas.values import is_missing
+from brakes.text.words import NO_VALUE
 
 _WHOSE = "applicant|claimant|candidate|customer|client|employee|student|person|patient|tenant|member"
 _NAME = re.compile(
@@ -30,12 +29,12 @@ def name_of(fields: Mapping[str, object]) -> list[str]:
 
 
 def _is_name(cell: str) -> bool:
-    return any(map(str.isalpha, cell)) and not is_missing(cell) and cell.casefold() not in _YES_OR_NO
+    return any(map(str.isalpha, cell)) and cell.strip().casefold() not in NO_VALUE and cell.casefold() not in _YES_OR_NO
 
 
 @lru_cache(maxsize=256)
 def _name_columns(columns: tuple[str, ...]) -> list[str]:
-    return [column for column in columns if _NAME.fullmatch(name_key(column))]
+    return [column for column in columns if _NAME.fullmatch("".join(words(column)))]
 
 
 def mark_of(fields: Mapping[str, object], texts: Iterable[str]) -> str:

@@ -14,6 +14,11 @@ FUNCTION_WORDS = frozenset({
     "to", "for", "from", "by", "with", "as", "and", "or", "but", "if", "what", "which", "who", "whom", "whose", "when",
     "where", "how", "much", "many", "there", "s", "t", "m", "ve", "d",
 })
+# How people and programs write "no value".
+NO_VALUE = frozenset({
+    "", "?", "??", "???", "-", "--", "---", "–", "—", ".", "n/a", "n.a.", "na", "#n/a", "<na>", "nan", "null", "(null)",
+    "\\n", "none", "unknown", "not known", "not available", "not provided", "missing", "tbd", "tbc", "(blank)",
+})
 # fmt: on
 
 

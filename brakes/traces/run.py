@@ -1,84 +1,27 @@
-"""Everything that is known about one run."""
+"""Loads a run, in a form that can show itself as a page."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 import orjson
 from pydantic import ValidationError
 
-from brakes.guard.budget import Budget, Usage
-from brakes.guard.stop import Stop
 from brakes.schemas.case import Case
 from brakes.schemas.decision import Decision
-from brakes.schemas.policy import Policy
 from brakes.storage.trace_tables import RunRow
-from brakes.traces.encoding import to_json
-from brakes.traces.finding import find_run, overview
+from brakes.traces.finding import find_run
+from brakes.traces.page import render_run
+from brakes.traces.recorded import RecordedRun
 from brakes.traces.reviews import load_setting
 from brakes.traces.story import headline
-from brakes.traces.trace import RecordedStep, Trace, read_trace
-
-FORMAT = 1
+from brakes.traces.trace import read_trace
 
 
-@dataclass(frozen=True)
-class Run:
-    """The case, policy and decision are None for a graph of your own, and where they were not recorded."""
-
-    trace: Trace = field(repr=False)
-    id: str
-    summary: str
-    policy: Policy | None = field(repr=False)
-    case: Case | None = field(repr=False)
-    decision: Decision | None = field(repr=False)
-
-    @property
-    def outcome(self) -> str:
-        return self.trace.row.outcome
-
-    @property
-    def steps(self) -> list[RecordedStep]:
-        return self.trace.steps
-
-    @property
-    def stop(self) -> Stop | None:
-        return self.trace.stop
-
-    @property
-    def used(self) -> Usage:
-        return self.trace.used
-
-    @property
-    def allowed(self) -> Budget | None:
-        return self.trace.allowed
-
-    @property
-    def caveats(self) -> list[str]:
-        trace = self.trace
-        return [
-            *["Part of this trace could not be written, so some steps are missing."] * trace.lost,
-            *["No text was recorded, as BRAKES_TRACES was no-payloads."] * (not (trace.payloads or trace.lost)),
-            *(f"Warning. {each.message}" for each in trace.warnings),
-        ]
-
-    def to_json(self) -> bytes:
-        trace = self.trace
-        steps = [vars(step) | {"used": step.used} for step in trace.steps]
-        parts = {name: getattr(trace, name) for name in ("stop", "used", "allowed", "error", "input", "output")}
-        whole = {"summary": self.summary, "caveats": self.caveats, **parts, "steps": steps}
-        return to_json(
-            {"version": FORMAT, **overview(trace.row), **whole, "case": self.case, "decision": self.decision}
-        )
-
+class Run(RecordedRun):
     def to_html(self) -> str:
         """A whole page that loads nothing and runs no script."""
-        from brakes.traces.page import render_run
-
         return render_run(self, "page.html")
 
     def _repr_html_(self) -> str:
-        from brakes.traces.page import render_run
-
         return render_run(self, "notebook.html")
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from brakes.guard.actions.turns import Owners, Turns
 from brakes.guard.loops.watcher import LoopWatcher
 from brakes.guard.meter import RunningStep, active_step
 from brakes.guard.running.checkpoints import ANSWERS, RECORD, TURNS, address_answers, record_of, records_in
@@ -11,7 +12,6 @@ from brakes.guard.running.conversation import answered
 from brakes.guard.running.internals import GraphLoop, Task, Write, frame_in, turns_for
 from brakes.guard.running.invocation import Run, RunMeter, is_stop
 from brakes.guard.stop import Stop, Stopped
-from brakes.guard.tools.turns import Owners, Turns
 
 # Supersteps that take no step: the input, the nodes on the way to a finisher, and the one that is refused.
 SPARE_SUPERSTEPS = 10

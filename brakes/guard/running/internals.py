@@ -15,7 +15,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.types import Command, PregelExecutableTask
 
 from brakes.errors import unsupported
-from brakes.guard.tools.turns import GRAPH, QUESTION, TASK, Owners, Turns
+from brakes.guard.actions.turns import GRAPH, QUESTION, TASK, Owners, Turns
 
 try:
     from langgraph._internal import _constants as names

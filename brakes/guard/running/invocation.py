@@ -13,6 +13,7 @@ from langgraph.pregel import Pregel
 from langgraph.types import Command, Interrupt
 from pydantic import BaseModel
 
+from brakes.guard.actions.places import Place, RunRecords
 from brakes.guard.deadline import left_work_running
 from brakes.guard.events import LoopWarning, RunFinished, RunStarted
 from brakes.guard.meter import Meter, RunningStep, active_step
@@ -26,7 +27,6 @@ from brakes.guard.running.options import Options
 from brakes.guard.running.state_types import with_defaults
 from brakes.guard.stop import Stop, Stopped
 from brakes.guard.tools.calling import inner_run_ended
-from brakes.guard.tools.places import Place, RunRecords
 
 
 class RunMeter(Meter):

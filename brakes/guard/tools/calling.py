@@ -11,14 +11,14 @@ from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp
 from pydantic import ValidationError
 
+from brakes.guard.actions.places import Place
+from brakes.guard.actions.records import Record
 from brakes.guard.meter import using
 from brakes.guard.stop import ProviderError, Stop, Stopped
-from brakes.guard.tools.actions import Record
 from brakes.guard.tools.arguments import own_arguments
 from brakes.guard.tools.declare import Invocation, declaration_of, invocation
 from brakes.guard.tools.effect import Effect, key_of
 from brakes.guard.tools.errors import NotDone, OutcomeUnknown
-from brakes.guard.tools.places import Place
 from brakes.guard.tools.results import mark_unfinished, shorten_messages
 
 _tool_run: ContextVar["ToolRun | None"] = ContextVar("brakes_tool_run", default=None)

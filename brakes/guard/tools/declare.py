@@ -15,11 +15,11 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
 
 from brakes.errors import SetupError
+from brakes.guard.actions.records import MemoryStore
 from brakes.guard.blocking import awaitable, run_blocking
 from brakes.guard.deadline import in_time
 from brakes.guard.meter import active_step, current_meter, using
 from brakes.guard.retrying import retrying
-from brakes.guard.tools.actions import MemoryStore
 from brakes.guard.tools.arguments import defaults_of, hints_of, own_arguments
 from brakes.guard.tools.effect import Effect, key_of
 from brakes.guard.tools.errors import is_transient
@@ -183,7 +183,7 @@ class Effectful(Declaration):
 
     def _effect(self, use: Use) -> Effect:
         if self.key is not None:
-            from brakes.guard.tools.stored import DatabaseStore
+            from brakes.guard.actions.stored import DatabaseStore
 
             key = key_of(use.name, {name: use.arguments.get(name) for name in self.key})
             return Effect(DatabaseStore(), key, use.name, use.call_id)

@@ -15,12 +15,12 @@ from langgraph.errors import GraphBubbleUp
 from pydantic_core import to_jsonable_python
 
 from brakes.errors import BrakesError
+from brakes.guard.actions.records import Record, Store
+from brakes.guard.actions.turns import current_caller
 from brakes.guard.blocking import off_loop
 from brakes.guard.meter import Meter, current_meter, pause
-from brakes.guard.tools.actions import Record, Store
 from brakes.guard.tools.errors import NotDone, OutcomeUnknown, went_unanswered
 from brakes.guard.tools.results import map_answer
-from brakes.guard.tools.turns import current_caller
 
 T = TypeVar("T")
 logger = logging.getLogger("brakes.tools")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from brakes.guard.budget import Budget
 from brakes.pages import render
@@ -12,12 +12,10 @@ from brakes.traces import answers
 from brakes.traces.page.attempts import changes, tries_by_fact
 from brakes.traces.page.highlights import highlight
 from brakes.traces.page.path import draw_path
+from brakes.traces.recorded import RecordedRun
 from brakes.traces.replies import pretty
 from brakes.traces.story import culprit, remarks
 from brakes.wording import show_cost
-
-if TYPE_CHECKING:
-    from brakes.traces.run import Run
 
 MAX_CHANGES = 12
 
@@ -43,7 +41,7 @@ class Bar(NamedTuple):
     tone: str
 
 
-def render_run(run: "Run", template: str) -> str:
+def render_run(run: RecordedRun, template: str) -> str:
     row, blamed = run.trace.row, culprit(run.trace)
     return render(
         template,
@@ -66,7 +64,7 @@ def render_run(run: "Run", template: str) -> str:
     )
 
 
-def _about(run: "Run") -> Iterator[str | None]:
+def _about(run: RecordedRun) -> Iterator[str | None]:
     row = run.trace.row
     yield row.policy
     yield f"as of {run.decision.as_of}" if run.decision else None
@@ -74,7 +72,7 @@ def _about(run: "Run") -> Iterator[str | None]:
     yield datetime.fromtimestamp(row.started, UTC).strftime("%Y-%m-%d %H:%M UTC")
 
 
-def _bars(run: "Run", budget: Budget) -> Iterator[Bar]:
+def _bars(run: RecordedRun, budget: Budget) -> Iterator[Bar]:
     for limit, (name, show) in _LIMITS.items():
         used, allowed = getattr(run.used, limit), getattr(budget, limit)
         reached = run.stop and run.stop.reason == limit

@@ -2,15 +2,13 @@
 
 import difflib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from brakes.pages import MAX_CHARACTERS
 from brakes.traces.answers import CitedLine, pointed_at
+from brakes.traces.recorded import RecordedRun
 from brakes.traces.replies import pretty
 from brakes.traces.trace import RecordedStep
-
-if TYPE_CHECKING:
-    from brakes.traces.run import Run
 
 
 class Try(NamedTuple):
@@ -28,7 +26,7 @@ class Change(NamedTuple):
     lines: list[str]  # a unified diff, empty where nothing changed
 
 
-def tries_by_fact(run: "Run") -> dict[str, dict[int, Try]]:
+def tries_by_fact(run: RecordedRun) -> dict[str, dict[int, Try]]:
     """For each fact that was asked for more than once, its tries by attempt."""
     tries: dict[str, dict[int, Try]] = {}
     for step in run.steps if run.policy else ():

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from brakes.schemas.case import Document
 from brakes.traces.answers import pointed_at
-
-if TYPE_CHECKING:
-    from brakes.traces.run import Run
+from brakes.traces.recorded import RecordedRun
 
 # Plain text is folded away where it is long, but for this many characters at each end.
 MARGIN = 400
@@ -30,12 +28,12 @@ class Stretch(NamedTuple):
     folded: bool = False
 
 
-def highlight(run: "Run") -> list[tuple[str, list[Stretch]]]:
+def highlight(run: RecordedRun) -> list[tuple[str, list[Stretch]]]:
     documents = (*(run.case.documents if run.case else ()), *(run.decision.lookups if run.decision else ()))
     return [(each.name, list(_stretches(each.text, list(_marks(run, each))))) for each in documents]
 
 
-def _marks(run: "Run", document: Document) -> Iterator[Mark]:
+def _marks(run: RecordedRun, document: Document) -> Iterator[Mark]:
     """Where marks overlap, the one that comes first here gives the colour."""
     if decision := run.decision:
         marked = [(each.quotes, "good", each.fact) for each in decision.evidence]
@@ -50,7 +48,7 @@ def _marks(run: "Run", document: Document) -> Iterator[Mark]:
     yield from _rejected(run, document)
 
 
-def _rejected(run: "Run", document: Document) -> Iterator[Mark]:
+def _rejected(run: RecordedRun, document: Document) -> Iterator[Mark]:
     readings = [each for step in run.steps for each in pointed_at(step) if each.document == document.name]
     rules: dict[tuple[str, int, int], str] = {}
     for step in run.steps:

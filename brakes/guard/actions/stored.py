@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from langgraph.checkpoint.serde.base import SerializerProtocol
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
-from brakes.guard.tools.actions import Record
+from brakes.guard.actions.records import Record
 from brakes.storage.database import StorageError, open_database
 from brakes.storage.guard_tables import EFFECTS, effects
 

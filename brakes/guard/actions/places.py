@@ -4,8 +4,8 @@ import threading
 from collections.abc import Mapping
 from typing import Any
 
-from brakes.guard.tools.actions import MemoryStore, Store
-from brakes.guard.tools.turns import Turns
+from brakes.guard.actions.records import MemoryStore, Store
+from brakes.guard.actions.turns import Turns
 
 
 class RunRecords:
@@ -21,14 +21,14 @@ class RunRecords:
     def store(self) -> Store:
         if not self.checkpointer:
             return self._memory
-        from brakes.guard.tools.stored import DatabaseStore
+        from brakes.guard.actions.stored import DatabaseStore
 
         return DatabaseStore(self.run_id, self.checkpointer.serde)
 
     def discard(self) -> None:
         """Deletes the records of a run that has ended for good."""
         if self.checkpointer:
-            from brakes.guard.tools.stored import discard_run
+            from brakes.guard.actions.stored import discard_run
 
             discard_run(self.run_id)
 

@@ -1,0 +1,1 @@
+"""What a run remembers of its tools' actions, so that none is repeated by mistake."""

@@ -1,0 +1,64 @@
+"""Everything that is known about one run."""
+
+from dataclasses import dataclass, field
+
+from brakes.guard.budget import Budget, Usage
+from brakes.guard.stop import Stop
+from brakes.schemas.case import Case
+from brakes.schemas.decision import Decision
+from brakes.schemas.policy import Policy
+from brakes.traces.encoding import to_json
+from brakes.traces.finding import overview
+from brakes.traces.trace import RecordedStep, Trace
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class RecordedRun:
+    """The case, policy and decision are None for a graph of your own, and where they were not recorded."""
+
+    trace: Trace = field(repr=False)
+    id: str
+    summary: str
+    policy: Policy | None = field(repr=False)
+    case: Case | None = field(repr=False)
+    decision: Decision | None = field(repr=False)
+
+    @property
+    def outcome(self) -> str:
+        return self.trace.row.outcome
+
+    @property
+    def steps(self) -> list[RecordedStep]:
+        return self.trace.steps
+
+    @property
+    def stop(self) -> Stop | None:
+        return self.trace.stop
+
+    @property
+    def used(self) -> Usage:
+        return self.trace.used
+
+    @property
+    def allowed(self) -> Budget | None:
+        return self.trace.allowed
+
+    @property
+    def caveats(self) -> list[str]:
+        trace = self.trace
+        return [
+            *["Part of this trace could not be written, so some steps are missing."] * trace.lost,
+            *["No text was recorded, as BRAKES_TRACES was no-payloads."] * (not (trace.payloads or trace.lost)),
+            *(f"Warning. {each.message}" for each in trace.warnings),
+        ]
+
+    def to_json(self) -> bytes:
+        trace = self.trace
+        steps = [vars(step) | {"used": step.used} for step in trace.steps]
+        parts = {name: getattr(trace, name) for name in ("stop", "used", "allowed", "error", "input", "output")}
+        whole = {"summary": self.summary, "caveats": self.caveats, **parts, "steps": steps}
+        return to_json(
+            {"version": FORMAT, **overview(trace.row), **whole, "case": self.case, "decision": self.decision}
+        )
