@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -51,7 +51,6 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--since", type=Moment(), help="Only runs since then, such as 24h or 2026-03-31.")
     @functools.wraps(command)
     def with_filter(*, cases: Sequence[str], stop: str | None, **others: Any) -> None:
-        from typing import get_args
 
         from brakes.guard.stop import StopReason
         from brakes.traces.finding import Filter

@@ -1,6 +1,7 @@
 """The options that say how to read cases, shared by the commands that do."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,6 @@ def reading_options(command: Command) -> Command:
 
     @wraps(command)
     def with_reading(*args: Any, **kwargs: Any) -> Any:
-        from dataclasses import fields
 
         from brakes.files import Reading
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from brakes.cli.filters import filter_options, table
-from brakes.wording import excerpt
+from brakes.wording import excerpt, show_cost
 
 if TYPE_CHECKING:
     from brakes.traces.finding import Filter
@@ -24,7 +24,6 @@ def command(limit: int, as_json: bool, which: "Filter") -> None:
 
     from brakes.storage.trace_tables import store
     from brakes.traces.finding import list_runs, overview
-    from brakes.wording import show_cost
 
     found = list_runs(which)
     listed = islice(found, limit or None)

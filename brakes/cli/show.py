@@ -9,7 +9,7 @@ import click
 
 from brakes.cli.filters import table
 from brakes.errors import InputError
-from brakes.wording import excerpt, printable
+from brakes.wording import excerpt, printable, show_cost
 
 if TYPE_CHECKING:
     from brakes.traces.run import Run
@@ -103,7 +103,6 @@ def _considered(step: "RecordedStep") -> Iterator[str]:
 
 
 def _row(step: "RecordedStep") -> tuple[object, ...]:
-    from brakes.wording import show_cost
 
     used, took = step.used, "" if step.seconds is None else f"{step.seconds:.2f} s"
     paid = (used.calls, f"{used.tokens:,}", show_cost(used.usd)) if used.calls else ("", "", "")

@@ -9,7 +9,7 @@ import click
 from brakes.cli import exits
 from brakes.cli.filters import filter_options, table
 from brakes.errors import InputError
-from brakes.wording import counted, printable
+from brakes.wording import counted, printable, show_cost
 
 if TYPE_CHECKING:
     from brakes.traces.finding import Filter
@@ -50,7 +50,6 @@ def command(most: float | None, as_json: bool, prometheus: bool, which: "Filter"
 
 
 def _lines(stats: "Stats") -> Iterator[str]:
-    from brakes.wording import show_cost
 
     yield click.style(counted(stats.runs, "run"), bold=True)
     for title, counts in (("OUTCOME", stats.outcomes), ("STOP", stats.stops)):

@@ -146,6 +146,22 @@ def test_a_locked_store_holds_up_neither_an_event_loop_nor_a_deadline(server):
     assert run.used.seconds < 20
 
 
+def test_a_run_goes_on_past_a_locked_store_and_loses_nothing():
+    review(case(ON_RECORD))
+    other = sqlite3.connect(Path(os.environ["BRAKES_HOME"], "brakes.db"), isolation_level=None, check_same_thread=False)
+
+    def lock(state):
+        other.execute("BEGIN IMMEDIATE")
+
+    def unlock(state):
+        other.close()
+
+    chain(lock, unlock).invoke({"count": 0})
+
+    run = load_run("last")
+    assert ([step.status for step in run.steps], run.caveats) == (["ok", "ok"], [])
+
+
 def test_a_full_disk_is_reported_and_the_gap_is_marked():
     child = python("""
 import resource, signal
