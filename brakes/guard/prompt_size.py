@@ -10,6 +10,8 @@ from functools import cached_property
 TEMPLATE_TOKENS = 32
 # Text that is cut in the middle of a token may split differently on each side of the cut.
 SEAM_TOKENS = 8
+# Enough of an earlier prompt to find where it ends inside a later one.
+ENDING_BYTES = 256
 # How a bound is found: by the prompt's bytes, by comparing it with earlier prompts, or by counting its tokens too.
 BYTES, COMPARED, COUNTED = range(3)
 UNSEEN = (
@@ -110,7 +112,14 @@ class Prompt:
         return self.earlier.reasoned if self.earlier.reasoned and b'"type":"reasoning"' in self.text else 0
 
 
-def _shared(first: bytes, second: bytes) -> int:
+def _shared(earlier: bytes, later: bytes) -> int:
+    """How many bytes the later prompt takes over. A conversation may have grown, and have a new start too."""
+    so_far = earlier.removesuffix(b"]")
+    before, ending, _ = later.rpartition(so_far[-ENDING_BYTES:] or b"]")
+    return max(_at_both_ends(earlier, later), _at_both_ends(so_far, before + ending) - SEAM_TOKENS)
+
+
+def _at_both_ends(first: bytes, second: bytes) -> int:
     """The length of the common start plus that of the common end."""
     view, most = memoryview(first), min(len(first), len(second))
     start = bisect_left(range(1, most + 1), True, key=lambda size: not second.startswith(view[:size]))

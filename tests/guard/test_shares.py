@@ -117,3 +117,12 @@ def test_an_agent_uses_most_of_a_small_cap(server):
     app = guard(create_agent(chat_model("openai:m"), [look]), Budget(tokens=2000), loops=False)
     assert stop_of(app.invoke({"messages": ["Do the job."]})).reason == "tokens"
     assert 1600 <= billing.bill.tokens <= 2000
+
+
+def test_a_long_conversation_fits_a_cap_when_it_gets_both_a_new_start_and_a_new_end(server):
+    billing, model = server(), chat_model("openai:m", max_tokens=5)
+    talk = [("user", " ".join(map(str, range(page, page + 800)))) for page in (1000, 2000)]
+    first = asking(model, lambda _: [("system", "Help."), *talk])
+    second = asking(model, lambda _: [("system", "Answer now."), *talk, ("user", "Well?")])
+    assert stop_of(guard(chain(first, second), Budget(tokens=9000)).invoke({})) is None
+    assert billing.bill.requests == 2

@@ -14,13 +14,18 @@ CHAT_LIMITS = ("max_completion_tokens", "max_tokens")
 def at(data: Any, path: str) -> Any:
     """The value at a dotted path, or None."""
     for key in path.split("."):
-        data = data.get(key) if isinstance(data, dict) else None
+        if not isinstance(data, dict):
+            return None
+        data = data.get(key)
     return data
 
 
 def number(data: Any, *paths: str) -> int:
     """The first positive number at these paths, or 0."""
-    return next((int(n) for path in paths if isinstance(n := at(data, path), int | float) and n > 0), 0)
+    for path in paths:
+        if isinstance(found := at(data, path), (int, float)) and found > 0:
+            return int(found)
+    return 0
 
 
 def _openai(reply: Json) -> Tokens | None:

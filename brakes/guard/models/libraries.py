@@ -63,11 +63,11 @@ def _httpx_request(attempt: Attempt, request: Any, body: bytes) -> Any:
     timeouts = {
         phase: timeout_within(attempt.meter, asked.get(phase)) for phase in ("connect", "read", "write", "pool")
     }
-    headers = request.headers.copy()
-    for name, value in headers_for(attempt, body).items():
-        headers[name] = value
-    if "x-stainless-lang" in headers and not attempt.signed:  # How these SDKs tell a server how long they wait.
-        headers["x-stainless-read-timeout"] = f"{timeouts['read']:.2f}"
+    added = headers_for(attempt, body)
+    if "x-stainless-lang" in request.headers and not attempt.signed:  # How these SDKs tell a server how long they wait.
+        added["x-stainless-read-timeout"] = f"{timeouts['read']:.2f}"
+    replaced = {name.lower().encode() for name in added}
+    headers = [*(pair for pair in request.headers.raw if pair[0].lower() not in replaced), *added.items()]
     extensions = {**request.extensions, "timeout": timeouts}
     return type(request)(request.method, request.url, headers=headers, content=body, extensions=extensions)
 

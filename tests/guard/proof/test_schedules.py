@@ -126,7 +126,10 @@ def providers(monkeypatch):
         monkeypatch.setattr(module, "sleep", partial(shortened, module.sleep))
     monkeypatch.setattr(sending, "LINGER", 0.02)
     with asyncio.Runner() as runner, Providers(runner) as providers:
+        providers.others()
+        gc.freeze()  # Otherwise each collection walks through every SDK again.
         yield providers
+        gc.unfreeze()
 
 
 def shortened(sleep, seconds, *result):
