@@ -6,11 +6,14 @@ from typing import NamedTuple
 from brakes.rules.evaluation import Evaluation
 from brakes.rules.reasons import Point, Reasons, sentence
 from brakes.rules.settle import settle
-from brakes.rules.simplify import simplify
+from brakes.rules.simplify import Knowledge, simplify
 from brakes.schemas.decision import CriterionResult
+from brakes.schemas.language.logic import Logic
 from brakes.schemas.language.trees import Fault, is_open, leaves
 from brakes.schemas.policy import Policy
 from brakes.wording import excerpt, show_value
+
+MAX_REMEMBERED = 8192
 
 
 class Account(NamedTuple):
@@ -21,34 +24,56 @@ class Account(NamedTuple):
     escalation: str | None = None  # why a person must decide. It holds nothing from the case, so it can be logged
 
 
+class _Explained(NamedTuple):
+    result: CriterionResult
+    reasons: tuple[str, ...]
+    changes: tuple[str, ...]
+
+
 def account_of(policy: Policy, evaluation: Evaluation) -> Account:
-    why, criteria = Reasons(policy.logic, evaluation.known), []
-    for name, criterion in policy.criteria.items():
-        met = evaluation.criteria[name]
-        points = () if met is None else tuple(why.points(("criterion", name), met))
-        criteria.append(_criterion(name, criterion.when, criterion.description, met, points))
-    account = Account(tuple(criteria))
+    logic, known, eligible = policy.logic, evaluation.known, evaluation.eligible
+    memory, explained = _memory(logic), []
+    for name, met in evaluation.criteria.items():
+        inputs = logic.inputs[name]
+        if not (found := inputs and memory.get(key := (name, *map(known.get, inputs)))):
+            found = _explained(policy, name, met, known)
+            if inputs and len(memory) < MAX_REMEMBERED:
+                memory[key] = found
+        explained.append(found)
+    criteria = tuple([each.result for each in explained])
     if evaluation.referred:
-        return _referred(account, policy, why)
+        return _referred(Account(criteria), policy, Reasons(logic, known))
     if fault := evaluation.fault:
-        return account._replace(reasons=(sentence(_with_keys(fault)),), escalation=sentence(fault.message))
-    if (eligible := evaluation.eligible) is None:
-        return account
-    points = tuple(dict.fromkeys(why.points(policy.logic.eligible, eligible)))
-    return Account(
-        account.criteria,
-        tuple([sentence(point.reason) for point in points]),
-        () if eligible else tuple([sentence(point.change) for point in points if point.change]),
-        _unknown_values(policy, evaluation) if eligible and policy.values else (),
-    )
+        return Account(criteria, (sentence(_with_keys(fault)),), escalation=sentence(fault.message))
+    if eligible is None:
+        return Account(criteria)
+    if policy.eligible_when is None and (deciding := [each for each in explained if each.result.met is eligible]):
+        reasons = tuple({reason: None for each in deciding for reason in each.reasons})
+        changes = () if eligible else tuple({change: None for each in deciding for change in each.changes})
+    else:
+        reasons, changes = _sentences(Reasons(logic, known).points(logic.eligible, eligible))
+    if not eligible:
+        return Account(criteria, reasons, changes)
+    return Account(criteria, reasons, notes=_unknown_values(policy, evaluation) if policy.values else ())
 
 
-@lru_cache(maxsize=8192)
-def _criterion(
-    name: str, when: str, description: str | None, met: bool | None, points: tuple[Point, ...]
-) -> CriterionResult:
-    reason = " ".join(dict.fromkeys(sentence(point.reason) for point in points))
-    return CriterionResult(name=name, when=when, description=description, met=met, reason=reason or None)
+def _explained(policy: Policy, name: str, met: bool | None, known: Knowledge) -> _Explained:
+    criterion = policy.criteria[name]
+    reasons, changes = _sentences([] if met is None else Reasons(policy.logic, known).points(("criterion", name), met))
+    reason = " ".join(reasons) or None
+    result = CriterionResult(name=name, when=criterion.when, description=criterion.description, met=met, reason=reason)
+    return _Explained(result, reasons, changes)
+
+
+@lru_cache(maxsize=8)
+def _memory(logic: Logic) -> dict[object, _Explained]:
+    """The rows of a table share most of their values, and so most of their reasons."""
+    return {}
+
+
+def _sentences(points: list[Point]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    reasons, changes = (point.reason for point in points), (point.change for point in points if point.change)
+    return tuple(map(sentence, dict.fromkeys(reasons))), tuple(map(sentence, dict.fromkeys(changes)))
 
 
 def _referred(account: Account, policy: Policy, why: Reasons) -> Account:

@@ -174,9 +174,7 @@ def _drivers(key: Tree) -> list[Tree]:
     return [] if key[0] == "table" and len(key) == 2 else [key]
 
 
-@lru_cache(maxsize=8192)
 def _compared(holds: str, words: Words, left: Tree, other: Words, right: Tree, basis: str) -> Point:
-    """The rows of a table share most of their values."""
     currency = other.currency if words.currency is None else words.currency
     first, second = _shown(left, currency), _shown(right, currency)
     if first == second and left != right:

@@ -128,9 +128,9 @@ def read_facts(
     """The typed values among `given`, by fact. Missing values and names that match no fact are left out."""
     values: dict[str, Value] = {}
     for spelling, raw in given.items():
+        if (name := policy.fact_named(spelling)) is None:
+            continue
         try:
-            if (name := policy.fact_named(spelling)) is None:
-                continue
             for each, value in read_fact(name, policy.fact(name), raw, conventions):
                 if values.setdefault(each, value) != value:
                     raise ValueError(f"{each} is given twice, as {values[each]} and as {value}")

@@ -21,14 +21,15 @@ def is_listing(raw: object) -> bool:
 
 def read_fact(name: str, fact: Fact, raw: object, conventions: Conventions) -> list[tuple[str, Value]]:
     """The fact's value, and for a list the parts of its items too. Raises ValueError with the cause."""
-    if fact.of and isinstance(raw, str) and is_listing(raw):
+    if not (fact.of and is_listing(raw)):
+        value = parse_value(fact, raw, conventions)
+        return [] if value is None else [(name, value)]
+    if isinstance(raw, str):
         try:
             raw = json.loads(raw, parse_float=Decimal)
         except (ValueError, RecursionError):
             raise ValueError(f"{excerpt(raw)!r} is not valid JSON; put double quotes around names and text") from None
-    if not (fact.of and isinstance(raw, list | tuple)):
-        value = parse_value(fact, raw, conventions)
-        return [] if value is None else [(name, value)]
+    assert isinstance(raw, list | tuple), "JSON that starts with a bracket is a list"
     values = read_fact(name, fact, len(raw), conventions)
     for number, item in enumerate(raw, 1):
         try:

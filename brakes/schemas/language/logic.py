@@ -38,6 +38,19 @@ class Logic:
         """The values that nothing else uses, such as an award."""
         return [name for name in self.values if name not in self.used]
 
+    @cached_property
+    def inputs(self) -> dict[str, list[str]]:
+        """The facts that each criterion rests on. Empty for one that goes through a list."""
+        facts: dict[Tree, set[Tree]] = {}
+        for step, tree in self.steps.items():
+            facts[step] = {each for each in branches(tree) if each[0] == "fact"}
+            facts[step].update(*(facts[each] for each in branches(tree) if each[0] in _SECTIONS))
+        return {
+            name: [] if any(each[2] == "list" for each in own) else [each[1] for each in own]
+            for (kind, name), own in facts.items()
+            if kind == "criterion"
+        }
+
     @property
     def trees(self) -> tuple[Tree, ...]:
         return self.eligible, *self.referrals.values(), *self.steps.values()
