@@ -75,7 +75,7 @@ class Reasons:
         if one_is_enough:
             operands = [operand for operand in operands if self._result(operand) is result]
             if not operands:
-                return [Point(f"that is so whatever is still unknown: {show_value(result)}", "")]
+                return [Point("the facts that are still unknown could not change this", "")]
             return [point for operand in operands for point in self.points(operand, result)]
         if tree[0] == "or" and (merged := self._none_of(operands)):
             return [merged]
@@ -102,7 +102,7 @@ class Reasons:
         test = self._words(tree).label
         if result != (operation == "or"):
             test = test or f"{one_of(spoken(listed))} meets the condition"
-            change = "" if result else f"it would have to be true that some {test}"
+            change = "" if result else "some " + test.replace(" meets ", " would have to meet ", 1)
             return [Point(f"{'every' if result else 'no'} {test}", change)]
         points: list[Point] = []
         outer = self.known.get(depth)
@@ -181,7 +181,8 @@ def _compared(holds: str, words: Words, left: Tree, other: Words, right: Tree, b
         first, second = _shown(left, currency, places=8), _shown(right, currency, places=8)
     is_date = any(hasattr((ends(each) or [None])[0], "year") for each in (left, right))
     relations = _DATES if is_date else _NUMBERS
-    target = (f"the {other.label} of {second}" if other.label else second) + (f" for {basis}" if basis else "")
+    target = f"the {other.label} of {second}" if _SHORT.fullmatch(other.label) else f"{second} ({other.label})"
+    target = (target if other.label else second) + (f" for {basis}" if basis else "")
     needed = OPPOSITE[holds]
     change = f"{words.label} would have to be {relations[needed].replace('not', 'other than')}{second}"
     if needed in ("<=", ">=") and _is_number(left) and _is_number(right):

@@ -89,7 +89,9 @@ class _Diagram:
         self.branches_left -= len(values)
         if self.branches_left < 0:
             raise _TooIntricate
-        children = tuple([self.expand(simplify(condition, {first: value})) for value in values])
+        constants = frozenset(self.unknowns[first])
+        assumptions = values if None in constants else [(value, constants) for value in values]
+        children = tuple([self.expand(simplify(condition, {first: each})) for each in assumptions])
         if len(set(children)) == 1:
             return children[0]
         own = [first] if isinstance(first, str) else unknown_facts(first)

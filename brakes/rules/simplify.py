@@ -144,8 +144,9 @@ def _compare(operation: str, left: Tree, right: Tree, known: Knowledge) -> Tree:
     if (left[0] != "fact" or is_open(right)) and (settled := compare_ranges(operation, left, right)) is not None:
         return settled
     if not is_open(right):
-        assumed = known.get(("compared", left))
-        return (operation, left, right) if assumed is None else COMPARISONS[operation](assumed, right)
+        # An assumed value stands for a range, and tells nothing about a constant that lies inside that range.
+        assumed, constants = known.get(("compared", left), (None, ()))
+        return COMPARISONS[operation](assumed, right) if right in constants else (operation, left, right)
     # Two unknowns are spelt one way, so that `a >= b` is seen to be the opposite of `a < b`.
     comparison = ("==" if operation in ("==", "!=") else "<", left, right)
     if operation in (">", "<="):

@@ -21,7 +21,7 @@ __all__ = ["Criterion", "Example", "Formula", "Outcome", "Policy", "name_key"]
 Outcome = Literal["eligible", "ineligible", "needs_input", "escalated"]
 
 MAX_ENTRIES = 300  # in each section
-UNNAMED = "refer_when"
+UNNAMED = "when"
 
 
 class Criterion(Frozen):
@@ -75,7 +75,7 @@ class Policy(Frozen):
     criteria: dict[str, Condition] = Field(default={}, max_length=MAX_ENTRIES)
     eligible_when: str | None = Field(default=None, description="By default, all the criteria.")
     refer_when: dict[str, Condition] = Field(
-        default={}, max_length=MAX_ENTRIES, description="A condition, or several by name, that send a case to a person."
+        default={}, max_length=MAX_ENTRIES, description="A condition, or several, that send a case to a person."
     )
     min_confidence: float = Field(default=0.7, ge=0, le=1, description="Findings below this are rejected.")
     examples: dict[str, Example] = Field(default={}, description="Cases by name, which `brakes check` runs.")
@@ -85,10 +85,18 @@ class Policy(Frozen):
     def _keep_as_written(cls, given: object) -> object:
         return as_written(given) if isinstance(given, Mapping) else given
 
-    @field_validator("refer_when", mode="before", json_schema_input_type=Condition | dict[str, Condition])
+    @field_validator(
+        "refer_when", mode="before", json_schema_input_type=Condition | list[Condition] | dict[str, Condition]
+    )
     @classmethod
     def _accept_one_condition(cls, given: object) -> object:
-        return {UNNAMED: given} if isinstance(given, str) or (isinstance(given, Mapping) and "when" in given) else given
+        if isinstance(given, list):
+            return {str(number): each for number, each in enumerate(given)}
+        return (
+            {UNNAMED: given}
+            if isinstance(given, str) or (isinstance(given, Mapping) and isinstance(given.get("when"), str))
+            else given
+        )
 
     @model_validator(mode="after")
     def _check_names_and_expressions(self) -> Self:

@@ -130,6 +130,9 @@ def test_a_list_that_was_read_is_confirmed_once_and_again_after_a_new_document(r
     review("-m", MODEL, a_txt=LETTER)
     assert "a: ELIGIBLE" in brakes("answer", "a", "-i", input="=\n0\n").stdout
     assert (review("-m", MODEL, a_txt=LETTER)["a"]["outcome"], billing.bill.requests) == ("eligible", 2)
+    assert brakes("replay", "--all").exit_code == 0
+    assert brakes("show", "last", "--html", "run.html").exit_code == 0
+    assert "Total £1,500 is at most £2,000." in Path("run.html").read_text()
     Path("more.txt").write_text("We have moved.")
     again = json.loads(brakes("answer", "a", "--document", "more.txt", "--json").stdout)
     assert [(each["fact"], str(each["suggestion"]["value"])) for each in again["missing"]] == [

@@ -54,6 +54,7 @@ def result(expression, facts=FACTS, **values):
         ("years_since(day) >= 19", {"day": date(2008, 2, 28)}, True),
         ("months_since(day) == 11 and days_until(day) == -364", {"day": date(2026, 3, 1)}, True),
         ("day < '2027-01-01' or day >= date('2027-01-01')", {}, True),
+        ("n > (1 if n < 9 else 2)", {}, ["n"]),
         ("day <= as_of", {}, ["day"]),
     ],
 )

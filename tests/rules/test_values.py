@@ -91,6 +91,7 @@ DATED = "{2026-06-01: 20, 2025-01-01: 10, 2026-06-02: 30}"
         ("1", "round(rent, 2)", {"rent": 2.675}, Decimal("2.68")),
         ("1", "round(rent)", {"rent": "2.5"}, 3),
         ("1", "round(rent)", {"rent": "-2.5"}, -3),
+        ("1", "rent // 7", {"rent": 20}, 2),
         ("1", "round(rent, -2)", {"rent": 1250}, 1300),
         ("1", "ceil(rent * 1.4 / 12)", {"rent": 17350}, 2025),
         ("1", "ceil(rent / 3 * 3)", {"rent": 100}, 100),
@@ -196,7 +197,7 @@ values:
             "any(p.pay > 100 for p in people)",
             {"people": [5]},
             'No person meets "pay is above 100".',
-            'It would have to be true that some person meets "pay is above 100".',
+            'Some person would have to meet "pay is above 100".',
         ),
         ("rent / 3 > 33.33", {"rent": 100, "people": [1]}, "Rent / 3 is £33.33333333, which is above £33.33.", ""),
         (

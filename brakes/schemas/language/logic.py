@@ -71,8 +71,8 @@ class Compiler:
         criteria: Mapping[str, str],
     ) -> None:
         self._facts, self._constants, self._formulas, self._criteria = facts, constants, values, criteria
-        # The first release promised that bounds settle nothing, and its policies have neither of these.
-        self.uses_bounds = bool(values) or any(fact.of for fact in facts.values())
+        # The first release promised that bounds settle nothing, and its policies have none of these.
+        self.uses_bounds = bool(values or constants) or any(fact.of for fact in facts.values())
         self._values: dict[str, Typed] = {}
         self._begun: list[str] = []
         self._criteria_first = False

@@ -116,6 +116,8 @@ class Parser:
                 a, b = (self.fitted(self.read(side), "number", side) for side in (left, right))
                 currency = None if isinstance(op, ast.Div) and b.currency is not None else currency_of([a, b])
                 return Typed((_ARITHMETIC[type(op)], a.tree, b.tree), "number", currency=currency)
+            case ast.BinOp(left=left, op=ast.FloorDiv(), right=right):
+                return Typed(("floor", ("/", self.expect("number", left), self.expect("number", right)), 0), "number")
             case ast.IfExp(test=test, body=body, orelse=orelse):
                 then = self.single(body)
                 otherwise = self.fitted(self.read(orelse), then.kind, orelse)

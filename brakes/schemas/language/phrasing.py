@@ -6,7 +6,7 @@ from itertools import pairwise
 from brakes.schemas.language.functions import SYNONYMS
 from brakes.wording import one_of, spoken
 
-_SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "×", ast.Div: "/", ast.And: "and", ast.Or: "or"}
+_SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "×", ast.Div: "/", ast.FloorDiv: "//", ast.And: "and", ast.Or: "or"}
 _RELATIONS = {
     ast.Eq: "is",
     ast.NotEq: "is not",

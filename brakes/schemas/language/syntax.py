@@ -21,6 +21,8 @@ _HINTS = {
     r"=>|=<|[≥≤≠]|<>": "write >=, <= or !=",
     r"(?<![<>=!])(?<!default)=(?!=)": "compare with ==",
     r"&|\||!(?!=)|\b(AND|OR|NOT|IN)\b": "write and, or, not, in",
+    r"\.get\(": "give the table the key `otherwise`",
+    r"\[\d*:\d*\]": 'test the start of text as postcode.startswith("E1")',
     r"[“”‘’]": "use straight quotes",
 }
 
