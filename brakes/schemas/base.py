@@ -51,6 +51,8 @@ def _cause(schema: type[BaseModel], error: ErrorDetails) -> str:
         case "literal_error":
             expected = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
             return f"{given} is not allowed" + suggest(str(error["input"]), expected)
+        case "date_from_datetime_parsing":
+            return f"should be a date such as 2026-01-31, not {given}"
         case "tuple_type":
             return f"should be a list, such as [a, b], not {given}"
         case "model_type" | "dict_type":

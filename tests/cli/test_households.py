@@ -89,6 +89,7 @@ def test_a_second_sheet_holds_the_members_and_the_results_hold_the_values(review
     [
         ("a,,Bo,2,0", "a,,Bo,old,0", "age: 'old' is not a number"),
         ("a,,Bo", "a,7,Bo", "savings is given as 5, and at all.csv:4 as 7"),
+        ("a,,Bo", "A,,Bo", "the ids 'a' and 'A' may be one case's"),
         ("b,5,Cy", ",5,Cy", "the row after it has no id"),
         ("1500\nb,5,Cy,40,1001", "$1500\nb,5,Cy,40,£1001", "mixes currencies"),
     ],
@@ -100,9 +101,9 @@ def test_one_bad_row_keeps_its_whole_household_from_a_verdict(review, old, new, 
 
 def test_rows_that_may_not_be_the_whole_list_or_are_of_no_case_decide_nothing(review):
     assert [each["fact"] for each in review(all_csv=ROWS + "a,5,,,\n")["a"]["missing"]] == ["members"]
-    results = review(cases_csv="id,savings\na,5\n", members_csv="id,income\na,1\nA,9\n", more_csv="id,age\na,3\n")
+    results = review(cases_csv="id,savings\na,5\n", members_csv="id,income\na,1\nz,9\n", more_csv="id,age\na,3\n")
     assert "members is listed in both" in results["a"]["error"]
-    assert "no case has the id 'A'" in results["A"]["error"]
+    assert "no case has the id 'z'" in results["z"]["error"]
     assert "add a column `id`" in review(people_csv="age,income\n3,0\n")
 
 

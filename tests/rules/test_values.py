@@ -116,6 +116,7 @@ def test_a_value_is_worked_out_or_the_gap_is_named(value, constant, formula, fie
         ("{1: 2}", "t + 1", "t is a table; say which entry, as in t[key]"),
         ("{rate: 2}", "t.rat", "did you mean 'rate'?"),
         ("{2025-01-01: 1, 2: 2}", "t", "some of its keys are dates"),
+        ("{01/04/2025: 1}", "t", "write a date as 2026-01-31"),
         ("{2025-13-01: 1}", "t", "is not a date"),
         ("1", "v + 1", "depends on itself: v -> v"),
         ("1", "round(rent, n)", "decimal places as a whole number"),

@@ -1,8 +1,10 @@
 """Join the rows that share a case id into one case, where each row is an item of one of the policy's lists."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 from brakes.errors import InputError
 from brakes.files.items import BadRow, Item, ItemRow, Notice, Row, checked_row
@@ -49,6 +51,7 @@ def with_lists_joined(items: Iterable[Item], policy: Policy) -> Iterator[Item]:
             group.bad.append(item)
         else:
             group.rows.append(item)
+    _refuse_look_alikes(groups)
     beside_cases = {_table(row) for group in groups.values() if group.has_own_row for row in group.rows}
     if len(groups) > 1 and all(len(group.rows) + len(group.bad) == 1 for group in groups.values()):
         alone = {_table(row) for group in groups.values() for row in group.rows if isinstance(row, ItemRow)}
@@ -56,6 +59,20 @@ def with_lists_joined(items: Iterable[Item], policy: Policy) -> Iterator[Item]:
         yield from (Notice(table, hint) for table in sorted(alone))
     for each in order:
         yield _joined(each, policy, beside_cases) if isinstance(each, _Group) else each
+
+
+def _refuse_look_alikes(groups: dict[str, _Group]) -> None:
+    """Rows under `A7` and `a7` may be one household, and a part of a household must get no verdict."""
+    alike: dict[str, list[str]] = defaultdict(list)
+    for case_id in groups:
+        alike[normalize("NFKC", case_id).casefold().lstrip("0").rstrip(".")].append(case_id)
+    for ids in alike.values():
+        if ids[1:] and not all(groups[each].has_own_row for each in ids):
+            cause = (
+                f"the ids {' and '.join(repr(excerpt(each)) for each in ids[:2])} may be one case's; spell it one way"
+            )
+            for row in (row for each in ids for row in groups[each].rows[:1]):
+                groups[row.id].bad.append(BadRow(row.id, row.place, cause))
 
 
 def _table(row: Row | BadRow) -> str:

@@ -19,6 +19,7 @@ OTHERWISE = "otherwise"
 MAX_LEVELS = 6
 _NUMBER = r"-?(?:0|[1-9]\d{0,29})(?:\.\d{1,30})?"
 _DATE = re.compile(r"\d{4}-\d\d?-\d\d?")
+_LOOSE_DATE = re.compile(r"\d\d?([-/.])\d\d?\1\d{4}|\d{4}([/.])\d\d?\2\d\d?")
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _BAND = re.compile(
     rf"(?:(?:from |at least )?(?P<low>{_NUMBER})|over (?P<over>{_NUMBER}))?"
@@ -35,6 +36,8 @@ def as_written(given: object, place: Place = ()) -> Constant:
         raise PlacedError(place, "has no value; write numbers plainly, as 14580")
     if isinstance(given, Mapping):
         table = {_text(key): as_written(value, (*place, str(key))) for key, value in given.items()}
+        if loose := next((key for key in table if _LOOSE_DATE.fullmatch(key) and not _DATE.fullmatch(key)), None):
+            raise PlacedError((*place, loose), "write a date as 2026-01-31")
         if place and not table:
             raise PlacedError(place, "is empty")
         if place and (dates := sum(bool(_DATE.fullmatch(key)) for key in table)) and dates < len(table):

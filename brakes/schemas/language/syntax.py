@@ -23,6 +23,7 @@ _HINTS = {
     r"&|\||!(?!=)|\b(AND|OR|NOT|IN)\b": "write and, or, not, in",
     r"\.get\(": "give the table the key `otherwise`",
     r"\[\d*:\d*\]": 'test the start of text as postcode.startswith("E1")',
+    r"[–—−×÷]": "write -, * and /",
     r"[“”‘’]": "use straight quotes",
 }
 
