@@ -78,8 +78,7 @@ def _fields_decide(case: Case, names: Names) -> bool:
         return False
     # What is to be verified counts as unknown here, so that a picture which could show it is opened.
     trusted = {name: value for name, value in values.items() if not names.policy.fact(name).verify}
-    evaluation = evaluate(names.policy, trusted, case.as_of or names.as_of)
-    return not (evaluation.needed or evaluation.for_values)
+    return not evaluate(names.policy, trusted, case.as_of or names.as_of).open_facts
 
 
 def document_case(path: Path, names: Names, label: str) -> Iterator[Item]:

@@ -6,13 +6,14 @@ at each item, and at its parts. The documents may leave an item out, so only a p
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from brakes.schemas.decision import Decision, Evidence, Known, Missing
 from brakes.schemas.fact import Value
 from brakes.schemas.handoffs import Finding
-from brakes.schemas.lists import item_described, question_for
+from brakes.schemas.lists import item_described, known_parts, question_for
 from brakes.schemas.names import is_item, item_of, items_seen, list_of
 from brakes.schemas.work import Brief, Rejection
 from brakes.wording import counted, excerpt, one_of, spoken
@@ -41,14 +42,16 @@ def searchable(brief: Brief) -> list[str]:
 
 
 def _parts(brief: Brief, listed: str) -> list[str]:
-    """Those of the items that a reader could tell from the others."""
-    given, parts = {each.fact: each for each in brief.given}, brief.policy.facts[listed].of
-    telling = (each for each in given.values() if each.type in ("text", "date") and list_of(each.fact) == listed)
-    items = dict.fromkeys(item_of(each.fact) for each in telling if each.fact.count(".") == 2)
-    if listed in given and given[listed].value == 1:
-        items = {f"{listed}.1": None}
-    names = ((f"{item}.{name}", part) for item in items for name, part in parts.items() if not part.of)
-    return [name for name, part in names if name not in given or part.verify]
+    """Those of the items that a reader could tell from the others by how a question describes them."""
+    policy, given = brief.policy, {each.fact: each.value for each in brief.given}
+    trusted = {name: value for name, value in given.items() if not policy.fact(name).verify}
+    items = [f"{listed}.{number}" for number in items_seen(given)[listed]]
+    marks = {item: trusted.get(f"{item}.name") or known_parts(policy, item, trusted) for item in items}
+    times, parts = Counter(marks.values()), policy.facts[listed].of
+    plain = [item for item, mark in marks.items() if (mark and times[mark] == 1) or given.get(listed) == 1]
+    return [
+        name for item in plain for part in parts if not parts[part].of and (name := f"{item}.{part}") not in trusted
+    ]
 
 
 def to_search(names: Iterable[str], state: State) -> list[str]:

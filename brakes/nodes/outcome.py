@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Container, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.stop import Stop, StopReason
 from brakes.nodes.items import confirmation, counting, fitting, questions_for, to_search
 from brakes.nodes.told import answers_shown, asked_again, held_back
-from brakes.nodes.verifying import to_verify, verify
+from brakes.nodes.verifying import to_verify, verified
 from brakes.rules.account import Account, account_of
-from brakes.rules.evaluation import Evaluation, evaluate
+from brakes.rules.evaluation import Evaluation, Ranges, evaluate
 from brakes.rules.evidence import still_holds
 from brakes.schemas.decision import Decision, Evidence, Known, Missing
 from brakes.schemas.names import is_item, list_of
-from brakes.schemas.work import Brief
 from brakes.wording import capital, excerpt
 
 if TYPE_CHECKING:  # It loads LangGraph, which a table that its fields decide does without.
@@ -40,39 +38,39 @@ def assess(state: State) -> Assessment:
     """Only fields, a person's answers and approved evidence that still passes its checks count. No status does."""
     brief, declared = state["brief"], to_verify(state["brief"])
     evidence, notes = fitting(_sound_evidence(state, declared), brief.given) if state["approved"] else ([], [])
-    read = counting([each for each in evidence if each.fact not in declared], brief.given) if evidence else ()
-    latest = {each.fact: each for each in read}.values()
-    exact = (each for each in latest if each.between is None)
-    facts = brief.given + tuple(Known(fact=e.fact, type=e.type, value=e.value, source="document") for e in exact)
-    ranges = {each.fact: each.between for each in latest if each.between}
+    facts, ranges = _with_readings(brief.given, [each for each in evidence if each.fact not in declared])
 
-    def without(fields: Container[str]) -> Evaluation:
+    def evaluate_without(fields: Container[str]) -> Evaluation:
         values = {each.fact: each.value for each in facts if each.fact not in fields}
         return evaluate(brief.policy, values, brief.as_of, ranges)
 
-    evaluation = without(declared)
-    open_facts, disputed = evaluation.needed + evaluation.for_values, dict[str, Missing]()
-    if declared:  # A field is verified if the outcome or a value could turn on it.
-        deciding = [declared[fact] for fact in open_facts if fact in declared]
-        disputed, unverified = verify(deciding, state, _unread_parts(brief))
-        evaluation, notes = without(disputed), notes + unverified
-        # An award that rests on a disputed field is no more settled than a verdict would be.
-        if asked := [fact for fact in evaluation.for_values if fact in disputed]:
-            evaluation = replace(evaluation, outcome="needs_input", needed=evaluation.needed + asked)
-        if not any(fact in declared for fact in to_search(open_facts, state)):
-            open_facts = evaluation.needed + evaluation.for_values
-    if brief.policy.verifies:
+    if declared:
+        evaluation, open_facts, disputed, unverified = verified(declared, evaluate_without, state)
+    else:
+        evaluation = evaluate_without(())
+        open_facts, disputed, unverified = evaluation.open_facts, {}, []
+    if brief.policy.verifies:  # A person's word comes after the field that it corrects.
         facts = tuple({each.fact: each for each in facts if each.fact not in disputed}.values())
     wanted = to_search(open_facts, state) if open_facts else []
     if brief.case.told:  # A person will be asked about an answer that is in doubt, whatever the documents say.
         held = {fact for fact, answer in held_back(brief.case).items() if not answer.withdrawn}
         wanted = [fact for fact in wanted if fact not in held or fact in declared or fact in brief.policy.lists]
-    return Assessment(facts, evidence, evaluation, wanted, disputed, notes)
+    return Assessment(facts, evidence, evaluation, wanted, disputed, notes + unverified)
+
+
+def _with_readings(given: tuple[Known, ...], evidence: Sequence[Evidence]) -> tuple[tuple[Known, ...], Ranges]:
+    """The facts that are known exactly, and the ranges of those that were read only roughly."""
+    if not evidence:
+        return given, {}
+    latest = {each.fact: each for each in counting(evidence, given)}.values()
+    exact = (each for each in latest if each.between is None)
+    read = (Known(fact=each.fact, type=each.type, value=each.value, source="document") for each in exact)
+    return (*given, *read), {each.fact: each.between for each in latest if each.between}
 
 
 def _sound_evidence(state: State, declared: Collection[str]) -> list[Evidence]:
     brief = state["brief"]
-    if _unread_parts(brief):  # They could say anything.
+    if brief.unread_parts:  # They could say anything.
         return []
     closed = ({each.fact for each in brief.given} | held_back(brief.case).keys()) - set(declared)
     closed |= state["unsettled"].keys() | state["reading"].unread.keys()
@@ -141,10 +139,6 @@ def _questions(state: State, assessment: Assessment) -> tuple[Missing, ...]:
     return tuple(questions)
 
 
-def _unread_parts(brief: Brief) -> list[str]:
-    return [f"{document.name}: {part}" for document in brief.documents for part in document.unread]
-
-
 def _missing(fact: str, question: str, state: State) -> Missing:
     """The question, with why it is asked and any value that a person need only confirm."""
     brief = state["brief"]
@@ -162,7 +156,7 @@ def _missing(fact: str, question: str, state: State) -> Missing:
         return asked_again(missing, answer, read, brief)
     change: dict[str, object] = {}
     if missing.reason != "conflict" and (
-        unread := excerpt("; ".join(_unread_parts(brief)), 500) or state["reading"].unread.get(fact)
+        unread := excerpt("; ".join(brief.unread_parts), 500) or state["reading"].unread.get(fact)
     ):
         change = {"reason": "unreadable", "detail": unread}
         if read and not read.between:

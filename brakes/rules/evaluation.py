@@ -30,6 +30,10 @@ class Evaluation:
     fault: Fault | None = None  # why the policy has no answer
 
     @property
+    def open_facts(self) -> list[str]:
+        return self.needed + self.for_values
+
+    @property
     def eligible(self) -> bool | None:
         return {"eligible": True, "ineligible": False}.get(self.outcome)
 

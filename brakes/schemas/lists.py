@@ -103,17 +103,18 @@ def item_name(item: str, values: Mapping[str, Value]) -> str:
     return f"{excerpt(str(name))} ({place})" if (name := values.get(f"{item}.name")) else place
 
 
+def known_parts(policy: Policy, item: str, values: Mapping[str, Value], but: str = "") -> str:
+    """Such as `age 34, job nurse`."""
+    parts = policy.fact(item.rpartition(".")[0]).of
+    telling = sorted(parts, key=lambda part: (parts[part].type not in ("text", "date"), parts[part].type == "boolean"))
+    known = [(part, values[name]) for part in telling if (name := f"{item}.{part}") in values and name != but]
+    return ", ".join(f"{spoken(part)} {excerpt(show_value(value))}" for part, value in known[:PARTS_SHOWN])
+
+
 def item_described(policy: Policy, item: str, values: Mapping[str, Value], asked: str = "") -> str:
     """By its name, or else by what is known of it apart from the part that is `asked`."""
-    if f"{item}.name" in values:
-        return item_name(item, values)
-    parts = policy.fact(item.rpartition(".")[0]).of
-    known = sorted(
-        (part for part in parts if f"{item}.{part}" in values and f"{item}.{part}" != asked),
-        key=lambda part: parts[part].type != "text",
-    )
-    shown = ", ".join(f"{spoken(part)} {excerpt(show_value(values[f'{item}.{part}']))}" for part in known[:PARTS_SHOWN])
-    return item_name(item, values) + (f" ({shown})" if shown else "")
+    known = "" if f"{item}.name" in values else known_parts(policy, item, values, but=asked)
+    return item_name(item, values) + (f" ({known})" if known else "")
 
 
 def question_for(policy: Policy, name: str, values: Mapping[str, Value]) -> str:

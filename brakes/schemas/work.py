@@ -39,6 +39,10 @@ class Brief(Frozen):
         return self.case.documents + self.lookups
 
     @property
+    def unread_parts(self) -> list[str]:
+        return [f"{document.name}: {part}" for document in self.documents for part in document.unread]
+
+    @property
     def has_text(self) -> bool:
         return any(document.text.strip() for document in self.documents)
 

@@ -1,11 +1,13 @@
 import csv
 import json
+import shlex
 from pathlib import Path
 
 import pytest
 from openpyxl import Workbook, load_workbook
 
 from tests.agents import MODEL, finding, trusting
+from tests.files.makers import picture
 from tests.graph.test_households import ANA, BO, LETTER, listing
 from tests.graph.test_households import POLICY as READ_POLICY
 
@@ -150,6 +152,28 @@ def test_a_disputed_field_is_settled_by_an_answer_until_the_field_changes(review
     assert "a: ELIGIBLE" in brakes("answer", "a", "savings=100").stdout
     assert review("-m", MODEL, all_csv=rows)["a"]["outcome"] == "eligible"
     assert review("-m", MODEL, all_csv=rows.replace("100", "200"))["a"]["outcome"] == "needs_input"
+
+
+def test_a_picture_is_opened_for_a_field_to_verify_although_the_fields_decide(review, server):
+    server(trusting(finding("savings", 9025, "9,025")))
+    Path("papers").mkdir()
+    picture("Closing balance: 9,025.00").save("papers/a.png")
+    arguments, rows = ("-m", MODEL, "--documents", "papers"), "id,savings,members\na,100,0\n"
+    assert "a.png, page 1 gives 9,025" in review(*arguments, all_csv=rows)["a"]["missing"][0]["question"]
+    Path("policy.yaml").write_text(POLICY.replace(", verify: true", ""))
+    trusted = review(*arguments, all_csv=rows)["a"]
+    assert (trusted["outcome"], "not read" in trusted["notes"][-1]) == ("eligible", True)
+
+
+def test_the_bundled_household_example_shows_each_outcome(brakes):
+    printed = brakes("init", "demo", "--example", "household").stderr.splitlines()[-1]
+    results = map(json.loads, brakes(*shlex.split(printed)[1:], "--json").stdout.splitlines())
+    assert [each["outcome"] for each in results] == ["eligible", "ineligible", "needs_input", "escalated"]
+
+
+def test_households_can_be_scored_against_labels(review, brakes):
+    Path("labelled.csv").write_text("id,savings,income,expected\na,5,1500,eligible\na,,0,\nb,5,1001,eligible\n")
+    assert json.loads(brakes("eval", "policy.yaml", "labelled.csv", "--json").stdout)["accuracy"] == 0.5
 
 
 def test_replay_shows_what_a_changed_policy_does_to_verdicts_and_values(review, brakes):

@@ -9,7 +9,19 @@ from langgraph.types import Command
 
 from brakes import Decision, InputError
 from brakes.graph import build_graph, graph
-from tests.agents import MODEL, approve, case, finding, line_of, reject, review, reviewed, task_of, trusting
+from tests.agents import (
+    MODEL,
+    approve,
+    case,
+    finding,
+    line_of,
+    long_letter,
+    reject,
+    review,
+    reviewed,
+    task_of,
+    trusting,
+)
 
 PARTS = {
     "name": {"type": "text", "question": "What is this person's name?"},
@@ -118,6 +130,27 @@ def test_a_part_that_a_declared_member_lacks_is_read_under_their_name(server):
     assert review(case(fields, LETTER), POLICY).outcome == "eligible"
     [question] = task_of(billing.requests[0])["questions"]
     assert question["question"] == "Ana (member 2): What is this person's income?"
+
+
+def test_a_members_field_is_verified_only_where_the_member_can_be_told_from_the_others(server):
+    billing = server(trusting(finding("members.1.income", 1500, "I am Ana")))
+    members = POLICY["facts"]["members"] | {"of": PARTS | {"income": PARTS["income"] | {"verify": True}}}
+    fields = {"members": [{"age": 34, "income": 100}, {"age": 2, "income": 0}, {"age": 2, "income": 0}]}
+    decision = review(case(fields, LETTER), POLICY | {"facts": {"members": members}})
+    assert [each["fact"] for each in task_of(billing.requests[0])["questions"]] == ["members.1.income"]
+    assert decision.missing[0].question.endswith("income? (£100 was declared, but letter gives £1,500.)")
+    assert decision.notes[0] == "The field members.2.income is not verified: the documents were not searched for it."
+
+
+def test_items_from_the_later_portions_of_a_long_file_wait_for_a_person(server):
+    def reply(request):
+        return listing(*(each for each in (ANA, CY) if line_of(task_of(request), each[0])))(request)
+
+    server(reply)
+    text = long_letter(60_000, "I am Ana, 34, and I earn £1,500.", "My brother Cy, 40, earns £9,000.")
+    decision = review(case(text=text), POLICY, budget={"tokens": 400_000, "calls": 20})
+    assert (decision.outcome, decision.missing[0].suggestion.value) == ("needs_input", 2)
+    assert follow(decision, {"members": 2}, case(text=text)).outcome == "ineligible"
 
 
 def test_an_interrupt_names_the_member_and_takes_a_list():
