@@ -62,8 +62,9 @@ def show_worked_out(value: object) -> str:
 
 def show_amount(amount: Decimal, sign: str, places: int = 2) -> str:
     """Money, with its small change only if it has any."""
-    figures = re.sub(r"(\.\d\d+?)0*$", r"\1", f"{abs(amount):,.{places}f}").removesuffix(".00")
-    return f"{'-' if amount < 0 else ''}{sign}{figures}"
+    whole, _, change = f"{abs(amount):,.{places}f}".partition(".")
+    change = change.rstrip("0")
+    return f"{'-' if amount < 0 else ''}{sign}{whole}" + (f".{change:0<2}" if change else "")
 
 
 def capital(text: str) -> str:

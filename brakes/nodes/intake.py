@@ -133,9 +133,8 @@ def given_with(policy: Policy, given: Sequence[Known], answers: Mapping[str, Val
 
 
 def _known(policy: Policy, values: Mapping[str, Value], source: Literal["field", "person"]) -> tuple[Known, ...]:
-    return tuple(
-        [_one_known(fact, policy.fact(fact).type, value, source, str(value)) for fact, value in values.items()]
-    )
+    facts = zip(policy.facts_among(tuple(values)), values.values(), strict=True)
+    return tuple([_one_known(name, fact.type, value, source, str(value)) for (_, name, fact), value in facts])
 
 
 @lru_cache(maxsize=4096)

@@ -4,16 +4,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from brakes.rules.evaluation import Evaluation
-from brakes.rules.reasons import Point, Reasons, sentence
-from brakes.rules.settle import settle
-from brakes.rules.simplify import Knowledge, simplify
+from brakes.rules.reasons import Reasons
+from brakes.rules.settle import result_of
+from brakes.rules.simplify import simplify
 from brakes.schemas.decision import CriterionResult
-from brakes.schemas.language.logic import Logic
 from brakes.schemas.language.trees import Fault, is_open, leaves
 from brakes.schemas.policy import Policy
-from brakes.wording import excerpt, show_value
-
-MAX_REMEMBERED = 8192
+from brakes.wording import capital, excerpt, show_value
 
 
 class Account(NamedTuple):
@@ -24,65 +21,39 @@ class Account(NamedTuple):
     escalation: str | None = None  # why a person must decide. It holds nothing from the case, so it can be logged
 
 
-class _Explained(NamedTuple):
-    result: CriterionResult
-    reasons: tuple[str, ...]
-    changes: tuple[str, ...]
-
-
 def account_of(policy: Policy, evaluation: Evaluation) -> Account:
-    logic, known, eligible = policy.logic, evaluation.known, evaluation.eligible
-    memory, explained = _memory(logic), []
-    for name, met in evaluation.criteria.items():
-        inputs = logic.inputs[name]
-        if not (found := inputs and memory.get(key := (name, *map(known.get, inputs)))):
-            found = _explained(policy, name, met, known)
-            if inputs and len(memory) < MAX_REMEMBERED:
-                memory[key] = found
-        explained.append(found)
-    criteria = tuple([each.result for each in explained])
+    logic, met, eligible = policy.logic, evaluation.criteria, evaluation.eligible
+    criteria = tuple([_criterion(name, c.when, c.description, met[name]) for name, c in policy.criteria.items()])
     if evaluation.referred:
-        return _referred(Account(criteria), policy, Reasons(logic, known))
+        return _referred(criteria, policy, evaluation)
     if fault := evaluation.fault:
-        return Account(criteria, (sentence(_with_keys(fault)),), escalation=sentence(fault.message))
+        return Account(criteria, _sentences([_with_keys(fault)]), escalation=f"{capital(fault.message)}.")
     if eligible is None:
         return Account(criteria)
-    if policy.eligible_when is None and (deciding := [each for each in explained if each.result.met is eligible]):
-        reasons = tuple({reason: None for each in deciding for reason in each.reasons})
-        changes = () if eligible else tuple({change: None for each in deciding for change in each.changes})
-    else:
-        reasons, changes = _sentences(Reasons(logic, known).points(logic.eligible, eligible))
+    points = Reasons(logic, evaluation.known, with_changes=not eligible).points(logic.eligible, eligible)
+    reasons = _sentences([reason for reason, _ in points])
     if not eligible:
-        return Account(criteria, reasons, changes)
-    return Account(criteria, reasons, notes=_unknown_values(policy, evaluation) if policy.values else ())
+        return Account(criteria, reasons, _sentences([change for _, change in points if change]))
+    return Account(criteria, reasons, (), _unknown_values(policy, evaluation) if evaluation.values else ())
 
 
-def _explained(policy: Policy, name: str, met: bool | None, known: Knowledge) -> _Explained:
-    criterion = policy.criteria[name]
-    reasons, changes = _sentences([] if met is None else Reasons(policy.logic, known).points(("criterion", name), met))
-    reason = " ".join(reasons) or None
-    result = CriterionResult(name=name, when=criterion.when, description=criterion.description, met=met, reason=reason)
-    return _Explained(result, reasons, changes)
+@lru_cache(maxsize=4096)
+def _criterion(name: str, when: str, description: str | None, met: bool | None) -> CriterionResult:
+    """The rows of a table share these."""
+    return CriterionResult(name=name, when=when, description=description, met=met)
 
 
-@lru_cache(maxsize=8)
-def _memory(logic: Logic) -> dict[object, _Explained]:
-    """The rows of a table share most of their values, and so most of their reasons."""
-    return {}
+def _sentences(clauses: list[str]) -> tuple[str, ...]:
+    return tuple([f"{clause[:1].upper()}{clause[1:]}." for clause in dict.fromkeys(clauses)])
 
 
-def _sentences(points: list[Point]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    reasons, changes = (point.reason for point in points), (point.change for point in points if point.change)
-    return tuple(map(sentence, dict.fromkeys(reasons))), tuple(map(sentence, dict.fromkeys(changes)))
-
-
-def _referred(account: Account, policy: Policy, why: Reasons) -> Account:
-    trees = policy.logic.referrals
-    met = [name for name, tree in trees.items() if settle(simplify(tree, why.known)).result]
+def _referred(criteria: tuple[CriterionResult, ...], policy: Policy, evaluation: Evaluation) -> Account:
+    trees, why = policy.logic.referrals, Reasons(policy.logic, evaluation.known, with_changes=False)
+    met = [name for name, tree in trees.items() if result_of(simplify(tree, evaluation.known))]
     grounds = (policy.refer_when[name] for name in met or trees)
     named = "; ".join(excerpt(each.description or each.when, 200).rstrip(".") for each in grounds)
-    reasons = [sentence(point.reason) for name in met for point in why.points(trees[name], True)]
-    return account._replace(reasons=tuple(reasons), escalation=f"The policy refers this case to a person: {named}.")
+    reasons = _sentences([reason for name in met for reason, _ in why.points(trees[name], True)])
+    return Account(criteria, reasons, escalation=f"The policy refers this case to a person: {named}.")
 
 
 def _with_keys(fault: Fault) -> str:

@@ -37,12 +37,17 @@ def whole_months(start: date, end: date) -> int:
 
 def as_decimal(number: int | Decimal | Fraction) -> Decimal:
     """To 28 digits, where a quotient does not end."""
-    return Decimal(number.numerator) / number.denominator if isinstance(number, Fraction) else Decimal(number)
+    return Decimal(number) if isinstance(number, int | Decimal) else Decimal(number.numerator) / number.denominator
 
 
 def _exact(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     """A quotient is a Fraction, so that `40000 / 12 * 3` is 10000. Python does not mix those with Decimals."""
     return lambda a, b: operation(Fraction(a), Fraction(b)) if Fraction in (type(a), type(b)) else operation(a, b)
+
+
+def _divide(a: Any, b: Any) -> Fraction:
+    (top, bottom), (over, under) = a.as_integer_ratio(), b.as_integer_ratio()
+    return Fraction(top * under, bottom * over)
 
 
 def _rounding(to_whole: Callable[[Fraction], int]) -> Callable[[Any, int], int | Decimal]:
@@ -62,7 +67,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": lambda *numbers: reduce(_add, numbers),
     "-": _exact(operator.sub),
     "*": _exact(operator.mul),
-    "/": lambda a, b: Fraction(a) / Fraction(b),
+    "/": _divide,
     "abs": abs,
     "min": lambda *numbers: min(numbers),
     "max": lambda *numbers: max(numbers),

@@ -6,7 +6,7 @@ from datetime import date
 from fractions import Fraction
 
 from brakes.rules.arithmetic import as_decimal, ends
-from brakes.rules.settle import settle, unknown_facts
+from brakes.rules.settle import result_of, settle, unknown_facts
 from brakes.rules.simplify import Knowledge, is_fault, simplify
 from brakes.schemas.fact import Value
 from brakes.schemas.language.trees import Fault, Tree, Typed, is_open, leaves
@@ -15,6 +15,7 @@ from brakes.schemas.policy import Outcome, Policy
 
 Ranges = Mapping[str, tuple[Value | None, Value | None]]  # the least and the most of facts that are known roughly
 
+_VERDICTS = {"eligible": True, "ineligible": False}
 DIVISION = Fault("the policy divides by zero on this case's values")
 
 
@@ -35,12 +36,12 @@ class Evaluation:
 
     @property
     def eligible(self) -> bool | None:
-        return {"eligible": True, "ineligible": False}.get(self.outcome)
+        return _VERDICTS.get(self.outcome)
 
 
 def evaluate(policy: Policy, facts: Mapping[str, Value], as_of: date, ranges: Ranges | None = None) -> Evaluation:
     logic, known = policy.logic, know(policy, facts, as_of, ranges or {})
-    criteria = {name: settle(known["criterion", name]).result for name in policy.criteria}
+    criteria = {name: result_of(known["criterion", name]) for name in policy.criteria}
     values = {name: _value(known["value", name], typed) for name, typed in logic.values.items()}
     goal, refer = simplify(logic.eligible, known), False
     if logic.referrals:
@@ -49,8 +50,8 @@ def evaluate(policy: Policy, facts: Mapping[str, Value], as_of: date, ranges: Ra
     (eligible, for_goal), (referred, for_referral) = settle(goal), settle(refer)
     if referred:
         return Evaluation("escalated", criteria, values, known, [], [], referred=True)
-    if eligible is False and referred is False:
-        return Evaluation("ineligible", criteria, values, known, [], [])
+    if referred is False and (eligible is False or (eligible and not values)):
+        return Evaluation("eligible" if eligible else "ineligible", criteria, values, known, [], [])
     finals = [known["value", name] for name in logic.finals if values[name] is None]
     for_values = frozenset().union(*map(unknown_facts, finals if eligible is not False else ()))
     if needed := for_goal | for_referral:
@@ -78,7 +79,7 @@ def know(policy: Policy, facts: Mapping[str, Value], as_of: date | None, ranges:
 
 def _value(tree: Tree, typed: Typed) -> Value | None:
     if typed.kind == "boolean":
-        return settle(tree).result
+        return result_of(tree)
     if is_open(tree):
         limits = ends(tree)
         if not limits or limits[0] != limits[1]:

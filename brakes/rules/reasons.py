@@ -1,214 +1,132 @@
 """Why a condition holds or fails, in plain words with the figures, and what would have to differ."""
 
-import re
-from dataclasses import dataclass
-from decimal import Decimal
-from fractions import Fraction
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
 
-from brakes.rules.arithmetic import COMPARISONS, MIRRORED, OPPOSITE, as_decimal, ends
-from brakes.rules.settle import settle
+from brakes.rules.arithmetic import COMPARISONS
+from brakes.rules.comparisons import Comparison
+from brakes.rules.settle import result_of
 from brakes.rules.simplify import Knowledge, items_in, name_of, simplify
+from brakes.schemas.language.functions import TEXT_TESTS
 from brakes.schemas.language.logic import Logic
-from brakes.schemas.language.trees import BOUNDLESS, Tree, Words, branches, is_open
+from brakes.schemas.language.trees import Tree, is_open
 from brakes.schemas.lists import item_name
-from brakes.wording import capital, excerpt, one_of, show_amount, show_value, spoken
+from brakes.wording import excerpt, one_of, show_value, spoken
 
-_NUMBERS = {"==": "", "!=": "not ", "<": "below ", "<=": "at most ", ">": "above ", ">=": "at least "}
-_DATES = {"==": "", "!=": "not ", "<": "before ", "<=": "on or before ", ">": "after ", ">=": "on or after "}
-_UNNAMED = Words("")
-_SHORT = re.compile(r"[^\W\d]+( [^\W\d]+){0,2}")  # a label that a figure can follow at once
-MAX_SHOWN = 6  # of the parts of one condition
+MAX_SHOWN = 6  # of the items or alternatives of one condition
+MAX_REMEMBERED = 4096
 
-
-class Point(NamedTuple):
-    """Each is a clause. `change` would give the condition the other result."""
-
-    reason: str
-    change: str
-
-
-def sentence(clause: str) -> str:
-    return f"{capital(clause)}."
+# Two clauses: a reason, and a change that would give the condition the other result.
+Point = tuple[str, str]
 
 
 @dataclass
-class Reasons:
-    logic: Logic
-    known: Knowledge
+class _Memory:
+    """The rows of a table share their policy, and most of their values."""
 
-    def __post_init__(self) -> None:
-        self._named: dict[Tree, list[Point]] = {}
+    comparisons: dict[int, Comparison] = field(default_factory=dict)  # by the id of a tree that the policy holds
+    criteria: dict[tuple[object, ...], list[Point]] = field(default_factory=dict)
+
+
+@lru_cache(maxsize=8)
+def _memory_of(logic: Logic) -> _Memory:
+    return _Memory()
+
+
+class Reasons:
+    def __init__(self, logic: Logic, known: Knowledge, *, with_changes: bool) -> None:
+        self._logic, self._known, self._with_changes, self._memory = logic, known, with_changes, _memory_of(logic)
 
     def points(self, tree: Tree, result: bool) -> list[Point]:
         """What gives the condition its result."""
-        if not is_open(tree):
-            return []
-        operation = tree[0]
+        operation = tree[0] if type(tree) is tuple else None
+        if operation == "criterion":
+            return self._criterion(tree, result)
         if operation in COMPARISONS:
             return [self._comparison(tree, result)]
-        if operation in ("criterion", "value"):
-            if tree not in self._named:
-                self._named[tree] = self.points(self.logic.steps[tree], result)
-            return self._named[tree]
+        if operation in ("and", "or"):
+            return self._any_of(tree, result) if result == (operation == "or") else self._all_of(tree, result)
         if operation == "not":
             return self.points(tree[1], not result)
-        if operation in ("and", "or"):
-            return self._junction(tree, result)
+        if operation == "value":
+            return self.points(self._logic.steps[tree], result)
         if operation == "each":
             return self._items(tree, result)
         if operation == "if" and (condition := self._result(tree[1])) is not None:
             chosen = self.points(tree[2] if condition else tree[3], result)
-            return [*(point._replace(change="") for point in self.points(tree[1], condition)), *chosen]
-        label = self._words(tree).label
-        return [Point(f"{label}: {show_value(result)}", f"{label} would have to be {show_value(not result)}")]
+            return [*((reason, "") for reason, _ in self.points(tree[1], condition)), *chosen]
+        if not (label := self._logic.words_for(tree).label):
+            return []
+        return [(f"{label}: {show_value(result)}", f"{label} would have to be {show_value(not result)}")]
 
     def _result(self, tree: Tree) -> bool | None:
-        return settle(simplify(tree, self.known)).result
+        return result_of(simplify(tree, self._known))
 
-    def _words(self, tree: Tree) -> Words:
-        return self.logic.words.get(tree, _UNNAMED)
+    def _criterion(self, tree: Tree, result: bool) -> list[Point]:
+        inputs, remembered = self._logic.inputs[tree[1]], self._memory.criteria
+        key = (tree[1], self._with_changes, *map(self._known.get, inputs))
+        if (points := remembered.get(key)) is None:
+            points = self.points(self._logic.steps[tree], result)
+            if inputs and len(remembered) < MAX_REMEMBERED:
+                remembered[key] = points
+        return points
 
-    def _junction(self, tree: Tree, result: bool) -> list[Point]:
-        operands, one_is_enough = tree[1:], result == (tree[0] == "or")
-        if one_is_enough:
-            operands = [operand for operand in operands if self._result(operand) is result]
-            if not operands:
-                return [Point("the facts that are still unknown could not change this", "")]
-            return [point for operand in operands for point in self.points(operand, result)]
-        if tree[0] == "or" and (merged := self._none_of(operands)):
+    def _any_of(self, tree: Tree, result: bool) -> list[Point]:
+        """One operand is enough for the result, and all those that give it would have to change."""
+        deciding = [operand for operand in tree[1:] if self._result(operand) is result]
+        if not deciding:
+            return [("the facts that are still unknown could not change this", "")]
+        return [point for operand in deciding for point in self.points(operand, result)]
+
+    def _all_of(self, tree: Tree, result: bool) -> list[Point]:
+        """Every operand has the result, and a change to any one would turn it."""
+        if tree[0] == "or" and (merged := self._none_of(tree[1:])):
             return [merged]
-        groups = [self.points(operand, result) for operand in operands]
-        # Any one of them could turn the result.
-        changes = [" and ".join(point.change for point in group if point.change) for group in groups]
-        change = ", or ".join(list(filter(None, changes))[:MAX_SHOWN])
-        reasons = [point.reason for group in groups for point in group]
-        return [Point(reason, "" if at else change) for at, reason in enumerate(reasons)]
+        if not self._with_changes:
+            return [point for operand in tree[1:] for point in self.points(operand, result)]
+        groups = [self.points(operand, result) for operand in tree[1:]]
+        ways = ", or ".join([way for group in groups if (way := _changes(group))][:MAX_SHOWN])
+        reasons = [reason for group in groups for reason, _ in group]
+        return [(reason, "" if at else ways) for at, reason in enumerate(reasons)]
 
     def _none_of(self, tests: tuple[Tree, ...]) -> Point | None:
         """`tenure in ["owner", "tenant"]` is one test to a reader."""
         if not all(is_open(test) and test[0] == "==" and test[1] == tests[0][1] for test in tests):
             return None
-        value, *options = (simplify(tree, self.known) for tree in (tests[0][1], *(test[2] for test in tests)))
-        if any(map(is_open, (value, *options))):
+        value, *options = (simplify(tree, self._known) for tree in (tests[0][1], *(test[2] for test in tests)))
+        if any(map(is_open, (value, *options))) or not (label := self._logic.words_for(tests[0][1]).label):
             return None
-        label, listed = self._words(tests[0][1]).label, excerpt(" or ".join(map(show_value, options)), 200)
-        return Point(f"{label} is {excerpt(show_value(value))}, not {listed}", f"{label} would have to be {listed}")
+        listed = excerpt(" or ".join(map(show_value, options)), 200)
+        return f"{label} is {excerpt(show_value(value))}, not {listed}", f"{label} would have to be {listed}"
 
     def _items(self, tree: Tree, result: bool) -> list[Point]:
         _, operation, depth, over, body = tree
-        listed = name_of(over, self.known)
-        test = self._words(tree).label
+        listed, outer = name_of(over, self._known), self._known.get(depth)
         if result != (operation == "or"):
-            test = test or f"{one_of(spoken(listed))} meets the condition"
+            test = self._logic.words_for(tree).label
+            test = test if " meets " in test else f"{one_of(spoken(listed.rpartition('.')[2]))} meets the condition"
             change = "" if result else "some " + test.replace(" meets ", " would have to meet ", 1)
-            return [Point(f"{'every' if result else 'no'} {test}", change)]
+            return [(f"{'every' if result else 'no'} {test}", change)]
         points: list[Point] = []
-        outer = self.known.get(depth)
-        for number in items_in(listed, self.known):
-            self.known[depth] = item = f"{listed}.{number}"
+        for number in items_in(listed, self._known):
+            self._known[depth] = item = f"{listed}.{number}"
             if len(points) < MAX_SHOWN and self._result(body) is result:
-                who, own = item_name(item, self.known), self.points(body, result)
-                change = " and ".join(point.change for point in own if point.change)
-                reason = "; ".join(point.reason for point in own) or "meets the condition"
-                points.append(Point(f"for {who}, {reason}", change and f"for {who}, {change}"))
-        self.known[depth] = outer
+                who, own = item_name(item, self._known), self.points(body, result)
+                reason, change = "; ".join(reason for reason, _ in own) or "the condition is met", _changes(own)
+                points.append((f"for {who}, {reason}", change and f"for {who}, {change}"))
+        self._known[depth] = outer
         return points
 
     def _comparison(self, tree: Tree, result: bool) -> Point:
-        operation, left, right = tree
-        if is_open(left) and left[0] in ("startswith", "endswith", "contains"):
-            text, piece = (excerpt(str(simplify(each, self.known))) for each in left[1:])
-            verb, label = left[0].replace("swith", " with").replace("contains", "contain"), self._words(left[1]).label
-            does, must = ("does", "not ") if result else ("does not", "")
-            return Point(f"{label} {text} {does} {verb} {piece}", f"{label} would have to {must}{verb} {piece}")
-        if not is_open(left) or (left[0] == "table" and is_open(right)):
-            operation, left, right = MIRRORED[operation], right, left
-        words, other = self._words(left), self._words(right)
-        basis = _basis(self.logic, right) if other.label else ()
-        return _compared(
-            operation if result else OPPOSITE[operation],
-            words,
-            simplify(left, self.known),
-            other,
-            simplify(right, self.known),
-            " and ".join(filter(None, map(self._key, basis))) if basis else "",
-        )
-
-    def _key(self, key: Tree) -> str:
-        """Such as `2 members`."""
-        if is_open(value := simplify(key, self.known)):
-            return ""
-        label = self._words(key).label
-        if label.startswith("number of "):
-            plural = label.removeprefix("number of ")
-            return f"{value} {one_of(plural) if value == 1 and ' ' not in plural else plural}"
-        return f"{label} {excerpt(show_value(value))}" if label else ""
+        if type(test := tree[1]) is tuple and test[0] in TEXT_TESTS:
+            text, piece = (excerpt(show_value(simplify(each, self._known))) for each in test[1:])
+            verb = "contain" if test[0] == "contains" else test[0].replace("swith", " with")
+            label, (does, must) = self._logic.words_for(test[1]).label, ("", "not ") if result else ("not ", "")
+            return f"{label} {text} does {does}{verb} {piece}", f"{label} would have to {must}{verb} {piece}"
+        if not (comparison := self._memory.comparisons.get(id(tree))):
+            comparison = self._memory.comparisons[id(tree)] = Comparison(tree, self._logic)
+        return comparison.told(result, self._known, self._with_changes)
 
 
-@lru_cache(maxsize=1024)
-def _basis(logic: Logic, term: Tree) -> tuple[Tree, ...]:
-    """What the tables in a term are looked up by."""
-    keys: list[Tree] = []
-    for tree in branches(term):
-        if tree[0] == "value":
-            keys += _basis(logic, logic.steps[tree])
-        elif tree[0] == "table":
-            keys += (each for key in tree[2:] for each in _drivers(key) if each[:2] != ("fact", "as_of"))
-    loops = {each[2] for each in branches(term) if each[0] == "each"}
-    return tuple(key for key in dict.fromkeys(keys) if not any(_is_part(each, loops) for each in branches(key)))
-
-
-def _is_part(tree: Tree, loops: set[int]) -> bool:
-    """Whether it belongs to an item of a loop that is over by the time the term has a value."""
-    return bool(tree[0] == "part" and tree[1] in loops)
-
-
-def _drivers(key: Tree) -> list[Tree]:
-    """Five people are five people, even where the table stops at three."""
-    if not is_open(key):
-        return []
-    if key[0] in ("min", "max", "within"):
-        return [each for operand in key[1:] for each in _drivers(operand)]
-    return [] if key[0] == "table" and len(key) == 2 else [key]
-
-
-def _compared(holds: str, words: Words, left: Tree, other: Words, right: Tree, basis: str) -> Point:
-    currency = other.currency if words.currency is None else words.currency
-    first, second = _shown(left, currency), _shown(right, currency)
-    if first == second and left != right:
-        first, second = _shown(left, currency, places=8), _shown(right, currency, places=8)
-    is_date = any(hasattr((ends(each) or [None])[0], "year") for each in (left, right))
-    relations = _DATES if is_date else _NUMBERS
-    target = f"the {other.label} of {second}" if _SHORT.fullmatch(other.label) else f"{second} ({other.label})"
-    target = (target if other.label else second) + (f" for {basis}" if basis else "")
-    needed = OPPOSITE[holds]
-    change = f"{words.label} would have to be {relations[needed].replace('not', 'other than')}{second}"
-    if needed in ("<=", ">=") and _is_number(left) and _is_number(right):
-        gap = _shown(abs(Fraction(left) - Fraction(right)), currency, places=2)
-        change += f", which is {gap} {'less' if needed == '<=' else 'more'}" if gap.strip(f"{currency}0.") else ""
-    if holds == "==" and not other.label:
-        return Point(f"{words.label} is {first}", change)
-    if holds == "!=":
-        return Point(f"{words.label} is {first}, not {target}", change)
-    if is_open(left) or not _SHORT.fullmatch(words.label):
-        return Point(f"{words.label} is {first}, which is {relations[holds]}{target}", change)
-    return Point(f"{words.label} {first} is {relations[holds]}{target}", change)
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | Decimal | Fraction)
-
-
-def _shown(value: Any, currency: str | None, places: int = 2) -> str:
-    if is_open(value):
-        limits = zip(("at least", "at most"), ends(value) or (BOUNDLESS, BOUNDLESS), strict=True)
-        real = [(word, end) for word, end in limits if _is_number(end) and abs(end) < BOUNDLESS / 10**20]
-        return " and ".join(f"{word} {_shown(end, currency, places)}" for word, end in real) or "unknown"
-    if not _is_number(value):
-        return excerpt(show_value(value))
-    if currency is not None:
-        return show_amount(as_decimal(value), currency, places)
-    figures = f"{as_decimal(value):,.{places + 2}f}" if isinstance(value, Fraction) else f"{as_decimal(value):,f}"
-    return figures.rstrip("0").rstrip(".") if "." in figures else figures
+def _changes(points: list[Point]) -> str:
+    return " and ".join(change for _, change in points if change)

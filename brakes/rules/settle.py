@@ -31,8 +31,12 @@ class Settled(NamedTuple):
 _CERTAIN = {True: Settled(True), False: Settled(False)}
 
 
+def result_of(condition: Tree) -> bool | None:
+    return condition if type(condition) is bool else _settle_open(condition).result
+
+
 def settle(condition: Tree) -> Settled:
-    return _settle_open(condition) if is_open(condition) else _CERTAIN[condition]
+    return _settle_open(condition) if type(condition) is tuple else _CERTAIN[condition]
 
 
 @lru_cache(maxsize=1024)

@@ -127,11 +127,9 @@ def read_facts(
 ) -> dict[str, Value]:
     """The typed values among `given`, by fact. Missing values and names that match no fact are left out."""
     values: dict[str, Value] = {}
-    for spelling, raw in given.items():
-        if (name := policy.fact_named(spelling)) is None:
-            continue
+    for spelling, name, fact in policy.facts_among(tuple(given)):
         try:
-            for each, value in read_fact(name, policy.fact(name), raw, conventions):
+            for each, value in read_fact(name, fact, given[spelling], conventions):
                 if values.setdefault(each, value) != value:
                     raise ValueError(f"{each} is given twice, as {values[each]} and as {value}")
         except ValueError as error:

@@ -109,7 +109,6 @@ class CriterionResult(Frozen):
     when: str
     description: str | None = None
     met: bool | None = Field(description="None while it depends on an unknown fact.")
-    reason: str | None = Field(default=None, description="Why it is met or not, with the figures.")
 
 
 class Decision(Frozen):

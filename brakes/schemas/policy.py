@@ -21,6 +21,7 @@ __all__ = ["Criterion", "Example", "Formula", "Outcome", "Policy", "name_key"]
 Outcome = Literal["eligible", "ineligible", "needs_input", "escalated"]
 
 MAX_ENTRIES = 300  # in each section
+MAX_HEADERS = 256
 UNNAMED = "when"
 
 
@@ -151,6 +152,19 @@ class Policy(Frozen):
         """The name of the fact, or of the part of an item, however it is spelt."""
         found = self.fact_by_key.get(name_key(spelling))
         return found or (path_named(self.lists, spelling) if self.lists else None)
+
+    def facts_among(self, spellings: tuple[str, ...]) -> list[tuple[str, str, Fact]]:
+        """Each spelling that names a fact, with the fact's name and the fact."""
+        if (found := self._headers.get(spellings)) is None:
+            found = [(each, name, self.fact(name)) for each in spellings if (name := self.fact_named(each))]
+            if len(self._headers) < MAX_HEADERS:
+                self._headers[spellings] = found
+        return found
+
+    @cached_property
+    def _headers(self) -> dict[tuple[str, ...], list[tuple[str, str, Fact]]]:
+        """The rows of a table share a few sets of keys."""
+        return {}
 
 
 def _verifies(facts: Mapping[str, Fact]) -> bool:

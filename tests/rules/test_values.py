@@ -212,5 +212,5 @@ values:
 def test_reasons_give_the_figures_and_what_would_have_to_differ(apply, condition, fields, reasons, would_need):
     fields = fields | {"people": [{"pay": pay} for pay in fields.get("people", ())]}
     _, account = apply(f"{MEANS}criteria:\n  test: {condition}\n", **fields)
-    assert " ".join(account.reasons) == account.criteria[0].reason == reasons
+    assert " ".join(account.reasons) == reasons
     assert " ".join(account.would_need) == would_need

@@ -51,6 +51,9 @@ class Logic:
             if kind == "criterion"
         }
 
+    def words_for(self, tree: Tree) -> Words:
+        return self.words.get(tree) or Words("")
+
     @property
     def trees(self) -> tuple[Tree, ...]:
         return self.eligible, *self.referrals.values(), *self.steps.values()
