@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Container, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.stop import Stop, StopReason
@@ -94,6 +94,7 @@ def decide(state: State, assessment: Assessment, used: Usage, allowed: Budget | 
         reason: StopReason = "policy" if evaluation.referred else "goal"
         stop = Stop(reason=reason, message=account.escalation, node="finisher", used=used, allowed=allowed)
     standing = set(assessment.facts) if policy.verifies else ()
+    values: dict[str, Any] = {"value_types": policy.value_types, "values": evaluation.values} if policy.values else {}
     return Decision(
         id=brief.case.id,
         outcome="escalated" if stop else evaluation.outcome,
@@ -104,8 +105,6 @@ def decide(state: State, assessment: Assessment, used: Usage, allowed: Budget | 
         criteria=account.criteria,
         reasons=account.reasons,
         would_need=account.would_need,
-        value_types=policy.value_types,
-        values=evaluation.values,
         facts=assessment.facts,
         set_aside=tuple(each for each in brief.given if each not in standing) if policy.verifies else (),
         evidence=tuple(assessment.evidence),
@@ -121,6 +120,7 @@ def decide(state: State, assessment: Assessment, used: Usage, allowed: Budget | 
         documents_version=brief.case.documents_version,
         searched=state["reading"].searched,
         follows=brief.follows,
+        **values,
     )
 
 

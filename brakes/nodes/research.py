@@ -21,7 +21,7 @@ from brakes.schemas.work import Reading
 
 RESEARCHER = Agent("research", ResearchReport)
 FEEDBACK_PER_FACT = 3
-ROOM_FOR_ITEMS = 4  # times the room in a reply for a single fact, which is enough for some twenty items
+ROOM_A_PART, ROOM_A_LIST = 4, 40  # in a reply, as multiples of the room for a single fact
 HOW_TO_LIST = (
     "For a question of type list, give one entry for each separate item, and never the same item twice. `item_line` is "
     "the line that shows the item to be one of the list, and `item_confidence` is how surely it does. Answer each "
@@ -86,7 +86,7 @@ def _read(state: State, model: Model, breaker: Breaker | None) -> Update:
         model,
         task,
         report_on(questions),
-        items=sum(ROOM_FOR_ITEMS * len(each.of) or 1 for each in questions),
+        items=sum(min(ROOM_A_PART * len(each.of), ROOM_A_LIST) or 1 for each in questions),
         violation=state["violation"],
         material=material_of(brief, wanted, portion),
         breaker=breaker,

@@ -22,8 +22,8 @@ class Account(NamedTuple):
 
 
 def account_of(policy: Policy, evaluation: Evaluation) -> Account:
-    logic, met, eligible = policy.logic, evaluation.criteria, evaluation.eligible
-    criteria = tuple([_criterion(name, c.when, c.description, met[name]) for name, c in policy.criteria.items()])
+    logic, eligible = policy.logic, evaluation.eligible
+    criteria = _criteria(policy, tuple(evaluation.criteria.values()))
     if evaluation.referred:
         return _referred(criteria, policy, evaluation)
     if fault := evaluation.fault:
@@ -37,10 +37,13 @@ def account_of(policy: Policy, evaluation: Evaluation) -> Account:
     return Account(criteria, reasons, (), _unknown_values(policy, evaluation) if evaluation.values else ())
 
 
-@lru_cache(maxsize=4096)
-def _criterion(name: str, when: str, description: str | None, met: bool | None) -> CriterionResult:
+@lru_cache(maxsize=1024)
+def _criteria(policy: Policy, results: tuple[bool | None, ...]) -> tuple[CriterionResult, ...]:
     """The rows of a table share these."""
-    return CriterionResult(name=name, when=when, description=description, met=met)
+    criteria = zip(policy.criteria.items(), results, strict=True)
+    return tuple(
+        CriterionResult(name=name, when=c.when, description=c.description, met=met) for (name, c), met in criteria
+    )
 
 
 def _sentences(clauses: list[str]) -> tuple[str, ...]:

@@ -81,6 +81,9 @@ class Policy(Frozen):
     min_confidence: float = Field(default=0.7, ge=0, le=1, description="Findings below this are rejected.")
     examples: dict[str, Example] = Field(default={}, description="Cases by name, which `brakes check` runs.")
 
+    def __hash__(self) -> int:
+        return hash(self.version)
+
     @field_validator("constants", mode="before")
     @classmethod
     def _keep_as_written(cls, given: object) -> object:

@@ -15,8 +15,9 @@ from brakes.batch.workers.queue import SCHEMA
 from brakes.connectors.lookups import Lookup
 from brakes.nodes.setup import Setup
 from brakes.testing import Reply
-from tests.agents import found, honest, task_of
+from tests.agents import case, finding, found, honest, task_of, trusting
 from tests.batch.helpers import CONTEXT, LOAN, case_of, letters, true_price, wait_until, write_batch
+from tests.graph.test_households import POLICY as HOUSEHOLD
 
 
 def query(postgres, sql):
@@ -124,6 +125,16 @@ def test_a_worker_gets_a_cases_answers(server, postgres, processes, tmp_path):
     [decision] = processes.run(*command, "--fresh").results()
     assert {"fact": "annual_income", "type": "money", "value": "39999.125", "source": "person"} in decision["facts"]
     assert decision["outcome"] == "ineligible"
+
+
+def test_a_worker_gets_the_items_of_a_list(server, postgres, processes, tmp_path):
+    server(trusting(finding("members.2.income", 1500, "I am Ana")))
+    processes.start("worker")
+    members = [{"age": 2, "income": 1.125}, {"name": "Ana", "age": 34}]
+    command = write_batch(tmp_path, [case({"members": members}, "I am Ana, and I earn £1,500.")])
+    (tmp_path / "policy.yaml").write_text(json.dumps(HOUSEHOLD))
+    [decision] = processes.run(*command).results()
+    assert (decision["outcome"], decision["values"]["total"]) == ("eligible", "1501.125")
 
 
 def test_a_worker_needs_postgres(processes):

@@ -8,6 +8,9 @@ import pytest
 from brakes import SetupError
 from brakes.testing import Call, Reply
 from tests.agents import case, honest, long_letter, review
+from tests.graph.test_households import ANA, CY, listing
+from tests.graph.test_households import LETTER as HOUSEHOLD_LETTER
+from tests.graph.test_households import POLICY as HOUSEHOLD
 from tests.guard.providers import FORMATS, SONNET
 
 
@@ -15,9 +18,9 @@ def error(status, **fields):
     return Reply(status=status, body=json.dumps({"error": fields}).encode(), retry_after=0)
 
 
-def agents(request):
+def agents(request, play=honest):
     """Answers in text, or with the tool that LangChain offers for structured output."""
-    answer = honest(
+    answer = play(
         replace(request, body={"messages": [{"content": request.text[request.text.rindex('{"questions') :]}]})
     )
     tools = request.body.get("tools") or request.body.get("toolConfig", {}).get("tools")
@@ -30,7 +33,11 @@ def agents(request):
     + ["google_genai:gemini-2.5-pro"] * ("gemini" in FORMATS),
 )
 def test_any_provider_can_review(model, server, monkeypatch):
-    billing = server(agents)
+    billing = server(
+        lambda request: agents(
+            request, listing(ANA, CY) if "item_line" in request.text or "members.1" in request.text else honest
+        )
+    )
     for name in (
         "ANTHROPIC_BASE_URL",
         "OLLAMA_HOST",
@@ -45,6 +52,7 @@ def test_any_provider_can_review(model, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_VERSION", "2024-10-21")
     assert review(case(), model=model).outcome == "eligible"
     assert [0 < request.output_limit < 8000 for request in billing.requests] == [True, True]
+    assert review(case(text=HOUSEHOLD_LETTER), HOUSEHOLD, model=model).outcome == "ineligible"
 
 
 @pytest.mark.parametrize("thinking", [1100, 9000])
