@@ -6,8 +6,9 @@ from functools import lru_cache
 import click
 
 from brakes.guard.budget import Budget, Usage
-from brakes.schemas.decision import Decision, Evidence, Missing, Quote
+from brakes.schemas.decision import Decision, Evidence, Known, Missing, Quote
 from brakes.schemas.fact import Value
+from brakes.schemas.names import is_item
 from brakes.wording import counted, show_cost, show_line, show_value, show_worked_out
 
 _COLOURS = {"eligible": "green", "ineligible": "red", "needs_input": "yellow", "escalated": "magenta"}
@@ -70,6 +71,11 @@ def _fact(name: str, value: Value, spelling: str) -> str:
     return f"{name} = {show_value(value)}"
 
 
+def _is_answered_part(known: Known) -> bool:
+    """A list in the case's own fields may be long, so only its length is shown."""
+    return known.source == "person" and not is_item(known.fact)
+
+
 def _unstyled(text: str, **style: object) -> str:
     return text
 
@@ -89,10 +95,10 @@ def _lines(decision: Decision, colour: bool) -> Iterator[str]:
         values = (f"{name} = {show_worked_out(each)}" for name, each in decision.values.items())
         yield f"  values   {', '.join(values)}"
     for source, origin in _SOURCES.items():
-        given = [f for f in decision.facts if f.source == source]
-        if shown := [_fact(f.fact, f.value, repr(f.value)) for f in given if source == "person" or "." not in f.fact]:
+        given = [f for f in decision.facts if f.source == source and ("." not in f.fact or _is_answered_part(f))]
+        if shown := [_fact(f.fact, f.value, repr(f.value)) for f in given]:
             yield f"  facts    {', '.join(shown)} ({origin})"
-    for answer in decision.answers:
+    for answer in (each for each in decision.answers if not is_item(each.fact)):
         yield f"  history  {answer.fact}: {show_line(answer.summary)}"
     for evidence in decision.evidence:
         yield f"  quote    {evidence.fact} = " + "\n         ".join(_grounds(evidence))

@@ -20,7 +20,7 @@ from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision, Evidence, Known
 from brakes.schemas.fact import FactType, Value
 from brakes.schemas.lists import check_lengths, lists_given_whole
-from brakes.schemas.names import list_of
+from brakes.schemas.names import item_of, list_of
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import Conventions
 from brakes.schemas.work import Brief, Reading
@@ -127,7 +127,8 @@ def _fixed(policy: Policy, given: Sequence[Known]) -> dict[str, Value]:
 
 def given_with(policy: Policy, given: Sequence[Known], answers: Mapping[str, Value]) -> tuple[Known, ...]:
     fixed = _fixed(policy, given)
-    answers = {fact: value for fact, value in answers.items() if fact not in fixed}
+    declared = {item_of(fact) for fact in fixed}  # The items that fields describe need nobody's word.
+    answers = {fact: value for fact, value in answers.items() if fact not in fixed and fact not in declared}
     kept = (each for each in given if each.source == "field" or each.fact not in answers)
     return *kept, *_known(policy, answers, "person")
 

@@ -145,6 +145,8 @@ def read_answers(policy: Policy, answers: object, conventions: Conventions = UNS
         raise InputError("answers: should map each fact to its value")
     for spelling in answers:
         if not isinstance(spelling, str) or not policy.fact_named(spelling):
+            if policy.lists and "[" in str(spelling):
+                raise InputError(f"answers: {spelling!r}: write it as LIST.NUMBER.PART, where the first item is 1")
             parts = [f"{name}.1.{part}" for name, fact in policy.lists.items() for part in fact.of]
             raise InputError(f"answers: {spelling!r} is not a fact" + suggest(str(spelling), [*policy.facts, *parts]))
     values = read_facts(policy, answers, "answers", conventions)

@@ -112,6 +112,7 @@ def test_rows_that_may_not_be_the_whole_list_or_are_of_no_case_decide_nothing(re
 def test_an_answer_stays_with_its_member_when_the_rows_change(review, brakes):
     [missing] = review(all_csv=ROWS.replace("2,0", "2,"))["a"]["missing"]
     assert missing["question"] == "Bo (member 2): What is this person's income?"
+    assert "the first item is 1" in brakes("answer", "a", "members[1].income=0").stderr
     assert "ELIGIBLE" in brakes("answer", "a", "members.2.income=0").stdout
     assert review(all_csv=ROWS.replace("2,0", "2,"))["a"]["outcome"] == "eligible"
     [missing] = review(all_csv=ROWS.replace("Bo,2,0", "Di,2,"))["a"]["missing"]
