@@ -7,20 +7,20 @@ at each item, and at its parts. The documents may leave an item out, so only a p
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from brakes.schemas.decision import Decision, Evidence, Known, Missing
-from brakes.schemas.fact import Value
 from brakes.schemas.handoffs import Finding
-from brakes.schemas.lists import item_described, known_parts, question_for
+from brakes.schemas.lists import known_parts
 from brakes.schemas.names import is_item, item_of, items_seen, list_of
 from brakes.schemas.work import Brief, Rejection
-from brakes.wording import counted, excerpt, one_of, spoken
+from brakes.wording import spoken
 
 if TYPE_CHECKING:  # It loads LangGraph, which a table that its fields decide does without.
     from brakes.schemas.state import State, Update
 
+ITEM_FLOOR = 0.5  # No policy's lower `min_confidence` lets a doubtful item, or a part of one, count.
 MAX_PARTS = 40  # of a list's declared items, that one run looks for
 
 AboutAFact = TypeVar("AboutAFact", Evidence, Missing, Rejection)
@@ -137,31 +137,34 @@ def without_rejected_items(state: State) -> Update:
     }
 
 
-def fitting(evidence: Sequence[Evidence], given: Sequence[Known]) -> tuple[list[Evidence], list[str]]:
-    """Less what was read of a list that a person has given, or that has fewer items. With a note on the latter."""
-    lengths = {each.fact: each.value for each in given if each.type == "list"}
-    dropped = {
-        list_of(each.fact) for each in given if is_item(each.fact) and not is_declared(list_of(each.fact), given)
+def without_replaced_lists(state: State) -> State:
+    """Forget what was read of a list that a person has given whole, or that has fewer items than were found."""
+    given = state["brief"].given
+    if not (state["brief"].policy.lists and (state["approved"] or state["unsettled"])):
+        return state
+    whole = {list_of(each.fact) for each in given if is_item(each.fact)}
+    replaced, notes = {listed for listed in whole if not is_declared(listed, given)}, []
+    found = items_seen([*(each.fact for each in state["approved"]), *state["unsettled"]])
+    for listed, length in ((each.fact, each.value) for each in given if each.fact in found.keys() - replaced):
+        if isinstance(length, int) and found[listed][-1] > length:
+            replaced.add(listed)
+            notes.append(f"The documents show more {spoken(listed)} than the {length} given, so none was taken.")
+    return state | {
+        "approved": [each for each in state["approved"] if list_of(each.fact) not in replaced],
+        "unsettled": {fact: each for fact, each in state["unsettled"].items() if list_of(fact) not in replaced},
+        "notes": [*state["notes"], *notes],
     }
-    notes = []
-    for listed, numbers in items_seen(each.fact for each in evidence).items():
-        if listed not in dropped and isinstance(length := lengths.get(listed), int) and numbers[-1] > length:
-            dropped.add(listed)
-            notes.append(
-                f"The documents show more {spoken(listed)} than the {length} given, so none was taken from them."
-            )
-    return [each for each in evidence if list_of(each.fact) not in dropped], notes
 
 
 def counting(evidence: Sequence[Evidence], given: Sequence[Known]) -> list[Evidence]:
     """A part counts once its item does: the validator has approved the item, or a person has confirmed the list."""
     approved = {each.fact for each in evidence}
     vouched = {list_of(each.fact) for each in given if each.source == ("field" if "." in each.fact else "person")}
-    return [
-        e
-        for e in evidence
-        if "." not in e.fact or is_item(e.fact) or item_of(e.fact) in approved or list_of(e.fact) in vouched
-    ]
+
+    def counts(name: str) -> bool:
+        return "." not in name or is_item(name) or item_of(name) in approved or list_of(name) in vouched
+
+    return [each for each in evidence if counts(each.fact)]
 
 
 def is_same_item(name: str, previous: Decision, brief: Brief) -> bool:
@@ -180,46 +183,3 @@ def was_read(listed: str, decision: Decision) -> bool:
     """Whether the list's items are numbered as they were found in the documents."""
     read = [each.fact for each in decision.evidence] + [e.fact for e in decision.missing if e.suggestion or e.conflict]
     return listed in map(list_of, read) and not is_declared(listed, decision.facts)
-
-
-def questions_for(state: State) -> Callable[[str], str]:
-    """Gives each fact's question. One about an item says which, and where it stands if it was read."""
-    policy = state["brief"].policy
-    readings = _readings(state) if policy.lists else {}
-    values: dict[str, Value] = {each.fact: each.value for each in (*readings.values(), *state["brief"].given)}
-
-    def worded(name: str) -> str:
-        question, item = question_for(policy, name, values), readings.get(item_of(name))
-        return f'{question} (See "{excerpt(item.quote, 80)}" in {item.place}.)' if item else question
-
-    return worded
-
-
-def _readings(state: State) -> dict[str, Evidence]:
-    suggested = [each.suggestion for each in state["unsettled"].values() if each.suggestion and is_item(each.fact)]
-    listed = [
-        each.suggestion for each in state["unsettled"].values() if each.suggestion and each.suggestion.type == "list"
-    ]
-    # A later run knows unconfirmed items only by the quotes of their list.
-    suggested += [
-        each.model_copy(update=dict(quote) | {"fact": f"{each.fact}.{number}", "value": True})
-        for each in listed
-        for number, quote in enumerate(each.quotes, 1)
-    ]
-    return {each.fact: each for each in (*suggested, *state["claims"], *state["approved"])}
-
-
-def confirmation(missing: Missing, state: State) -> Missing:
-    """The question about a list, with the items that were found for a person to confirm."""
-    readings, listed = _readings(state), missing.fact
-    numbers = items_seen(filter(is_item, readings)).get(listed, ())
-    if not numbers or numbers[-1] != len(numbers):
-        return missing
-    first, *others = items = [readings[f"{listed}.{number}"] for number in numbers]
-    values = {name: each.value for name, each in readings.items()}
-    names = "; ".join(item_described(state["brief"].policy, each.fact, values) for each in items)
-    found = counted(len(items), one_of(spoken(listed))) if len(items) == 1 else f"{len(items)} {spoken(listed)}"
-    doubt = f"the documents show {found}, and there may be more: {excerpt(names, 500)}"
-    change = {"fact": listed, "type": "list", "value": len(items), "also": tuple(each.quotes[0] for each in others)}
-    suggestion = first.model_copy(update=change | {"doubt": doubt})
-    return missing.model_copy(update={"reason": "unsure", "detail": doubt, "suggestion": suggestion})

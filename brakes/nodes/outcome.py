@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.stop import Stop, StopReason
-from brakes.nodes.items import confirmation, counting, fitting, questions_for, to_search
+from brakes.nodes.item_questions import confirmation, questions_for
+from brakes.nodes.items import counting, to_search, without_replaced_lists
 from brakes.nodes.told import answers_shown, asked_again, held_back
 from brakes.nodes.verifying import to_verify, verified
 from brakes.rules.account import Account, account_of
@@ -37,7 +38,7 @@ class Assessment(NamedTuple):
 def assess(state: State) -> Assessment:
     """Only fields, a person's answers and approved evidence that still passes its checks count. No status does."""
     brief, declared = state["brief"], to_verify(state["brief"])
-    evidence, notes = fitting(_sound_evidence(state, declared), brief.given) if state["approved"] else ([], [])
+    evidence = _sound_evidence(without_replaced_lists(state), declared) if state["approved"] else []
     facts, ranges = _with_readings(brief.given, [each for each in evidence if each.fact not in declared])
 
     def evaluate_without(fields: Container[str]) -> Evaluation:
@@ -55,7 +56,7 @@ def assess(state: State) -> Assessment:
     if brief.case.told:  # A person will be asked about an answer that is in doubt, whatever the documents say.
         held = {fact for fact, answer in held_back(brief.case).items() if not answer.withdrawn}
         wanted = [fact for fact in wanted if fact not in held or fact in declared or fact in brief.policy.lists]
-    return Assessment(facts, evidence, evaluation, wanted, disputed, notes + unverified)
+    return Assessment(facts, evidence, evaluation, wanted, disputed, unverified)
 
 
 def _with_readings(given: tuple[Known, ...], evidence: Sequence[Evidence]) -> tuple[tuple[Known, ...], Ranges]:
@@ -83,6 +84,7 @@ def _sound_evidence(state: State, declared: Collection[str]) -> list[Evidence]:
 
 
 def decide(state: State, assessment: Assessment, used: Usage, allowed: Budget | None = None) -> Decision:
+    state = without_replaced_lists(state)
     brief, stop, evaluation = state["brief"], state["stop"], assessment.evaluation
     policy, told, account = brief.policy, brief.case.told, account_of(brief.policy, evaluation)
     notes = [*brief.case.unread, *(told.notes if told else ()), *state["notes"], *assessment.notes, *account.notes]

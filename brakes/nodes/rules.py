@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from langgraph.runtime import Runtime
 
 from brakes.nodes.agent import asked_of
-from brakes.nodes.items import with_their_items, without_rejected_items
+from brakes.nodes.items import ITEM_FLOOR, with_their_items, without_rejected_items
 from brakes.nodes.rulings import (
     Ruling,
     answer_key,
@@ -42,7 +42,7 @@ def rules(state: State, runtime: Runtime[Context]) -> Update:
 def _check(fact: str, state: State, lines: Sequence[Line]) -> Ruling:
     """Turn each of a fact's answers into a claim, or reject it under the first rule that it breaks."""
     brief, earlier = state["brief"], first_rejections(state["rejections"])
-    asked = asked_of(brief, fact)
+    asked, floor = asked_of(brief, fact), max(brief.policy.min_confidence, ITEM_FLOOR if "." in fact else 0)
     # Claims that have waited for a retry, or come from an earlier run, are judged together with the new ones.
     claims = {evidence_key(each): each for each in state["claims"] if each.fact == fact}
     rejections = []
@@ -50,7 +50,7 @@ def _check(fact: str, state: State, lines: Sequence[Line]) -> Ruling:
         key, cited = answer_key(answer), [each.line for each in answer]
         try:
             _refuse_repeat(key, earlier)
-            evidence = check_answer(answer, lines, asked, brief.policy.min_confidence)
+            evidence = check_answer(answer, lines, asked, floor)
             _refuse_repeat(key := evidence_key(evidence), earlier)
             _refuse_part(fact, set(cited), earlier)
             claims.setdefault(key, evidence)

@@ -97,7 +97,7 @@ def test_the_items_that_were_found_can_already_pass_a_limit(server):
 
 def test_an_item_that_is_listed_twice_is_not_counted_twice(server):
     server(listing(ANA, ANA, BO))
-    assert review(case(text=LETTER), POLICY).outcome == "needs_input"
+    assert review(case(text=LETTER), POLICY | {"min_confidence": 0}).outcome == "needs_input"
 
 
 def test_nothing_found_is_not_an_empty_list(server):
@@ -111,8 +111,11 @@ def test_a_list_that_a_person_gives_replaces_the_one_that_was_read(server):
     first = review(case(text=LETTER), POLICY)
     decision = follow(first, {"members": [{"age": 2}, {"age": 34, "income": 1500}]})
     assert (asked(decision), decision.evidence) == (["members.1.income"], ())
+    [missing] = decision.missing
+    assert (missing.question, missing.suggestion) == ("Member 1 (age 2): What is this person's income?", None)
     shorter = follow(first, {"members": 1})
     assert (shorter.outcome, shorter.evidence) == ("needs_input", ())
+    assert shorter.notes == ("The documents show more members than the 1 given, so none was taken.",)
 
 
 def test_an_answer_about_an_item_does_not_outlive_the_reading_that_numbered_it(server):
