@@ -114,6 +114,8 @@ class Agents:
         if turn.startswith("invented"):
             unrelated = [number for number, line in lines.items() if line not in self._about(fact)]
             numbers = [unrelated[next(self._inventions) % len(unrelated) if turn == "invented anew" else 0]]
+            if not isinstance(said.value, bool):  # Given the true figure, Brakes would find its line nearby.
+                said = said._replace(value=said.value + 50)
         figure = {} if isinstance(said.value, bool) else {"unit": UNITS.get(fact, ""), "role": "answer"}
         confidence = {"reworded": 0.96, "reworded again": 0.97}.get(turn, 0.95)
         return [{"line": number, "value": said.value, **figure, "confidence": confidence} for number in numbers]

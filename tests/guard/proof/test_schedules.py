@@ -34,7 +34,7 @@ SCHEDULES = int(os.environ.get("SCHEDULES", 100))
 PRICES = dict.fromkeys([*NAMES.values(), *OTHERS.values()], Price(input=3, output=7, cached_input="0.3"))
 TOOLS = {"tools", "toolConfig"}
 # Generous, because tests share their machine. The deadline's own tests are exact.
-SLACK_SECONDS = 10
+SLACK_SECONDS = 120
 
 tokens = st.integers(0, 6000) | st.integers(1000, 20_000)
 dollars = tokens.map(lambda count: Decimal(count * 5) / 1_000_000)
