@@ -70,7 +70,7 @@ class Call(Reservation):
         self.stream_ended: threading.Event | None = None
         self._unheard = False
         self._passed: list[Gate] = []
-        self._sent_at: float | None = None
+        self.sent_at: float | None = None
 
     @cached_property
     def id(self) -> str:
@@ -91,7 +91,7 @@ class Call(Reservation):
             with meter.lock:
                 if stop := meter.overdue() or (not self.is_open and meter.stop):
                     raise Stopped(stop)
-                self._sent_at = time.monotonic()
+                self.sent_at = time.monotonic()
         except BaseException:
             await self.settle()
             raise
@@ -188,7 +188,7 @@ class Call(Reservation):
 
     async def withdraw(self) -> None:
         """Give the reservation back, because the model only passed the work on to another, which is metered."""
-        self._sent_at = None
+        self.sent_at = None
         await self.settle()
 
     async def settle(self, outcome: Outcome = Outcome()) -> None:  # noqa: B008 - it is frozen
@@ -206,17 +206,17 @@ class Call(Reservation):
             if self.capped and charge.sent:
                 self._judge(charge, outcome)
             meter.wake()
-        if meter.observers and self._sent_at is not None:
+        if meter.observers and self.sent_at is not None:
             where = (self.run_id, self.step.number, self.node, self.endpoint, self.model)
             exchange = outcome.exchange or Exchange(self.request, cut=True, error="abandoned")
-            meter.emit(CallFinished(*where, time.monotonic() - self._sent_at, charge, exchange))
+            meter.emit(CallFinished(*where, time.monotonic() - self.sent_at, charge, exchange))
         if self._passed:
             with suppress(Stopped):  # The gates are still told, but the run no longer waits for them.
                 await self._in_time(partial(self._tell_gates, charge))
 
     def _charge(self, outcome: Outcome) -> Charge:
         tokens, failed, tariff = outcome.tokens, outcome.failed, outcome.tariff or self.tariff
-        if self._sent_at is None:
+        if self.sent_at is None:
             return Charge(sent=False)
         if tokens is None:
             output = (outcome.received or USUAL_OUTPUT) if self.output_tokens is None else self.output_tokens

@@ -11,7 +11,7 @@ from multiprocessing.pool import ThreadPool
 
 import pytest
 
-from brakes.guard import Budget, Stopped, chat_model, current_meter, guard, stop_of, usage_of
+from brakes.guard import Budget, SpendCap, Stopped, chat_model, current_meter, guard, stop_of, usage_of
 from brakes.testing import ScriptedModel
 from tests.guard.graphs import chain, every_way, note, sooner_than
 
@@ -155,3 +155,26 @@ def test_an_object_tied_to_the_callers_thread_says_why_it_failed(run):
     with pytest.raises(sqlite3.ProgrammingError, match=r"guard\(\) runs sync nodes.*check_same_thread=False"):
         run(guard(chain(lambda state: connection.execute("select 1"))), {})
     connection.close()
+
+
+def test_a_job_that_is_at_a_gate_when_its_run_ends_is_still_charged(server):
+    billing, cap, model = server(), SpendCap(tokens=1000), chat_model("openai:m")
+    arrived, go, jobs = threading.Event(), threading.Event(), []
+
+    class Slow:
+        def admit(self, call):
+            arrived.set()
+            go.wait(60)
+
+        def settle(self, call, charge):
+            pass
+
+    def leave_a_job(state):
+        jobs.append(pool.submit(model.invoke, "hi"))
+        arrived.wait(60)
+
+    with ThreadPoolExecutor(1) as pool:
+        guard(chain(leave_a_job), gates=[Slow(), cap]).invoke({})
+        go.set()
+        assert jobs[0].result(60).text == "ok"
+    assert cap.spent().tokens == billing.bill.tokens

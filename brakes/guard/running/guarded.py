@@ -204,7 +204,8 @@ def _wind_up(run: Run, failure: BaseException | None, *, stuck: bool) -> None:
     for call in list(run.meter.open_calls):
         if call.stream_ended:
             call.stream_ended.wait(give_up - time.monotonic())
-        run_blocking(call.settle())
+        if call.sent_at or run.meter.stop:  # Otherwise a late job may yet send it, and needs its reservation.
+            run_blocking(call.settle())
     run.close(failure, stuck=stuck)
     if failure:
         run.fail(failure)

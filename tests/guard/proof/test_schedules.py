@@ -23,7 +23,6 @@ from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 
 from brakes.guard import Budget, Price, SpendCap, Usage, guard
-from brakes.guard.events import RunFinished
 from brakes.guard.models import sending
 from brakes.testing import BillingServer, Call, Reply
 from tests.guard.proof.shapes import LEAVES, Builder
@@ -145,7 +144,7 @@ def eventually(condition):
 
 
 def check_schedule(providers, shape, budget, cap, schedule, prompt, way_in, loops, saves, format, other, limit):
-    script, events = itertools.cycle(schedule), []
+    script = itertools.cycle(schedule)
 
     def reply(request):
         return replace(next(script), tool_calls=[Call("consult")] if request.body.keys() & TOOLS else [])
@@ -158,16 +157,16 @@ def check_schedule(providers, shape, budget, cap, schedule, prompt, way_in, loop
     gates = [SpendCap(name=uuid.uuid4().hex, **cap)] if cap else []
     builder = Builder(providers.model(format, limit), tag + prompt, others[other])
     graph = builder.graph(shape).copy({"checkpointer": InMemorySaver() if saves else None})
-    app = guard(graph, budget, gates=gates, loops=loops, prices=PRICES, observers=[events.append])
+    app = guard(graph, budget, gates=gates, loops=loops, prices=PRICES, observers=[lambda event: None])
     began = time.monotonic()
     if iscoroutine(work := ways_in[way_in](app, {"visits": 0}, {"configurable": {"thread_id": "1"}})):
         providers.runner.run(work)
     assert time.monotonic() - began < budget.seconds + SLACK_SECONDS
-    assert not any(meter.open_calls for meter in builder.meters)
+    # A job that a node gave up on may still be sending, so the bill is read first and the guard's accounts after it.
+    bill, meters = billing.bill, list(builder.meters)
+    assert eventually(lambda: not any(meter.open_calls for meter in meters))
     assert eventually(lambda: not any(gate.spent().reserved_tokens for gate in gates))
-    ends = [each for each in events if isinstance(each, RunFinished) and each.run_id == events[0].run_id]
-    # A run whose deadline passes before its graph starts tells observers nothing, and must have used nothing.
-    bill, used, stop = billing.bill, ends[0].usage if ends else Usage(), ends and ends[0].stop
+    used, stop = (meters[0].chain[0].used(), meters[0].chain[0].stop) if meters else (Usage(), None)
     # With no cap and no output limit, a lost reply has no worst case to be charged at.
     guessed = used.estimated and any(request.output_limit is None for request in billing.requests if not request.embeds)
     for path in {each.path for each in billing.requests}:
