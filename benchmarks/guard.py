@@ -21,7 +21,7 @@ from langgraph.graph import END, START, StateGraph
 from brakes.guard import Budget, chat_model, guard, stop_of
 
 MODEL = "gpt-6-luna"
-STEPS, ROUNDS = 30, 40
+STEPS, ROUNDS = 30, 15
 BUDGET = Budget(tokens=10**7, usd=10)
 MEGABYTE = "lorem ipsum " * 87_382
 # The server has a process of its own, so that its CPU is not counted.

@@ -175,6 +175,7 @@ class ReplyStream:
         if not isinstance(item, bytes) and self._attempt.fault:
             raise self._attempt.fault.error()
         if isinstance(item, BaseException):
+            _check_time(self._meter)
             raise item
         return item
 
