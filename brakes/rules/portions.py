@@ -7,6 +7,7 @@ from itertools import chain, zip_longest
 
 from brakes.rules.figures import amounts_in, could_be
 from brakes.rules.lines import Line
+from brakes.rules.tables import grid_of, heads_a_table
 from brakes.schemas.fact import NUMERIC, Fact
 from brakes.text.words import stems
 
@@ -33,8 +34,8 @@ def in_portions(lines: Sequence[Line], limit: int) -> list[list[Line]]:
             continue
         seen.add(said)
         if room < size_of([line]):
-            portions.append([])
-            room = limit
+            portions.append(_headings_over(line, lines))
+            room = limit - size_of(portions[-1])
         portions[-1].append(line)
         room -= size_of([line])
     return portions
@@ -80,6 +81,12 @@ def _table_top(row: Line, lines: Sequence[Line]) -> Sequence[Line]:
     while at and lines[at - 1].is_row and lines[at - 1].document is row.document:
         at -= 1
     return lines[max(0, at - 1) : at + 1]
+
+
+def _headings_over(line: Line, lines: Sequence[Line]) -> list[Line]:
+    """For a portion that begins within a table. A row with figures is not given twice, or it could be added twice."""
+    grid, top = grid_of(line.document), _table_top(line, lines) if line.is_row else ()
+    return [each for each in top if each != line and each.is_row and heads_a_table(grid.row_at(each.start))]
 
 
 def _ranked(lines: Sequence[Line], words: Sequence[frozenset[str]], name: str, fact: Fact) -> list[Line]:

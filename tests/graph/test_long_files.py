@@ -87,3 +87,11 @@ def test_a_reader_that_runs_out_in_one_portion_leaves_a_suggestion(server):
     server(reply)
     [missing] = review(case(ALL_BUT_INCOME, long(50_000, INCOME["line"], DENIAL))).missing
     assert (missing.reason, missing.suggestion.value) == ("unreadable", 48000)
+
+
+def test_every_portion_of_a_long_table_has_its_headings(server):
+    billing = server(trusting())
+    rows = "".join(f"Week {number} | {number}.50 | {number * 40}.00\n" for number in range(1500))
+    review(case(ALL_BUT_INCOME, f"Week | This pay | Year to date\n{rows}"))
+    assert len(billing.requests) > 1
+    assert {lines_of(task_of(each))[1] for each in billing.requests} == {"Week | This pay | Year to date"}
