@@ -11,7 +11,9 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 
 import langextract
@@ -38,7 +40,7 @@ Values = dict[str, object]
 
 
 def by_brakes(example: Example, model: str) -> Values:
-    context = {"model": model, "date_order": example.date_order, "budget": {"seconds": 900}}
+    context = {"model": model, "date_order": example.date_order, "budget": {"seconds": 3600}}
     decision = graph.invoke({"policy": example.policy, "case": example.case}, context=context)["decision"]
     return {each.fact: each.value for each in decision.facts}
 
@@ -78,8 +80,9 @@ def by_langextract(example: Example, model: str) -> Values:
 def score(read: Callable[[Example, str], Values], examples: list[Example], model: str) -> str:
     counts: Counter[str] = Counter()
     started = time.perf_counter()
-    for example in examples:
-        values = read(example, model)
+    with ThreadPoolExecutor(len(examples)) as pool:  # A local server answers several at once in little more time.
+        readings = list(pool.map(read, examples, repeat(model)))
+    for example, values in zip(examples, readings, strict=True):
         for name, label in example.facts.items():
             is_right = is_same(values.get(name), label)
             counts.update(
