@@ -22,6 +22,7 @@ from brakes.models.embedded import score
 from brakes.models.embedded.figures import figure_candidates
 from brakes.models.embedded.loading import Loaded, load
 from brakes.models.embedded.reading import Reading
+from brakes.models.embedded.research import CONFLICT
 from brakes.models.embedded.seeker import Candidate, Seeker
 from brakes.models.embedded.statements import Statement, read_statements
 from brakes.rules.lines import number_lines
@@ -60,6 +61,7 @@ def fit(groups: Sequence[Group], keeps: Callable[[str], bool] = lambda _: True) 
         )
         for number, (candidates, label) in enumerate(groups)
         for each in candidates
+        if not any(other.is_entered for other in candidates)
         if label is not None or not isinstance(each.value, tuple)  # The sets label a range as not stated.
     ]
     columns = {
@@ -84,6 +86,18 @@ def fit(groups: Sequence[Group], keeps: Callable[[str], bool] = lambda _: True) 
     bounds = [{1: (0, None), 0: (None, None), -1: (None, 0)}[sign_of(name)] for name in columns]
     best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
     return {name: round(float(weight), 2) for name, weight in zip(columns, best, strict=True) if abs(weight) >= 0.005}
+
+
+def fit_both(groups: Sequence[Group]) -> tuple[dict[str, float], dict[str, float]]:
+    """The weights for a candidate by itself, and among its rivals."""
+    groups = [(candidates, label) for candidates, label in groups if label is not None or not _conflict(candidates)]
+    return fit(list(_parted(groups)), lambda name: not name.startswith(RELATIVE)), fit(groups)
+
+
+def _conflict(candidates: Sequence[Candidate]) -> bool:
+    """Two plain statements that disagree are labelled as no answer, though neither of them is misread."""
+    plain = [each for each in candidates if each.signals.get("most sure", 0) > CONFLICT]
+    return len({each.value for each in plain}) > 1 and len({each.text for each in plain}) > 1
 
 
 def _parted(groups: Sequence[Group]) -> Iterator[Group]:
@@ -112,13 +126,12 @@ def calibrate(questions: Sequence[Question], loaded: Loaded) -> dict[str, dict[s
     weights = {"shortlist": fit(figures)}
     by_kind: dict[str, list[Group]] = {}
     for seeker, statements, label in tqdm(questions, mininterval=10):
-        reading = Reading(seeker, statements, weights["shortlist"])
+        reading = Reading(seeker, statements, score.Score(weights))
         further = reading.further if len(set(reading.further)) < MOST_FURTHER else []
         reading.hear(loaded.engine.run([*reading.first, *further], time.sleep))
         by_kind.setdefault(reading.kind, []).append((reading.candidates, label))
     for kind, groups in sorted(by_kind.items()):
-        weights[f"{kind}, among rivals"] = fit(groups)
-        weights[f"{kind}, alone"] = fit(list(_parted(groups)), lambda name: not name.startswith(RELATIVE))
+        weights[f"{kind}, alone"], weights[f"{kind}, among rivals"] = fit_both(groups)
     return weights
 
 

@@ -6,13 +6,14 @@ Without this, a fit sets overlapping signals against one another, which holds on
 # fmt: off
 FOR = {
     "near", "near a name", "sentence near", "question covered", "name covered", "accounted for", "least known word",
+    "least asked word", "least name word", "a total, as asked",
     "best known word", "telling words", "named", "heading accounted for", "now", "recurs", "the only one",
     "the only one, near", "first, as asked", "the right twin", "later column of a running total", "all of it",
     "money-like", "unit fits", "period fits", "an age", "answers it", "correct", "together", "chosen", "least sure",
     "most sure", "follows", "rules the other out", "answered yes", "answered no", "carries over", "carries back",
     "broken down", "says just that",
     "figures agree", "no as denied", "stands in it", "a word near the choice", "nearer than the other choices",
-    "share of mentions", "foremost", "written", "written whole", "a whole value",
+    "share of mentions", "foremost", "written", "written whole", "share of the written", "of the written kind",
 }
 AGAINST = {
     "a change", "a part of it", "added to later", "turned later", "another year", "past", "own past", "to come",
@@ -22,13 +23,14 @@ AGAINST = {
     "bare among cents", "cents, unasked", "negative", "later column", "running total, unasked", "no running total",
     "the wrong twin", "unlabelled", "behind", "behind the nearest", "together, none", "guessed", "figures disagree",
     "not compared", "other numbers", "yes though denied", "another stands in it", "one of several", "a title",
-    "part of a breakdown", "a bound",
+    "part of a breakdown", "a bound", "has a fellow", "in doubt",
     "opposed", "opposed by a yes", "opposed by a no",
-    "unanswerable", "one cell of several", "repeats the question",
+    "unanswerable", "a label", "repeats the question",
 }
 # fmt: on
 
 
 def sign_of(term: str) -> int:
-    name = term.rpartition(": ")[2].removesuffix(", as a chance").removeprefix("head ").removeprefix("clause ")
+    name = term.rpartition(": ")[2].removesuffix(", as a chance")
+    name = name.removeprefix("head ").removeprefix("clause ").removeprefix("captioned ")
     return (name in FOR) - (name in AGAINST)

@@ -18,6 +18,7 @@ from brakes.schemas.policy import Policy
 from brakes.schemas.values import parse_value
 
 MISCOUNT = 3  # lines
+HEADING = "the line is a heading or a name, which states nothing"
 UNSURE = "the reader is not sure of it"
 
 
@@ -146,7 +147,14 @@ def _calculated(answer: Sequence[Finding], cited: Sequence[Line], asked: Asked) 
 def _worded(finding: Finding, line: Line, asked: Asked) -> tuple[Result, str | None]:
     """Only a reader can tell whether a line gives a yes, a no or a choice, so the validator does."""
     if asked.fact.type != "text":
-        return Result(finding.value), doubt_in(line)  # type: ignore[arg-type]
+        return Result(finding.value), HEADING if _only_heads(line, finding.value) else doubt_in(line)  # type: ignore[arg-type]
     if not (span := find_words(line.text, str(finding.value))):
         raise Rejected("R4", "the line does not hold these words; copy them as they are written")
-    return Result(" ".join(line.text[slice(*span)].split())), MISREAD if line.is_doubtful(*span) else None
+    words = line.text[slice(*span)].replace("|", " ").split()  # A scan can part a name into cells.
+    return Result(" ".join(words)), MISREAD if line.is_doubtful(*span) else None
+
+
+def _only_heads(line: Line, value: JsonValue) -> bool:
+    """Capitals mark a heading in any language that has them. One that names the choice may still give it."""
+    is_heading = line.is_title and "?" not in line.text and all(word[0].isupper() for word in line.text.split())
+    return is_heading and (isinstance(value, bool) or not find_words(line.text, str(value).replace("_", " ")))

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from brakes.schemas.case import Document
 from brakes.schemas.decision import Quote
 from brakes.schemas.handoffs import Excerpt
-from brakes.text.sentences import Span, is_row, split_sentences
+from brakes.text.sentences import Span, is_row, is_title, split_sentences
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class Line:
     def is_row(self) -> bool:
         written = self.document.text[self.start : self.end]
         return "\n" not in written and is_row(written)
+
+    @property
+    def is_title(self) -> bool:
+        return not self.is_row and is_title(self.text)
 
     @property
     def shown(self) -> str:

@@ -14,7 +14,7 @@ def find_words(text: str, words: str) -> Span | None:
     """The first place where they stand as whole words."""
     if len(words) > MAX_QUOTE or not any(map(str.isalnum, words)):
         return None
-    pattern = r"\s+".join("".join(_ALIKE.get(each) or re.escape(each) for each in word) for word in words.split())
+    pattern = r"[\s|]+".join("".join(_ALIKE.get(each) or re.escape(each) for each in word) for word in words.split())
     spans = (match.span() for match in re.finditer(pattern, text, re.IGNORECASE))
     return next((span for span in spans if not any(_splits_word(text, at) for at in span)), None)
 

@@ -35,6 +35,10 @@ class Cell(NamedTuple):
     def overlap(self, other: "Cell") -> float:
         return min(self.right, other.right) - max(self.left, other.left)
 
+    def adjoins(self, other: "Cell") -> bool:
+        """Whether both are words, so close that a scan may have parted one phrase into the two."""
+        return bool(self.page) and self.is_words and other.is_words and self.overlap(other) > -_NEAR
+
 
 class Surroundings(NamedTuple):
     cell: Cell
@@ -48,21 +52,43 @@ class Grid:
 
     def __init__(self, document: Document) -> None:
         self.rows = list(_placed_rows(document) if document.layout else _typed_rows(document.text))
+        self._text = document.text
         self.cells = [cell for row in self.rows for cell in row]
 
+    def row_at(self, offset: int) -> list[Cell]:
+        return self.rows[self._cell_at(offset).row]
+
     def around(self, offset: int) -> Surroundings:
-        cell = self.cells[max(0, bisect_right(self.cells, offset, key=lambda each: each.start) - 1)]
+        cell = self._cell_at(offset)
         row = self.rows[cell.row]
         before = row[: row.index(cell)]
         column = next((at for at, each in enumerate(reversed(before)) if each.is_words), len(before))
         words = before[: len(before) - column]
         label = words[-1:]
-        for each in reversed(words[:-1]):  # A scan can part one label into several cells.
-            if not (each.is_words and each.page and label[0].left - each.right < _NEAR):
+        for each in reversed(words[:-1]):
+            if not each.adjoins(label[0]):
                 break
             label.insert(0, each)
         heading = self._heading(cell, is_labelled=bool(label))
         return Surroundings(cell, " ".join(each.text for each in label), heading, column)
+
+    def caption(self, offset: int) -> str:
+        """The words at the top of the table that holds this place, or those of them that span its column."""
+        cell = self._cell_at(offset)
+        top = cell.row
+        while top and cell.row - top < ROWS_UP and not self._follows_a_gap(self.rows[top]):
+            top -= 1
+        row = self.rows[top]
+        if top == cell.row or len(row) > len(self.rows[top + 1]) or not row:
+            return ""
+        spanning = [each for each in row if each.left < cell.right and re.search(r"[^\W\d]{3}", each.text)]
+        return spanning[-1].text if spanning and (len(row) == 1 or heads_a_table(row)) else ""
+
+    def _follows_a_gap(self, row: list[Cell]) -> bool:
+        return bool(row) and self._text.endswith("\n\n", 0, row[0].start)
+
+    def _cell_at(self, offset: int) -> Cell:
+        return self.cells[max(0, bisect_right(self.cells, offset, key=lambda each: each.start) - 1)]
 
     def _heading(self, cell: Cell, *, is_labelled: bool) -> str:
         for distance, row in enumerate(reversed(self.rows[max(0, cell.row - ROWS_UP) : cell.row])):
@@ -71,7 +97,7 @@ class Grid:
                 break
             if not above or len(above.text) > _LONGEST_HEADING:
                 continue
-            heads_table = _heads_a_table(row)
+            heads_table = heads_a_table(row)
             # A figure is set to the right of its column, and its heading often to the left.
             if cell.overlap(above) <= (-_NEAR if heads_table and cell.page else 0):
                 continue
@@ -84,7 +110,7 @@ class Grid:
         return ""
 
 
-def _heads_a_table(row: list[Cell]) -> bool:
+def heads_a_table(row: list[Cell]) -> bool:
     """A row of several cells, with words or years in them and no other figure."""
     is_form = any(each.text.endswith(":") for each in row[:-1])
     has_figures = any(_FIGURE.search(each.text) and not each.is_words for each in row)

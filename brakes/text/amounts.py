@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from brakes.text import units
@@ -101,6 +102,7 @@ def find_amounts(text: str) -> list[Amount]:
     return sorted([*found, *_implied(text, found)], key=lambda each: each.start)
 
 
+@lru_cache(maxsize=4096)  # Each figure of a table looks through the lines above it.
 def scale_noted(text: str) -> int | None:
     """The scale that a heading gives the figures under it, as in "USD thousands" or "£'000"."""
     if not (note := _SCALE_NOTE.search(text)):

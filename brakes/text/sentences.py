@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from brakes.text.words import FIRST_PERSON
+
 Span = tuple[int, int]
 
 LONGEST = 600  # characters
@@ -19,6 +21,10 @@ _SENTENCE_END = re.compile(
     r"(?!(?:(?<=\b\d)|(?<=\b\d\d))\.\s(?!In\b|Since\b)\w+\s\d{4}\b)"  # the day of a date, as in 4. März 1990
     r"[.!?][\"'”’)\]]?(?=\s)"
     r"|(?<=\.[a-zA-Z])\.(?=\s+(?:I|My|The)\b)|[。\uff01\uff1f]"
+)
+_TITLE_WORDS = 6
+_STATES = re.compile(
+    r"[.!,;]\Z|:\s*\S|\b(?!(?:19|20)\d\d\b)\d{2}|(?i:\b(?:is|are|has|have|was|no|not)\b)|[☒☑]|\[[xX]\]"
 )
 _ITEM_NUMBER = re.compile(r"\s*\(?\w{1,2}(?:\.\d+)*[.)]\s*")
 _ANSWER = re.compile(
@@ -44,6 +50,11 @@ def is_row(line: str) -> bool:
     """Whether the line has cells. A number or a bullet that hangs before a paragraph is none."""
     opening = _ITEM_NUMBER.match(line)
     return bool(CELL_GAP.search(line[opening.end() if opening else 0 :].strip()))
+
+
+def is_title(line: str) -> bool:
+    """Whether the line is a few words that state nothing, as a heading or a name is."""
+    return len(line.split()) <= _TITLE_WORDS and not (_STATES.search(line) or FIRST_PERSON.search(line))
 
 
 def _is_answered(text: str, last: Span, start: int, end: int) -> bool:
@@ -80,7 +91,8 @@ def _continues(last: str, line: str) -> bool:
 def _within(text: str, start: int, end: int) -> Iterator[Span]:
     block = text[start:end]
     is_table = is_row(block) and max(map(len, CELL_GAP.split(block))) < _WRAPPED
-    ends = () if is_table else (match.end() for match in _SENTENCE_END.finditer(text, start, end))
+    is_name = block.isupper() and len(block) < _WRAPPED  # Its full stops mark abbreviations.
+    ends = () if is_table or is_name else (match.end() for match in _SENTENCE_END.finditer(text, start, end))
     for stop in (*ends, end):
         if stop < end and _ITEM_NUMBER.fullmatch(text, start, stop) and not text[start:stop].strip(" .").isalpha():
             continue

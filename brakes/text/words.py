@@ -2,6 +2,7 @@
 
 import re
 
+FIRST_PERSON = re.compile(r"\b(?:I|i(?=['’ ])|[Mm]y|[Ww]e|[Oo]ur|me)\b")
 _WORD = re.compile(r"[^\W\d_]+")
 _RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")  # DueDate, VATRate
 _ENDING = re.compile(r"(?<=...)(?:ie|ing|ed|ly|e|y)\Z")

@@ -93,16 +93,62 @@ def test_facts_of_any_field_are_read(fact, text, value):
         (TRANSPLANT, "Transplant Unit\nPlease bring this letter with you."),
         (INSURED, "☐ The vehicle is insured."),
         (INSURED, "[ ] The vehicle is insured."),
+        (INSURED, "It is not true that the vehicle is not insured."),
+        (MONTHLY, "Monthly income (at most £3,000):"),
     ],
 )
 def test_what_only_looks_like_a_statement_gives_no_fact(fact, text):
     assert read(fact, text).facts == ()
 
 
+def test_an_entry_of_nothing_is_no_yes():
+    decision = read({"type": "boolean", "question": "Was a discount given?"}, "Discount: 0.00")
+    assert decision.outcome != "eligible"
+
+
 def test_one_wage_of_two_is_never_the_total():
     decision = read(HOUSEHOLD, "I take home £1,200. My wife takes home £1,500.", "x <= 2000")
     assert decision.outcome != "eligible"
     assert likeliest(decision).value == 2700
+
+
+@pytest.mark.parametrize(
+    ("fact", "text", "total"),
+    [
+        (MONTHLY, "My income is £900 a month.\n\nThe roof leaks.\n\nI also get £250 a month from a lodger.", 1150),
+        ({"type": "integer", "question": "How many guests are booked?"}, "Adults booked: 40\nChildren booked: 15", 55),
+    ],
+)
+def test_a_figure_with_a_further_part_beside_it_is_no_fact(fact, text, total):
+    assert [each.value for each in read(fact, text).facts] in ([], [total])
+
+
+def test_a_figure_of_another_kind_is_no_part_of_a_sum():
+    text = "My mum earns £1,000 a month and my dad earns £800 a month. My average grade is 3.72."
+    assert likeliest(read(HOUSEHOLD, text)).value == 1800
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "value"),
+    [
+        ("What is the serial number?", "Model | CF200 | Serial no. | FZ20881 | Colour | Red", "FZ20881"),
+        ("What is the serial number?", "Model | Serial number | Colour\nCF200 | FZ20881 | Red", "FZ20881"),
+        ("What is the serial number?", "Chest freezer (SERIAL NO FZ20881)", "FZ20881"),
+        ("Who was the driver?", "Van: 14 Driver: Ana Lima\nDepot: North", "Ana Lima"),
+        ("What is the name of the shop?", "ELM TRADING PTE. LTD.\n4 Mill Lane\nTotal | 8.50", "ELM TRADING PTE. LTD."),
+    ],
+)
+def test_words_are_read_whole_and_without_their_label(question, text, value):
+    assert likeliest(read({"type": "text", "question": question}, text)).value == value
+
+
+def test_a_table_under_a_running_total_is_not_for_this_period():
+    text = "Item | Amount\nNet pay | 900.00\n\nYear to date\nItem | Amount\nNet pay | 1,100.00"
+    this_period, so_far = (
+        likeliest(read({"type": "money", "question": f"What is the net pay {when}?"}, text)).value
+        for when in ("for this period", "for the year to date")
+    )
+    assert (this_period, so_far) == (900, 1100)
 
 
 def test_a_range_settles_a_criterion_only_when_all_of_it_falls_on_one_side():

@@ -25,6 +25,7 @@ from tests.agents import (
     review,
     reviewed,
     task_of,
+    trusting,
 )
 
 ALL_BUT_INCOME = {"age": 34, "missed_payment": False}
@@ -271,3 +272,11 @@ def test_a_miscounted_line_is_put_right_only_where_one_line_nearby_states_the_fi
     billing = server([found(INCOME | {"line": 1}), found()])
     assert review(case(ALL_BUT_INCOME, "Hello. I earn $48k a year. My wife earns $48k a year.")).evidence == ()
     assert [each["rule"] for each in task_of(billing.requests[1])["rejected"]] == ["R4"]
+
+
+@pytest.mark.parametrize("line", ["Daniel Reyes", "PAYMENT HISTORY", "Mahnung Und Zahlungen"])
+def test_a_yes_or_no_from_a_name_or_a_heading_is_only_suggested(server, line):
+    server(trusting(finding("missed_payment", False, line)))
+    decision = review(case({"age": 34, "annual_income": 48000}, f"Thank you for your letter.\n\n{line}"))
+    [missing] = decision.missing
+    assert (decision.outcome, missing.reason, missing.suggestion.quote) == ("needs_input", "unsure", line)

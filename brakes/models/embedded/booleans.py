@@ -50,14 +50,14 @@ def note_opposition(candidates: Sequence[Candidate]) -> None:
     """A statement too faint to decide anything can still call the opposite into question."""
     for each in candidates:
         others = [other.signals for other in candidates if other.value != each.value and other.text != each.text]
-        if "named" not in each.signals:
+        if not each.is_entered:
             side = "no" if each.value else "yes"
             each.signals[f"opposed by a {side}"] = max(
                 (other.get(f"answered {side}, as a chance", 0) for other in others), default=0
             )
             each.signals["opposed"] = max((other.get("follows, as a chance", 0) for other in others), default=0)
             # Only a no is held back, since the model says no to much that is beside the point.
-            each.signals["in doubt"] = float(each.signals.get("opposed by a yes", 0) >= HINT)
+            each.is_in_doubt |= each.signals.get("opposed by a yes", 0) >= HINT
 
 
 def _read(seeker: Seeker, statement: Statement, signals: Signals) -> Iterator[Candidate]:
@@ -78,10 +78,9 @@ def _read(seeker: Seeker, statement: Statement, signals: Signals) -> Iterator[Ca
         at = seeker.key_place(statement)
         seeker.judge(candidate, at, at)
         candidate.signals.pop("of oneself", None)  # Traps are mostly written as "I", and a fit would blame the word.
-        if statement.is_title:
+        if statement.line.is_title:
             candidate.objection = "it is a heading, not a statement"
-        elif "named" in candidate.signals:
-            candidate.signals = {"named": 1.0, "near": 1.0}
+        elif candidate.is_entered:
             candidate.objection = candidate.objection if statement.section else None
         yield candidate
 
@@ -102,7 +101,7 @@ def _from_answer(seeker: Seeker, statement: Statement, text: str, label: str, an
     """A yes to another question carries over to whatever follows from it, and a no to whatever it follows from."""
     candidate = _candidate(seeker, statement, text, answer)
     if seeker.is_named_by(label):
-        candidate.signals["named"] = 1.0
+        candidate.is_entered = True
         return candidate
     given, asked = seeker.wording.affirmed(label), seeker.wording.affirmed()
     candidate.signals |= seeker.match(label) | {"another question": 1.0}
@@ -129,6 +128,10 @@ def _from_prose(seeker: Seeker, statement: Statement, text: str, answer: bool) -
         "says just that": float(answer != denied and _says_just(seeker, text)),
         "narrowed": float(denied and bool(_NARROWED.search(text) or _names(text) - _names(question))),
     }
+    if not answer and not candidate.signals["says just that"]:  # A denial in more words may deny less than is asked.
+        candidate.signals["qualified"] = 1.0
+    # The model reads past a second "not", and takes "Discount: 0.00" for a discount.
+    candidate.is_in_doubt = veto.is_twice_negated(text) or (answer and _is_nil_entry(statement))
     text, compared = _compared(question, text, answer)
     candidate.signals |= compared
     wording = seeker.wording
@@ -142,6 +145,11 @@ def _from_prose(seeker: Seeker, statement: Statement, text: str, answer: bool) -
         f"answered {side}": Check(prompts.yes_or_no(wording, text), side),
     }
     return candidate
+
+
+def _is_nil_entry(statement: Statement) -> bool:
+    amounts = find_amounts(statement.text) if statement.field or statement.line.is_row else []
+    return bool(amounts) and not amounts[-1].numbers[0]
 
 
 def _says_just(seeker: Seeker, text: str) -> bool:

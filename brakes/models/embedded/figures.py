@@ -10,8 +10,9 @@ from brakes.models.embedded.rivals import compare
 from brakes.models.embedded.seeker import Candidate, Seeker, Signals
 from brakes.models.embedded.spots import Spot, spots_in
 from brakes.models.embedded.statements import Statement
-from brakes.models.embedded.totals import total_of_parts
+from brakes.models.embedded.totals import totals_of
 from brakes.rules.evidence import check_findings
+from brakes.rules.tables import grid_of
 from brakes.rules.working import Rejected
 from brakes.text.units import PERIOD
 
@@ -35,7 +36,7 @@ def figure_candidates(seeker: Seeker, statements: Sequence[Statement]) -> list[C
                 candidates.append(_candidate(seeker, statement, spot, evidence.between or evidence.value))
                 candidates[-1].is_clear = evidence.doubt is None
     candidates = [each for each in candidates if not _restates(each, candidates)]
-    candidates += total_of_parts(seeker, candidates)
+    candidates += totals_of(seeker, candidates, lines)
     compare(seeker, candidates)
     return candidates
 
@@ -45,6 +46,7 @@ def _candidate(seeker: Seeker, statement: Statement, spot: Spot, value: object) 
     written = " ".join(line.text[spot.start : spot.end].split())
     # The model cannot convert, so it reads the figure as code has converted it.
     shown = _as_asked(seeker, value, written) if spot.is_converted and value is not None else written
+    caption = grid_of(line.document).caption(line.start + spot.start) if line.is_row else ""
     if named := name_of(statement, spot.start, spot.end):
         label, heading, column, has_siblings = named
         # A heading is often misjudged, so it is shown only where it could tell something.
@@ -52,6 +54,8 @@ def _candidate(seeker: Seeker, statement: Statement, spot: Spot, value: object) 
             label, heading = "", label or heading
         if label and not (has_siblings or veto.is_running_total(heading)):
             heading = ""
+        if veto.is_running_total(caption) and not has_siblings and not veto.is_running_total(f"{label} {heading}"):
+            label, heading = label or heading, "year to date"
         about = f"{label} ({heading})" if label and heading else label or heading
         text, signals["table"] = f"{_without_period(about, spot)}: {shown}{spot.note}".lstrip(": "), 1.0
         signals |= _placed(seeker, label, heading, column)
@@ -65,9 +69,12 @@ def _candidate(seeker: Seeker, statement: Statement, spot: Spot, value: object) 
         signals["sentence near"] = seeker.nearness(text)
         clause = seeker.match(line.text[max(statement.start, left) : min(statement.end, right)])
         signals |= {
-            f"clause {name}": clause[name] for name in ("question covered", "accounted for", "least known word")
+            f"clause {name}": clause[name]
+            for name in ("question covered", "accounted for", "least known word", "least name word")
         }
     signals |= seeker.match(about) | ({"worked out": 1.0} if spot.note or spot.is_converted else {})
+    captioned = seeker.match(f"{about} {caption}")
+    signals |= {f"captioned {name}": captioned[name] for name in ("question covered", "least name word")}
     head = seeker.match(head_of(label) if named else label)
     signals |= {
         f"head {name}": head[name]
@@ -83,6 +90,7 @@ def _candidate(seeker: Seeker, statement: Statement, spot: Spot, value: object) 
     candidate = Candidate(
         statement, spot.findings, value, text, spot.note.strip(" ()") or shown, signals, label=label, about=about
     )
+    candidate.is_in_doubt = spot.is_in_doubt
     seeker.judge(candidate, spot.start, spot.end)
     return candidate
 

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-FIRST_PERSON = re.compile(r"\b(?:I|i(?=['’ ])|[Mm]y|[Ww]e|[Oo]ur|me)\b")
+from brakes.text.words import FIRST_PERSON
+
 # English names a person by their part with one of a few endings: applicant, resident, driver, donor, trustee.
 _ROLE = re.compile(
     r"\b(?:the|this) ([a-z]+(?:ant|(?<!m)ent|er|or|ee|ist|idate)|person|individual)(?=['’]s\b|[\s?,])(?! of\b)",

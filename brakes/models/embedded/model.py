@@ -15,7 +15,7 @@ from brakes.models.embedded.items import ListReading, in_doubt
 from brakes.models.embedded.loading import Loaded, load, turn
 from brakes.models.embedded.prompts import Answer, Prompt
 from brakes.models.embedded.reading import Reading
-from brakes.models.embedded.research import considered, hold_back, slot_of
+from brakes.models.embedded.research import considered, slot_of
 from brakes.models.embedded.score import fitted
 from brakes.models.embedded.seeker import Seeker
 from brakes.models.embedded.statements import read_statements
@@ -55,16 +55,16 @@ class EmbeddedModel:
         self, task: ResearchTask, material: Material, loaded: Loaded, meter: Meter
     ) -> tuple[Sequence[Reading], Callable[[Answers], dict[str, Any]]]:
         # All that could be found was reported the first time, so a rejected fact is left to a person.
-        rejected, weights = {each.fact for each in task.rejected}, fitted(loaded.scores)
+        rejected, score = {each.fact for each in task.rejected}, fitted(loaded.scores)
         statements = read_statements(material.lines)
         readings = {
-            name: Reading(_seeker(material.asked[name], loaded, meter), statements, weights["shortlist"])
+            name: Reading(_seeker(material.asked[name], loaded, meter), statements, score)
             for name in material.asked
             if name not in rejected and not material.asked[name].fact.of
         }
 
         def read(asked: Asked, lines: Sequence[Line]) -> Reading:
-            return Reading(_seeker(asked, loaded, meter), read_statements(lines), weights["shortlist"])
+            return Reading(_seeker(asked, loaded, meter), read_statements(lines), score)
 
         lists = {name: ListReading(each, material.lines, read) for name, each in material.asked.items() if each.fact.of}
         work = [*readings.values(), *chain.from_iterable(lists.values())]
@@ -72,9 +72,7 @@ class EmbeddedModel:
         def report(answers: Answers) -> dict[str, Any]:
             for each in work:
                 each.hear(answers)
-                each.weigh(weights[f"{each.kind}, alone"], weights[f"{each.kind}, among rivals"])
-                if loaded.scores == "base":
-                    hold_back(each.candidates)
+                each.weigh()
             meter.note(considered=[entry for each in readings.values() for entry in considered(each)])
             slots = {name: in_doubt(slot_of(each)) if "." in name else slot_of(each) for name, each in readings.items()}
             slots |= {name: each.slot(answers) for name, each in lists.items()}

@@ -1,220 +1,171 @@
-"""The statements that could give a choice, or a few words such as a name."""
+"""The words that could be a text fact, such as a name or a reference."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
-from brakes.models.embedded import prompts, veto
-from brakes.models.embedded.prompts import Answer
-from brakes.models.embedded.seeker import Candidate, Check, Seeker, Signals
+from brakes.models.embedded import prompts
+from brakes.models.embedded.entries import Entry, entries_in, opening_run, trim
+from brakes.models.embedded.labels import words_beside
+from brakes.models.embedded.prompts import MOST_OPTIONS, Answer
+from brakes.models.embedded.seeker import Candidate, Check, Seeker
 from brakes.models.embedded.statements import Statement, without_unticked
 from brakes.rules.quotes import find_words
 from brakes.schemas.handoffs import Finding
 from brakes.schemas.values import is_missing
 
-MOST_OPTIONS = 12  # that the model weighs at once
-STATEMENTS = 3  # that are read for a choice, besides those that name one
-BEARS = 0.55
-_AROUND = 170  # characters of a long sentence that the model reads on each side of a choice
+ENTRIES = 3  # that the model reads, of those whose labels are nearest the question
+LABELLED = 0.3  # how near the question a label must be
+CONTEXT = 1_000  # characters
+_MOST = 12  # statements
 _OPENING = 4  # lines, which say what a document is and whose
+_SENTENCE = 20  # words
 # A run of words in capitals, with what joins and ends such names.
 _CAPITALISED = r"(?!(?:I|A|An|The|This|My|Our|Dear|Mr|Mrs|Ms|Dr)\b)\(?[A-Z][\w'’&.-]*\)?"
 _NAME = re.compile(
     rf"{_CAPITALISED}(?:(?:\s(?:&\s)?|,\s(?=[A-Z]\w{{1,2}}\b\.?(?!\s[A-Z\d]))){_CAPITALISED})*(?<![a-z]{{4}}\.)"
 )
-_IS_NAME = re.compile(r"(?=.{4,70}\Z)[A-Z][^\s\d:]*(?:\s(?:[A-Z(&][^\s\d:]*|of|and))*")
-_CONTEXT = 650  # characters
+_IS_NAME = re.compile(r"(?=.{4,90}\Z)[A-Z][^\s\d:]*(?:\s(?:[A-Z(&][^\s\d:]*|of|and))*")
 
 
-def choice_candidates(seeker: Seeker, statements: Sequence[Statement]) -> list[Candidate]:
-    """Read are the statements nearest the question, and any other that is near it and names a choice."""
-    choices = seeker.asked.fact.choices
-    named = {each: _named_in(without_unticked(each.plain), choices) for each in statements}
-    nearness = {each: _nearness(seeker, each) + 0.3 * _hint(seeker, each, named[each]) for each in statements}
-    ranked = sorted(statements, key=nearness.__getitem__, reverse=True)
-    read = [
-        each for place, each in enumerate(ranked) if place < STATEMENTS or (named[each] and nearness[each] >= BEARS)
-    ]
-    mentioned = Counter(choice for each in statements for choice in named[each])
-    return [
-        candidate
-        for place, each in enumerate(read)
-        for candidate in _choices(
-            seeker,
-            each,
-            named[each],
-            mentioned,
-            {"behind": nearness[read[0]] - nearness[each], "foremost": float(not place)},
-        )
-    ]
+class Passage:
+    """What the model reads to find a fact's words. It chooses among what code offers, and also writes its own."""
 
+    def __init__(self, seeker: Seeker, statements: Sequence[Statement]) -> None:
+        self._seeker = seeker
+        entries = (entry for each in statements for entry in entries_in(each) if _is_stated(entry))
+        self._entries = sorted(entries, key=lambda each: -self._fit(each.label))
+        distinct = list({each.shown: each for each in reversed(self._entries)}.values())[::-1]
+        labelled = [each for each in distinct[:ENTRIES] if self._fit(each.label) >= LABELLED]
+        heads = [each for each in map(opening_run, _openings(statements)) if _IS_NAME.fullmatch(each.words)]
+        self._statements = _nearest(seeker, statements, [each.statement for each in labelled])
+        self._offered = [*labelled, *heads][:MOST_OPTIONS]
+        self._found: dict[str, Candidate] = {}
+        self.candidates = list(dict.fromkeys(map(self._candidate, self._offered)))
+        text = "\n".join(_as_read(each, labelled) for each in self._statements)
+        self._check(text, longest_head=max((len(each.words) for each in heads), default=0))
+        self.prompts = [prompts.extract(seeker.wording, text)] if text else []
+        self.prompts += [check.prompt for each in self.candidates for check in each.checks.values()]
 
-def _choices(
-    seeker: Seeker, statement: Statement, named: dict[str, int], mentioned: Counter[str], signals: Signals
-) -> Iterator[Candidate]:
-    whole, choices = without_unticked(statement.plain), seeker.asked.fact.choices
-    text = whole[max(0, min(named.values(), default=0) - _AROUND) : max(named.values(), default=_AROUND) + _AROUND // 2]
-    options = list(choices) if len(choices) <= MOST_OPTIONS else list(named)[:MOST_OPTIONS]
-    if not options:
-        options = sorted(choices, key=lambda choice: -seeker.nearness(text, _spelt(choice)))[: MOST_OPTIONS // 3]
-    signals, prompt = signals | seeker.match(text), prompts.choose(seeker.wording, text, list(map(_spelt, options)))
-    label, value = statement.field or ("", "")
-    kin = {choice: _kinship(seeker, text, choice) for choice in options}
-    entered = [each for each in options if seeker.is_named_by(label) and _spelt(each).casefold() == value.casefold()]
-    for number, choice in enumerate(options):
-        if entered and choice not in entered:
-            continue
-        finding = Finding(fact=seeker.asked.name, line=statement.line.number, value=choice, confidence=0.0)
-        candidate = Candidate(statement, (finding,), choice, text, _spelt(choice), dict(signals))
-        at = named.get(choice)
-        candidate.signals |= {
-            "stands in it": float(at is not None),
-            "one of several": float(at is not None and len(named) > 1),
-            "another stands in it": float(at is None and bool(named)),
-            "share of mentions": mentioned[choice] / (1 + mentioned.total()),
-            "denied": float(veto.is_negated(whole[max(0, at - 25) : at] if at is not None else whole)),
-            "a word near the choice": kin[choice],
-            "nearer than the other choices": kin[choice]
-            - max((kin[each] for each in options if each != choice), default=0),
-            "named": float(at is not None and seeker.is_named_by(label)),
-            "entered as asked": float(bool(entered)),
-            "a title": float(statement.is_title),
-            "opens": float(statement.place == 1),
+    def _check(self, text: str, longest_head: int) -> None:
+        wording = self._seeker.wording
+        choice = prompts.choose(wording, text, [each.answer for each in self.candidates])
+        for number, each in enumerate(self.candidates):
+            each.checks = {"chosen": Check(choice, prompts.letter(number))}
+            if each.label:
+                each.checks["correct"] = Check(prompts.is_correct(wording, each.text, each.answer), "yes")
+                each.checks["answers it"] = Check(prompts.is_answered(wording, each.text), "yes")
+            else:
+                each.signals |= {"a letterhead": 1.0, "the longest letterhead": float(len(each.answer) == longest_head)}
+
+    def with_written(self, answer: Answer) -> list[Candidate]:
+        """Every candidate, with what the model wrote wherever that stands in the passage word for word."""
+        for words, chance in answer.likeliest:
+            if is_missing(words) or not (places := list(self._places(words))):
+                continue
+            written = max(places, key=lambda each: self._seeker.nearness(each.statement.plain))
+            whole = self._whole(written)
+            candidate = self._candidate(whole)
+            candidate.signals["written, as a chance"] += chance
+            candidate.signals["written whole"] += chance * (whole.words == written.words)
+        spoken = sum(each.signals["written, as a chance"] for each in self._found.values())
+        for each in self._found.values():
+            chance = each.signals["written, as a chance"]
+            has_digits = any(map(str.isdigit, each.answer))
+            each.signals |= {
+                "written": prompts.log_odds(chance),
+                "share of the written": chance / (spoken + 0.05),
+                "unanswerable": answer.chance("unanswerable"),
+                "of the written kind": sum(
+                    likelihood * (any(map(str.isdigit, words)) == has_digits)
+                    for words, likelihood in answer.likeliest
+                    if words != "unanswerable"
+                ),
+            }
+        return list(self._found.values())
+
+    def _places(self, words: str) -> Iterator[Entry]:
+        for each in self._statements:
+            if span := find_words(each.text, words.strip(" .,")):
+                entry = trim(Entry(each, each.start + span[0], each.start + span[1]))
+                yield from filter(_is_stated, [entry])
+
+    def _whole(self, part: Entry) -> Entry:
+        """Part of an entry or of a name stands for all of it."""
+        own = [each for each in (*self._offered, *self._entries) if each.statement is part.statement]
+        for each in own:
+            is_inside = each.start <= part.start and part.end <= each.end
+            is_with_label = part.end == each.end and part.start < each.start and find_words(part.words, each.label)
+            if (is_inside and not _is_prose(each)) or is_with_label or each.words == part.words:
+                return each
+        for name in _NAME.finditer(part.statement.line.text):
+            if name.start() <= part.start and part.end <= name.end():
+                # Capitals before a name may be a title, unless they open the line.
+                return trim(part._replace(start=part.start if name.start() else 0, end=name.end()))
+        return part
+
+    def _fit(self, label: str) -> float:
+        match = self._seeker.match(label)
+        return (self._seeker.bearing(label) + match["accounted for"] + match["name covered"]) / 3
+
+    def _candidate(self, entry: Entry) -> Candidate:
+        seeker, statement, words = self._seeker, entry.statement, entry.words
+        value = words.casefold()
+        if value in self._found:
+            return self._found[value]
+        text = entry.shown if entry.label else without_unticked(statement.plain)
+        finding = Finding(fact=seeker.asked.name, line=statement.line.number, value=words, confidence=0.0)
+        candidate = self._found[value] = Candidate(statement, (finding,), value, text, words, label=entry.label)
+        about = entry.label or words_beside(statement, entry.start, entry.end).replace("§", "")
+        candidate.signals = seeker.match(about) | {
+            "written, as a chance": 0.0,
+            "written whole": 0.0,
+            "sentence near": seeker.nearness(text),
+            "value near": seeker.nearness(words),
+            "named": float(seeker.is_named_by(entry.label)),
+            "headed": float(entry.is_below),
+            "a label": float(entry.is_label and not entry.is_below),
+            "capitals": float(words[0].isupper()),
+            "one word": float(len(words.split()) == 1),
+            "repeats the question": seeker.match(words)["accounted for"],
+            "a word of the question": seeker.match(words)["best known word"],
+            "early": 1 / (1 + statement.place / 5),
         }
-        candidate.checks = {
-            "chosen": Check(prompt, prompts.letter(number), names_value=True),
-            # What the model would guess from no text at all is no evidence.
-            "guessed": Check(
-                prompts.choose(seeker.wording, "(no text)", list(map(_spelt, options))), prompts.letter(number)
-            ),
-            "answers it": Check(prompts.is_answered(seeker.wording, text), "yes"),
-        }
-        if entered:
-            candidate.checks = {}
-        place = statement.start + at if at is not None else seeker.key_place(statement)
-        seeker.judge(candidate, place, place)
-        yield candidate
+        candidate.signals |= {"table": 1.0} if entry.label else {}
+        seeker.judge(candidate, entry.start, entry.end)
+        return candidate
 
 
-def _kinship(seeker: Seeker, text: str, choice: str) -> float:
-    """How near the choice its nearest word comes. Pronouns count, as "she" does for a choice of sex."""
-    return max(
-        (seeker.nearness(word, _spelt(choice)) for word in set(re.findall(r"[^\W\d_]{2,}", text.casefold()))),
-        default=0.0,
-    )
+def _as_read(statement: Statement, labelled: Sequence[Entry]) -> str:
+    """The model cannot follow a row's cells to their labels, so it is given the entries in the row's place."""
+    entries = [each.shown for each in labelled if each.statement is statement and statement.line.is_row]
+    return "\n".join(entries) or without_unticked(statement.plain).replace(" | ", " ")
 
 
-def _hint(seeker: Seeker, statement: Statement, named: dict[str, int]) -> float:
-    """1 where a choice is named, and less where a word is merely nearer to one choice than to the rest."""
-    choices = seeker.asked.fact.choices
-    if named or not 1 < len(choices) <= MOST_OPTIONS:
-        return float(bool(named))
-    nearest = max(_kinship(seeker, statement.plain, choice) for choice in choices)
-    return max(0.0, nearest - 0.4) / 0.6
+def _is_prose(entry: Entry) -> bool:
+    return any(word.islower() and len(word) > 3 for word in entry.words.split()) or "," in entry.words
 
 
-def passage_for(seeker: Seeker, statements: Sequence[Statement]) -> list[Statement]:
-    """The statements in which the model looks for a fact's words: those nearest the question, and each opening."""
-    ranked = sorted(statements, key=lambda each: _nearness(seeker, each), reverse=True)
+def _is_stated(entry: Entry) -> bool:
+    """Not so the words beside an unticked box."""
+    stated = " ".join(without_unticked(entry.statement.text).replace("|", " ").split())
+    return bool(entry.words) and entry.words in stated
+
+
+def _nearest(seeker: Seeker, statements: Sequence[Statement], labelled: Sequence[Statement]) -> list[Statement]:
+    """Those nearest the question and each document's opening, as far as there is room, in their own order."""
+    ranked = sorted(statements, key=lambda each: -seeker.bearing(each.plain))
     chosen: set[Statement] = set()
-    room = _CONTEXT
-    for each in (*ranked[:1], *_openings(statements), *ranked):
-        if each not in chosen and len(each.plain) <= room and (len(chosen) < 8 or len(statements) < 20):
+    room = CONTEXT
+    for each in (*labelled, *ranked[:1], *_openings(statements), *ranked):
+        if each not in chosen and len(each.plain) <= room and len(chosen) < _MOST:
             chosen.add(each)
             room -= len(each.plain)
     return [each for each in statements if each in chosen]
 
 
-def letterhead_candidates(seeker: Seeker, passage: Sequence[Statement]) -> list[Candidate]:
-    """The names at the top of a page. Nothing says what they are, so the model seldom offers one unprompted."""
-    heads = [
-        each for each in _openings(passage) if not each.line.is_row and not each.field and _IS_NAME.fullmatch(each.text)
-    ]
-    text = "\n".join(without_unticked(each.plain) for each in passage)
-    prompt = prompts.choose(seeker.wording, text, [each.plain for each in heads])
-    candidates = [_text_candidate(seeker, each, 0, len(each.text)) for each in heads]
-    for number, each in enumerate(candidates):
-        each.signals |= {
-            "a letterhead": 1.0,
-            "the longest letterhead": float(each.statement is max(heads, key=lambda head: len(head.text))),
-        }
-        each.checks["chosen"] = Check(prompt, prompts.letter(number))
-    return candidates
-
-
 def _openings(statements: Sequence[Statement]) -> list[Statement]:
+    """A document's first lines, and its first sentence."""
     first = {each.line.document.name: each.line.number for each in reversed(statements)}
-    return [each for each in statements if each.line.number < first[each.line.document.name] + _OPENING][:MOST_OPTIONS]
-
-
-def text_candidates(
-    seeker: Seeker, passage: Sequence[Statement], answer: Answer, heads: Sequence[Candidate]
-) -> list[Candidate]:
-    """What the model wrote, wherever it stands in the passage word for word. Part of a name stands for all of it."""
-    candidates, letterhead = {each.answer.casefold(): each for each in heads}, [each.statement for each in heads]
-    for words, chance in answer.likeliest:
-        places = [(each, span) for each in passage if (span := find_words(each.text, words.strip(" .,")))]
-        if not places or is_missing(words):
-            continue
-        statement, span = max(places, key=lambda place: seeker.nearness(place[0].plain))
-        names = (each.span() for each in _NAME.finditer(statement.text))
-        start, end = next((name for name in names if name[0] <= span[0] and span[1] <= name[1]), span)
-        # Capitals before a name may be a title, unless the whole line is the name.
-        start, end = (0, len(statement.text)) if statement in letterhead else (start if not start else span[0], end)
-        name = statement.text[start:end]
-        if name.casefold() not in candidates and name in without_unticked(statement.text):
-            candidates[name.casefold()] = _text_candidate(seeker, statement, start, end)
-        if known := candidates.get(name.casefold()):
-            known.signals["written"] += chance
-            known.signals["written whole"] += chance * (span == (start, end))
-    for each in candidates.values():
-        each.signals["unanswerable"] = answer.chance("unanswerable")
-    return list(candidates.values())
-
-
-def _text_candidate(seeker: Seeker, statement: Statement, start: int, end: int) -> Candidate:
-    text, words, (label, value) = (
-        without_unticked(statement.plain),
-        statement.text[start:end],
-        statement.field or ("", ""),
-    )
-    finding = Finding(fact=seeker.asked.name, line=statement.line.number, value=words, confidence=0.0)
-    candidate = Candidate(statement, (finding,), " ".join(words.casefold().split()), text, words, seeker.match(text))
-    candidate.signals |= {
-        "written": 0.0,
-        "written whole": 0.0,
-        "named": float(seeker.is_named_by(label)),
-        "a whole value": float(words.strip(" .") in (value.strip(" ."), text.strip(" ."))),
-        "one cell of several": float(statement.line.is_row and not label),
-        "capitals": float(words[0].isupper()),
-        "one word": float(len(words.split()) == 1),
-        "repeats the question": seeker.match(words)["accounted for"],
-        "early": 1 / (1 + statement.place / 5),
-    }
-    seeker.judge(candidate, statement.start + start, statement.start + end)
-    return candidate
-
-
-def _nearness(seeker: Seeker, statement: Statement) -> float:
-    return max(seeker.nearness(statement.plain, each) for each in (seeker.question, *seeker.names))
-
-
-def _named_in(text: str, choices: tuple[str, ...]) -> dict[str, int]:
-    by_spelling, pattern = _spellings(choices)
-    return {
-        by_spelling[re.sub(r"[-_\s]+", " ", each[0].casefold())]: each.start()
-        for each in pattern.finditer(text.casefold())
-    }
-
-
-@lru_cache(maxsize=256)
-def _spellings(choices: tuple[str, ...]) -> tuple[dict[str, str], re.Pattern[str]]:
-    """The longest first, so that "self-employed" is not taken for "employed"."""
-    by_spelling = {re.sub(r"[-_\s]+", " ", each.casefold()): each for each in sorted(choices, key=len, reverse=True)}
-    patterns = (r"[-_\s]+".join(map(re.escape, spelling.split(" "))) for spelling in by_spelling)
-    return by_spelling, re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
-
-
-def _spelt(choice: str) -> str:
-    return choice.replace("_", " ")
+    heads = [each for each in statements if each.line.number < first[each.line.document.name] + _OPENING]
+    sentence = next((each for each in statements if len(each.plain.split()) > _SENTENCE), None)
+    return [*heads[:MOST_OPTIONS], *filter(None, [sentence])]

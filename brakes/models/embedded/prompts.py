@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from brakes.models.embedded.grammar import Wording
 
+MOST_OPTIONS = 12  # that the model weighs at once
 _CANNOT_TELL = "it is not possible to tell"
 
 

@@ -1,21 +1,15 @@
 """Read one fact: code proposes candidates, the model weighs them, and a fitted score says how sure that makes it."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import exp, log
 
 from brakes.models.embedded import prompts
 from brakes.models.embedded.booleans import boolean_candidates, note_opposition
+from brakes.models.embedded.choices import choice_candidates
 from brakes.models.embedded.figures import figure_candidates
-from brakes.models.embedded.phrases import (
-    MOST_OPTIONS,
-    choice_candidates,
-    letterhead_candidates,
-    passage_for,
-    text_candidates,
-)
-from brakes.models.embedded.prompts import Answer, Prompt
-from brakes.models.embedded.score import Weights, kind_of, strength
+from brakes.models.embedded.phrases import Passage
+from brakes.models.embedded.prompts import MOST_OPTIONS, Answer, Prompt
+from brakes.models.embedded.score import Score, Weights, kind_of, strength
 from brakes.models.embedded.seeker import Candidate, Check, Seeker
 from brakes.models.embedded.statements import Statement, without_unticked
 
@@ -23,6 +17,7 @@ TOGETHER = 6  # statements that the model sees side by side
 CONTEXT = 600  # characters of them; a case that is no longer is given as it is
 CHECKED = 3  # figures that are also read one by one, besides any other that bears on the fact
 UNSUPPORTED = 0.25  # a value that the model finds less likely than this in a statement is no candidate there
+ENTERED = 50  # the odds that a form's answer to this very question is right
 # By the score of a figure before any model has read it:
 HOPELESS, BEHIND, BEARING = -6.0, 4.5, -1.5
 
@@ -30,23 +25,20 @@ HOPELESS, BEHIND, BEARING = -6.0, 4.5, -1.5
 class Reading:
     """Knowing every prompt beforehand lets a call reserve its exact cost."""
 
-    def __init__(self, seeker: Seeker, statements: Sequence[Statement], shortlist: Weights) -> None:
-        self.seeker, self.kind = seeker, kind_of(seeker.asked.fact)
+    def __init__(self, seeker: Seeker, statements: Sequence[Statement], score: Score) -> None:
+        self.seeker, self.score, self.kind = seeker, score, kind_of(seeker.asked.fact)
         self.candidates: list[Candidate] = []
         self.set_aside: list[Candidate] = []
         self.first: list[Prompt] = []  # enough for a suggestion
         self.further: list[Prompt] = []  # the rest of what bears on the fact, which a verdict needs as well
         self._statements = statements
         if self.kind == "text":
-            self._passage = passage_for(seeker, statements)
-            text = "\n".join(without_unticked(each.plain) for each in self._passage)
-            self.candidates = letterhead_candidates(seeker, self._passage)
-            self.first = [prompts.extract(seeker.wording, text)] if text else []
-            self.first += [check.prompt for each in self.candidates for check in each.checks.values()]
+            self._passage = Passage(seeker, statements)
+            self.candidates, self.first = self._passage.candidates, self._passage.prompts
             return
         self._take(_PROPOSERS[self.kind](seeker, statements))
         if self.kind == "figure":
-            self._shortlist(shortlist)
+            self._shortlist(score.weights["shortlist"])
         self._weigh_together()
         foremost = list(dict.fromkeys(each.text for each in self.candidates))[:TOGETHER]
         for each in self.candidates:
@@ -57,7 +49,7 @@ class Reading:
     def hear(self, answers: Mapping[Prompt, Answer]) -> None:
         """Turn the model's answers into signals. A candidate that it had no room to read is dropped."""
         if self.kind == "text" and self.first:
-            self._take(text_candidates(self.seeker, self._passage, answers[self.first[0]], self.candidates))
+            self._take(self._passage.with_written(answers[self.first[0]]))
         self.candidates = [each for each in self.candidates if all(c.prompt in answers for c in each.checks.values())]
         for each in self.candidates:
             for name, (prompt, word, _) in each.checks.items():
@@ -69,16 +61,16 @@ class Reading:
             note_opposition(self.candidates)
         self.candidates = [each for each in self.candidates if each.signals.get("most sure", 1) >= UNSUPPORTED]
         for each in self.candidates:  # Many faint statements must not add up to a strong one.
-            each.signals["crowd"] = log(len(self.candidates))
+            each.signals |= {"crowd": log(len(self.candidates)), "in doubt": float(each.is_in_doubt)}
 
-    def weigh(self, alone: Weights, among: Weights) -> dict[object, float]:
-        """The chance that each value is the answer. What is left over is the chance that none is."""
-        odds = [exp(strength(among, each.signals)) for each in self.candidates]
-        chances: dict[object, float] = defaultdict(float)
+    def weigh(self) -> None:
+        """Give each candidate its chance. What is left over is the chance that none is the answer."""
+        alone, among = (self.score.weights[f"{self.kind}, {how}"] for how in ("alone", "among rivals"))
+        odds = [_odds(among, each) for each in self.candidates]
         for each, own in zip(self.candidates, odds, strict=True):
-            each.alone, each.chance = 1 / (1 + exp(-strength(alone, each.signals))), own / (1 + sum(odds))
-            chances[each.value] += each.chance
-        return chances
+            each.alone, each.chance = 1 / (1 + 1 / _odds(alone, each)), own / (1 + sum(odds))
+            if self.score.reads_past_qualifications and each.signals.get("qualified") and not each.is_entered:
+                each.is_in_doubt = True
 
     def _take(self, proposed: Sequence[Candidate]) -> None:
         """A statement that recurs is read once."""
@@ -135,13 +127,17 @@ class Reading:
             words = {value: prompts.letter(number) for number, value in enumerate(values)}
         none = "it" if self.kind == "boolean" else prompts.letter(len(words))
         for each in self.candidates:
-            if ("named" in each.signals and self.kind == "boolean") or each.signals.get("entered as asked"):
-                continue  # An answer to this very question needs no model.
+            if each.is_entered:
+                continue
             each.checks["together"] = Check(prompt, words.get(each.value, "?"))
             each.checks["together, none"] = Check(prompt, none)
 
 
 _PROPOSERS = {"figure": figure_candidates, "boolean": boolean_candidates, "choice": choice_candidates}
+
+
+def _odds(weights: Weights, candidate: Candidate) -> float:
+    return ENTERED if candidate.is_entered else exp(strength(weights, candidate.signals))
 
 
 def _within(room: int, texts: Sequence[str]) -> list[str]:

@@ -14,7 +14,6 @@ DOUBT = 0.5  # a rival that would be this likely by itself lowers the confidence
 CONFLICT = 0.7  # two that would each be this likely are both reported
 QUOTABLE = 0.1  # a second, clearer print of the same value is quoted if it is this likely by itself
 IN_DOUBT = 0.6  # the most that a value can have which code cannot vouch for
-WARNINGS = ("narrowed", "turned later", "own past", "own plan", "of us", "of a role", "reported")
 FAR_BEHIND = 0.15
 CONSIDERED = 5  # candidates for each fact that a trace keeps, of those read and of those set aside
 
@@ -22,15 +21,6 @@ CONSIDERED = 5  # candidates for each fact that a trace keeps, of those read and
 class Conclusion(NamedTuple):
     candidate: Candidate
     chance: float
-
-
-def hold_back(candidates: Sequence[Candidate]) -> None:
-    """For the smaller model, which reads past qualifications: what grammar finds any fault in is left to a person."""
-    for each in candidates:
-        # A denial with more words than the question may deny less than it asks.
-        is_loose_no = each.value is False and each.signals.get("says just that") == 0
-        if is_loose_no or ("table" not in each.signals and any(map(each.signals.get, WARNINGS))):
-            each.signals["in doubt"] = 1.0
 
 
 def conclude(candidates: Sequence[Candidate]) -> list[Conclusion]:
@@ -48,7 +38,7 @@ def conclude(candidates: Sequence[Candidate]) -> list[Conclusion]:
         return []
     rivals = [each for each in candidates if each.value != best.value and _competes(each, best)]
     rival, chance = max(rivals, key=lambda each: each.alone, default=None), chances[best.value]
-    chance = min(chance, IN_DOUBT) if best.signals.get("in doubt") else chance
+    chance = min(chance, IN_DOUBT) if best.is_in_doubt else chance
     if twin := next((each for each in possible if each.value != best.value and _is_same_entry(each, best)), None):
         return [Conclusion(best, chance), Conclusion(twin, min(chance, twin.chance))]
     if rival is None or rival.alone < DOUBT:
@@ -66,7 +56,7 @@ def _is_same_entry(other: Candidate, best: Candidate) -> bool:
     ):
         return False
     is_form = "table" in best.signals and not any(line.is_row for line in lines)
-    return bool(other.signals.get("named") and best.signals.get("named")) or (
+    return all(each.is_entered or each.signals.get("named") for each in (other, best)) or (
         is_form and bool(best.label) and other.label == best.label
     )
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from brakes.schemas.fact import Fact
 
@@ -14,8 +14,6 @@ Weights = Mapping[str, float]
 # A wrong fact can go unnoticed for good, where a suggestion costs seconds. So a confidence understates the chance of
 # being right, by this factor in the odds, and the default floor of 0.7 asks for a chance of 0.82.
 CAUTION = 2
-# A form's entry that is one of the choices, under the fact's own name. The labelled sets have too few to fit it.
-UNFITTED = {"entered as asked": 5.0}
 
 
 def kind_of(fact: Fact) -> Kind:
@@ -31,15 +29,19 @@ def terms(signals: Mapping[str, float]) -> dict[str, float]:
 
 def strength(weights: Weights, signals: Mapping[str, float]) -> float:
     """The log of the odds."""
-    return sum((weights.get(name, 0.0) + UNFITTED.get(name, 0.0)) * value for name, value in terms(signals).items())
+    return sum(weights.get(name, 0.0) * value for name, value in terms(signals).items())
 
 
 def confidence(chance: float) -> float:
     return round(chance / (chance + CAUTION * (1 - chance)), 3)
 
 
+class Score(NamedTuple):
+    weights: Mapping[str, Weights]  # by what they score
+    reads_past_qualifications: bool = False  # as the smaller model does, so that a qualified statement is no fact
+
+
 @cache
-def fitted(name: str) -> dict[str, Weights]:
-    """The weights in scores/NAME.json, by what they score."""
-    weights: dict[str, Weights] = json.loads(files(__package__).joinpath("scores", f"{name}.json").read_bytes())
-    return weights
+def fitted(size: str) -> Score:
+    weights = json.loads(files(__package__).joinpath("scores", f"{size}.json").read_bytes())
+    return Score(weights, reads_past_qualifications=size == "base")

@@ -18,7 +18,7 @@ from brakes.models.embedded.statements import Statement
 from brakes.rules.parts import Asked
 from brakes.schemas.handoffs import Finding
 from brakes.schemas.policy import name_key
-from brakes.text.words import content_words, stem
+from brakes.text.words import FIRST_PERSON, content_words, stem
 
 Signals = dict[str, float]
 Vector = Callable[[str], NDArray[np.float32]]
@@ -52,6 +52,8 @@ class Candidate:
     checks: dict[str, Check] = field(default_factory=dict)  # each becomes a signal of its name
     objection: str | None = None
     is_clear: bool = True  # the rules will have no doubt about it
+    is_in_doubt: bool = False  # code cannot vouch for it, so it is at most a suggestion
+    is_entered: bool = False  # it is a form's answer under the fact's own name, which needs no model
     person: str = ""
     label: str = ""  # the words that say what a figure is
     about: str = ""  # the same, with its column's heading
@@ -77,6 +79,10 @@ class Seeker:
     def nearness(self, text: str, to: str | None = None) -> float:
         return float(self._vector(text) @ self._vector(to or self.question)) if text.strip() else 0.0
 
+    def bearing(self, text: str) -> float:
+        """How near the text comes to the question, or to any name of the fact."""
+        return max(self.nearness(text, each) for each in (self.question, *self.names))
+
     def is_named_by(self, label: str) -> bool:
         return name_key(label) in {name_key(each) for each in (self.question, *self.names)}
 
@@ -84,11 +90,15 @@ class Seeker:
         """How much of the question the text speaks of, and how much of the text the question accounts for."""
         words = self._spelt_out(content_words(text))
         known = [self.knows(word) for word in words] or [0.0]
+        asked = self._covered(self._asked_words, words)
+        names = [self._covered(content_words(name), words) for name in self.names]
         return {
             "near": self.nearness(text),
             "near a name": max(self.nearness(text, name) for name in self.names),
-            "question covered": self._covered(self._asked_words, words),
-            "name covered": max(self._covered(content_words(name), words) for name in self.names),
+            "question covered": fmean(asked),
+            "least asked word": min(asked),
+            "name covered": max(map(fmean, names)),
+            "least name word": max(map(min, names)),
             "accounted for": sum(known) / len(known),
             "least known word": min(known),
             "best known word": max(known),
@@ -107,7 +117,8 @@ class Seeker:
         """Give it grammar's objection, if there is one, and its weaker cues. The offsets are within the line."""
         statement, question = candidate.statement, self.question
         line, person = statement.line, veto.person_at(statement, start, end)
-        is_other = person not in ("", "self", "we", "name")
+        is_counted = bool(statement.field) and person.endswith(("s", "children")) and "how many" in question.casefold()
+        is_other = person not in ("", "self", "we", "name") and not is_counted
         is_asked_of = any(self.nearness(person, each) >= SAME_RELATION for each in self._relations)
         of_group = veto.asks_of_group(question)
         if is_other and not is_asked_of and not of_group:
@@ -118,8 +129,8 @@ class Seeker:
             candidate.objection = "it is about another time"
         following = line.document.text[line.start + statement.end :][:_FOLLOWING]
         candidate.person = person
-        candidate.signals |= veto.cues(question, statement, start, end, self.asked.as_of, following)
-        persons = {
+        candidate.is_in_doubt |= not of_group and veto.is_given_away(question, statement, end)
+        cues = veto.cues(question, statement, start, end, self.asked.as_of, following) | {
             "of oneself": person == "self",
             "of a name": person == "name" and statement.is_first_person,
             "of us": person == "we" and not of_group,
@@ -128,10 +139,12 @@ class Seeker:
             and bool(veto.relations_in(line.document.text[:_LETTER])),
             "of a role": bool(veto.another_role(statement, start, self._known_words)),
             "not of the relation": bool(self._relations) and not is_asked_of and not veto.relations_in(statement.text),
-            "in doubt": not of_group and veto.is_qualified(question, statement, end),
             "ended": veto.has_ended(question, statement, end, self.asked.as_of),
         }
-        candidate.signals |= {name: 1.0 for name, holds in persons.items() if holds}
+        candidate.signals |= {name: 1.0 for name, holds in cues.items() if holds}
+        has_cue = any(holds for name, holds in cues.items() if name not in ("now", "of oneself"))
+        if has_cue and FIRST_PERSON.search(candidate.text) and "table" not in candidate.signals:
+            candidate.signals["qualified"] = 1.0
 
     @cached_property
     def _relations(self) -> list[str]:
@@ -139,8 +152,7 @@ class Seeker:
 
     def coverage(self, text: str) -> list[float]:
         """For each word of the question, how nearly the text has it."""
-        words = self._spelt_out(content_words(text))
-        return [max((self._kinship(word, asked) for word in words), default=0.0) for asked in self._asked_words]
+        return self._covered(self._asked_words, self._spelt_out(content_words(text)))
 
     def _is_person(self, word: str) -> bool:
         """An "event" ends as a "client" does."""
@@ -149,10 +161,8 @@ class Seeker:
         )
         return someone > something
 
-    def _covered(self, sought: Sequence[str], words: Sequence[str]) -> float:
-        return sum(max((self._kinship(word, each) for word in words), default=0.0) for each in sought) / max(
-            len(sought), 1
-        )
+    def _covered(self, sought: Sequence[str], words: Sequence[str]) -> list[float]:
+        return [max((self._kinship(word, each) for word in words), default=0.0) for each in sought] or [0.0]
 
     def _kinship(self, written: str, asked: str) -> float:
         """1 for the same word, nearly 1 for its abbreviation or misprint, and down to 0 as their meanings part."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 from brakes.models.embedded import veto
 from brakes.models.embedded.derived import asks_age, derived_from
@@ -18,6 +19,8 @@ _AGED = re.compile(r"(?:\baged?(?: is| of)?|\bturned|\bI(?: am|['’]m)(?: \w+)?
 _OLD = re.compile(r"[-\s]?(?:old|of age)\b|(?<=yo)|\s?y/o", re.IGNORECASE)
 _STRAY_LETTER = re.compile(r"\.\d\d[Kk]\Z")  # a code or a misreading, far more often than thousands
 _CENTS = re.compile(r"\d[\d,]*\.\d\d\b")
+_APIECE = re.compile(r"\s(?:each|apiece)\b(?!\s\w)", re.IGNORECASE)
+_IN_A_LABEL = re.compile(r"[^():|]*\)\s?:|:\s\d")  # "Amount (at most £500):", "Line 4: 12"
 _PAGE = 800  # characters
 
 
@@ -30,6 +33,7 @@ class Spot:
     findings: tuple[Finding, ...]
     signals: Signals
     note: str = ""  # tells the model a value that code works out
+    is_in_doubt: bool = False
 
     @property
     def is_converted(self) -> bool:
@@ -58,8 +62,8 @@ def _amounts(seeker: Seeker, statement: Statement) -> Iterator[Spot]:
         if not (_is_stated(statement, amount.numeral.start) and could_be(amount, asked.fact, asked.measure)):
             continue
         number, end = amount.numbers[0], amount.end
-        if line.text.startswith(": ", amount.end) and line.text[amount.end + 2 : amount.end + 3].isdigit():
-            continue  # It is the end of a label.
+        if _IN_A_LABEL.match(line.text, amount.end):
+            continue
         if line.is_row and _STRAY_LETTER.search(line.text, amount.numeral.start, amount.numeral.end):
             continue
         if asked.fact.type == "integer" and number % 1 and not amount.measure.unit:
@@ -69,7 +73,21 @@ def _amounts(seeker: Seeker, statement: Statement) -> Iterator[Spot]:
         if number < 0 and line.is_row and _is_taken_off(statement, number):
             number = -number
         finding = Finding(fact=asked.name, line=line.number, value=float(number), confidence=0.0)
-        yield Spot(amount.start, end, (finding,), _form(seeker, statement, amount, number))
+        signals = _form(seeker, statement, amount, number)
+        yield Spot(amount.start, end, (finding,), signals, is_in_doubt=_is_ambiguous(seeker, statement, amount))
+
+
+def _is_ambiguous(seeker: Seeker, statement: Statement, amount: Amount) -> bool:
+    text, numeral = statement.line.text, amount.numeral
+    # Nobody writes an amount as 52,000 to mean 52, but 52.000 may be either.
+    has_two_readings = len(amount.numbers) > 1 and "," not in text[numeral.start : numeral.end]
+    # Both figures of 120/80 have the same words beside them.
+    is_one_of_a_pair = any(
+        text[first.end : second.start] == "/" and amount in (first, second)
+        for first, second in pairwise(amounts_in(statement.line, seeker.asked.fact))
+    )
+    is_for_each = _APIECE.match(text, amount.end) and not re.search(r"(?:each|per)", seeker.question)
+    return bool((has_two_readings and seeker.asked.fact.type == "money") or is_one_of_a_pair or is_for_each)
 
 
 def _is_stated(statement: Statement, at: int) -> bool:
@@ -125,8 +143,7 @@ def _form(seeker: Seeker, statement: Statement, amount: Amount, number: Decimal)
             wanted.period and not given.period and not by_document and (line.is_row or statement.field)
         ),
         "period unasked": bool(given.period and not wanted.period),
-        # Nobody writes an amount as 52,000 to mean 52, but 52.000 may be either.
-        "in doubt": is_money and len(amount.numbers) > 1 and "," not in digits,
+        "with a currency": is_money and bool(given.currencies),
         "zero": not number and not amount.implied,
         "implied": amount.implied,
         "negative": number < 0,

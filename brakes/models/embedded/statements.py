@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from brakes.models.embedded.grammar import FIRST_PERSON, roles_in
+from brakes.models.embedded.grammar import roles_in
 from brakes.rules.evidence import is_addressed_to_reader
 from brakes.rules.lines import Line
+from brakes.text.words import FIRST_PERSON
 
 Subject = str  # "self", "we", "name", "writer", a word such as "wife", or "" where the line names nobody
 
@@ -44,7 +45,6 @@ _FIELD = re.compile(
     r"(?P<value>[^\s|?][^?]*?)[\s|]*"
 )
 _REACH = 100  # characters after a mention of another person that may still be about them
-_TITLE_WORDS = 6
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,6 @@ class Statement:
         """The label and value of a form's line, or a question and its answer."""
         found = _FIELD.fullmatch(self.shown or self.plain)
         return ((found["question"] or found["label"]).strip("* "), found["value"]) if found else None
-
-    @property
-    def is_title(self) -> bool:
-        return _is_title(self.line)
 
     def subject_at(self, at: int) -> Subject:
         """Whom the line speaks of at a place in it."""
@@ -123,7 +119,7 @@ def _of_document(lines: list[Line], places: dict[int, int]) -> Iterator[Statemen
     voice = bool(FIRST_PERSON.search(text)), bool(_FOR_ANOTHER.search(text))
     section, before, last = "", "", None
     for line in lines:
-        if last and not _is_title(last) and line.document.text.count("\n", last.end, line.start) > 1:
+        if last and not last.is_title and line.document.text.count("\n", last.end, line.start) > 1:
             section = ""
         whole = Statement(line, 0, len(line.text), section, before, *voice, places[line.number])
         for start, end in _clauses(whole):
@@ -131,7 +127,7 @@ def _of_document(lines: list[Line], places: dict[int, int]) -> Iterator[Statemen
         named = [each["other"] for each in _MENTION.finditer(line.text) if each["other"]]
         # "I live with my wife. She earns..." goes on about the wife. A report's "he" goes on about its subject.
         before = named[-1].casefold() if named and voice[0] else whole.subject_at(len(line.text)) if voice[0] else ""
-        section, last = line.text if _is_title(line) else section, line
+        section, last = line.text if line.is_title else section, line
 
 
 def _clauses(whole: Statement) -> Iterator[tuple[int, int]]:
@@ -165,11 +161,3 @@ def _is_dictated(line: Line, order: Line | None) -> bool:
 def _is_quoted(line: Line) -> bool:
     text = line.document.text
     return text.startswith(">", text.rfind("\n", 0, line.start) + 1)
-
-
-def _is_title(line: Line) -> bool:
-    text = line.text
-    is_said = re.search(
-        r"[.!,;]\Z|:\s*\S|\b(?!(?:19|20)\d\d\b)\d{2}|(?i:\b(?:is|are|has|have|was|no|not)\b)|[☒☑]|\[[xX]\]", text
-    )
-    return not (line.is_row or is_said or FIRST_PERSON.search(text)) and len(text.split()) <= _TITLE_WORDS

@@ -60,6 +60,11 @@ def is_negated(text: str) -> bool:
     return bool(_NEGATED.search(text))
 
 
+def is_twice_negated(text: str) -> bool:
+    """Within one part of a sentence, since a list of denials is plain enough."""
+    return any(len(_NEGATED.findall(part)) > 1 for part in re.split(r"[,.;:?]|\b(?:and|or|nor)\b", text))
+
+
 def without_negation(text: str) -> str:
     return _NEGATED.sub("", text)
 
@@ -89,14 +94,14 @@ def has_ended(question: str, statement: Statement, at: int, as_of: date) -> bool
     return bool(is_dated or _ENDED.search(told)) and not _NOW.search(told) and not _ASKS_PAST.search(question)
 
 
-def is_qualified(question: str, statement: Statement, end: int) -> bool:
+def is_given_away(question: str, statement: Statement, end: int) -> bool:
     """Whether a note in brackets after a value gives it to another person or time."""
     note = _NOTE.match(statement.line.text, end)
     kinds = (_RELATION, _TO_COME, _SUPPOSED, _ENDED)
     return bool(note and any(kind.search(note[1]) and not kind.search(question) for kind in kinds))
 
 
-def cues(question: str, statement: Statement, start: int, end: int, as_of: date, following: str) -> dict[str, float]:
+def cues(question: str, statement: Statement, start: int, end: int, as_of: date, following: str) -> dict[str, bool]:
     """Weaker signs of the same faults, which the score weighs. `following` is the text after the statement."""
     text, told = statement.line.text, f"{statement.section} {_answering(statement, start)}"
     is_present, is_now = not _ASKS_PAST.search(question), bool(_NOW.search(told))
@@ -107,7 +112,7 @@ def cues(question: str, statement: Statement, start: int, end: int, as_of: date,
     asked_years = set(map(int, _YEAR.findall(question)))
     past = is_present and not is_now and bool(_PAST.search(told))
     to_come = bool(_TO_COME.search(_POLITE.sub("", told))) and not _ASKS_WISH.search(question)
-    found = {
+    return {
         "past": past and not statement.is_first_person,
         "own past": past and statement.is_first_person,
         "to come": to_come and not statement.is_first_person,
@@ -120,7 +125,10 @@ def cues(question: str, statement: Statement, start: int, end: int, as_of: date,
         "added to later": bool(_ADDS.search(following)),
         "shared": bool(_GROUP.search(told)) and not _GROUP.search(question),
     }
-    return {name: 1.0 for name, holds in found.items() if holds}
+
+
+def is_addition(statement: Statement) -> bool:
+    return bool(_ADDS.search(statement.text))
 
 
 def asks_of_whole(question: str) -> bool:
