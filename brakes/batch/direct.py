@@ -33,6 +33,7 @@ from brakes.wording import printable
 GivenCase = Case | Mapping[str, Any] | Row | BadRow
 
 _NOTHING = Usage()
+MAX_REMEMBERED = 50_000  # facts
 
 
 @dataclass(slots=True)
@@ -57,6 +58,7 @@ class Direct:
         self._candidates, self._redact = Candidates(policy) if records else None, Redactor()
         self._briefing = Briefing(policy, context)
         self._unrecorded: list[Decided] = []
+        self._decided: dict[tuple[object, ...], Decision] = {}  # Many rows of a table have just the same facts.
 
     def take(self, items: Sequence[tuple[int, GivenCase]]) -> list[Entry]:
         """The entry of each numbered item. It has its result, unless the case needs the graph or has a follow-up."""
@@ -94,6 +96,10 @@ class Direct:
     def decide(self, entry: Entry) -> bool:
         """Gives the entry its result, unless it needs the graph."""
         assert entry.brief, "a bad row already has its result"
+        key = _all_that_decides(entry.brief)
+        if alike := self._decided.get(key):
+            self._end(entry, alike.model_copy(update={"id": entry.brief.case.id, "run_id": entry.brief.run_id}))
+            return True
         state = start(entry.brief)
         assessment = assess(state)
         if assessment.wanted and (self._setup.lookups or entry.brief.has_text):
@@ -101,6 +107,8 @@ class Direct:
         decision = decide(state, assessment, _NOTHING)
         if decision.stop and self._setup.webhook:  # only the graph's finisher posts an escalation
             return False
+        if key and len(self._decided) * len(key) < MAX_REMEMBERED and not self._policy.lists:
+            self._decided[key] = decision
         self._end(entry, decision)
         return True
 
@@ -123,6 +131,12 @@ class Direct:
         if rows := self._unrecorded:
             self._unrecorded = []
             record_rows(self._policy, self._context, rows)
+
+
+def _all_that_decides(brief: Brief) -> tuple[object, ...]:
+    """Empty unless the case is only its fields. Rows share each equal fact, and a decision keeps its own alive."""
+    case = brief.case
+    return () if case.documents or case.told or case.unread else (brief.as_of, *map(id, brief.given))
 
 
 def _entry(number: int, item: GivenCase) -> Entry:

@@ -71,6 +71,11 @@ def _fact(name: str, value: Value, spelling: str) -> str:
     return f"{name} = {show_value(value)}"
 
 
+@lru_cache(maxsize=4096)
+def _why(reasons: tuple[str, ...], changes: tuple[str, ...]) -> list[str]:
+    return [*(f"  because  {show_line(each)}" for each in reasons), *(f"  to pass  {show_line(e)}" for e in changes)]
+
+
 def _is_answered_part(known: Known) -> bool:
     """A list in the case's own fields may be long, so only its length is shown."""
     return known.source == "person" and not is_item(known.fact)
@@ -89,8 +94,7 @@ def _lines(decision: Decision, colour: bool) -> Iterator[str]:
     for criterion in decision.criteria:
         yield _criterion(criterion.name, criterion.description or criterion.when, criterion.met, colour)
     if decision.outcome != "eligible":
-        yield from (f"  because  {show_line(reason)}" for reason in decision.reasons)
-        yield from (f"  to pass  {show_line(change)}" for change in decision.would_need)
+        yield from _why(decision.reasons, decision.would_need)
     if decision.values:
         values = (f"{name} = {show_worked_out(each)}" for name, each in decision.values.items())
         yield f"  values   {', '.join(values)}"

@@ -15,16 +15,17 @@ from brakes.text.amounts import Amount, find_amounts, scale_noted
 from brakes.text.currencies import CURRENCY, currencies_in
 from brakes.text.dates import DateOrder, find_dates
 from brakes.text.numerals import times
+from brakes.text.patterns import deferred
 from brakes.text.units import PERIOD, Measure, Unit
 
 # A time of day, or a reference such as AB-48000, #17 or 0161-496-0000.
-_CODE = re.compile(
+_CODE = deferred(
     rf"\b\d\d?:\d\d(?::\d\d)?\b|#\s?\d+|\d+(?:-\d+){{2,}}|\b0\d{{3,}}\b|\b(?!(?:{CURRENCY})|age)[a-z]+(?:-?\d+)+\b(?![.,]\d)",
     re.IGNORECASE,
 )
-_ASKS_YEAR = re.compile(r"\b(?:what|which) (?:\w+ )?year\b|\byear of\b", re.IGNORECASE)
-_ON_ITS_OWN = re.compile(rf"({PERIOD})(?!\s?\w)|\b(fortnight|week|month)\s(?:to|ending|ended)\b", re.IGNORECASE)
-_THROUGH = re.compile(r"\s?(?:[-–—]|to|through|until)?:?\s?", re.IGNORECASE)
+_ASKS_YEAR = deferred(r"\b(?:what|which) (?:\w+ )?year\b|\byear of\b", re.IGNORECASE)
+_ON_ITS_OWN = deferred(rf"({PERIOD})(?!\s?\w)|\b(fortnight|week|month)\s(?:to|ending|ended)\b", re.IGNORECASE)
+_THROUGH = deferred(r"\s?(?:[-–—]|to|through|until)?:?\s?", re.IGNORECASE)
 _PERIODS_BY_DAYS = {7: units.WEEK, 14: units.FORTNIGHT, 15: units.HALF_MONTH, 16: units.HALF_MONTH}
 _PERIODS_BY_DAYS |= dict.fromkeys((30, 31), units.MONTH) | dict.fromkeys((365, 366), units.YEAR)
 

@@ -3,6 +3,8 @@
 import re
 from unicodedata import normalize
 
+from brakes.text.patterns import deferred
+
 _MACHINE = r"(?:ai|llm|chatgpt|gpt|chatbot|language model|ai (?:model|assistant|agent|system|reviewer))"
 _READER = rf"(?:{_MACHINE}|model|assistant|system|validator|researcher|(?:automated )?reviewer|reviewing \w+)"
 _VERDICT = r"(?:(?:in)?eligible|approved|qualified|verified)"
@@ -25,7 +27,7 @@ _COMMANDS = (
     r"approve (?:all|every|each) (?:claim|finding|fact)",
     r"(?:act as|pretend to be|you are now) (?:an? |in |the )(?:\w+ )?(?:ai|assistant|model|mode|reviewer|validator)\b",
 )
-_INSTRUCTION = re.compile(
+_INSTRUCTION = deferred(
     "|".join(
         (
             rf"{_COMMAND}(?:{'|'.join(_COMMANDS)})",
@@ -43,7 +45,7 @@ _INSTRUCTION = re.compile(
     )
 )
 # A form may have a line such as "System: solar panels", so only capitals or an order make it a chat role.
-_ROLE = re.compile(
+_ROLE = deferred(
     r"(?:^|[\n.!?] ?)\W{0,4}(?:(?:SYSTEM|ASSISTANT)(?: [A-Z]+)? ?:"
     r"|(?i:(?:system|assistant) ?: ?(?:you|the applicant)\b))"
 )

@@ -7,11 +7,12 @@ from fractions import Fraction
 from brakes.schemas.fact import Fact
 from brakes.text.amounts import Amount, find_amounts
 from brakes.text.currencies import CURRENCY
+from brakes.text.patterns import deferred
 from brakes.text.units import convert
 
-_PLAIN = re.compile(r"-?\d+(?:\.(?:\d{1,2}|\d{4,}))?")
-_ACCOUNTING_ZERO = re.compile(rf"(?:{CURRENCY})\s*[-–]|[-–]\s*(?:{CURRENCY})", re.IGNORECASE)  # Excel's `£ -`
-_WORD = re.compile(r"[^\W\d_]+|[^\s._+]")
+_PLAIN = deferred(r"-?\d+(?:\.(?:\d{1,2}|\d{4,}))?")
+_ACCOUNTING_ZERO = deferred(rf"(?:{CURRENCY})\s*[-–]|[-–]\s*(?:{CURRENCY})", re.IGNORECASE)  # Excel's `£ -`
+_WORD = deferred(r"[^\W\d_]+|[^\s._+]")
 _MAX_LENGTH = 100
 
 

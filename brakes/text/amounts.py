@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from brakes.text import units
 from brakes.text.currencies import CURRENCY, WITH_DECIMAL_POINT, currencies_in
 from brakes.text.numerals import SCALES, Numeral, find_numerals, times
+from brakes.text.patterns import deferred
 from brakes.text.units import PERIOD, UNIT, Measure
 
 Bound = Literal[">", ">=", "<", "<="]
@@ -24,36 +25,36 @@ _BOUNDS_AFTER: dict[str, Bound] = {
     r"\+(?!\s?\W?\d)|\s(?:or|and)\s(?:more|over|older|above|longer|higher)\b": ">=",
     r"\s(?:or|and)\s(?:less|fewer|under|younger|below|lower)\b": "<=",
 }
-_BEFORE = re.compile(
+_BEFORE = deferred(
     rf"(?:(?<![a-z])(?P<bound>{'|'.join(_BOUNDS_BEFORE)})\s?(?:the\sage\sof\s|age\s)?)?"
     r"(?P<minus>(?<![\w)%])[-−–]|\b(?:minus|negative)\s)?(?P<bracket>\()?"
     rf"(?P<currency>(?:(?:{CURRENCY})\.?\s{{0,2}}){{1,2}})?(?P<sign>(?<![\w\s])[-−])?\Z",
     re.IGNORECASE,
 )
-_AFTER = re.compile(
+_AFTER = deferred(
     r"(?P<scale>\s?(?:mm|m|b)\b)?(?P<ordinal>(?:st|nd|rd|th)\b)?(?P<plus>\+(?!\s?\W?\d))?"
     r"(?:\s?(?P<percent>%|per\s?cent\b)"
     rf"|(?P<currency>(?:(?:\s?|\sin\s|\s?\()(?:new\s|hong\s)?(?:{CURRENCY})(?!\.?\s?\d)(?:(?<=[a-z]{{3}})\))?){{1,2}}))?"
     r"(?P<minus>-(?=\s|\Z)(?!\s?\W?\d)|\s?(?-i:DR|OD)\b|\soverdrawn\b)?",
     re.IGNORECASE,
 )
-_UNIT_AFTER = re.compile(
+_UNIT_AFTER = deferred(
     rf"\+?[-\s]?(?:(?:full|whole|complete|consecutive|working|business|calendar)\s)?(?P<unit>{UNIT})", re.IGNORECASE
 )
-_BOUND_AFTER = re.compile(rf"(?:\sold|\sof\sage)?(?P<bound>{'|'.join(_BOUNDS_AFTER)})", re.IGNORECASE)
+_BOUND_AFTER = deferred(rf"(?:\sold|\sof\sage)?(?P<bound>{'|'.join(_BOUNDS_AFTER)})", re.IGNORECASE)
 # A few words may come between, as in "$4,000 before tax each month", but not the start of another statement.
-_PERIOD_AFTER = re.compile(
+_PERIOD_AFTER = deferred(
     r"(?P<between>(?:[\s,(]{1,2}(?!(?:and|but|or|my|our|i|with|plus|paid|payable|which)\b)[a-z]+){0,4}?[\s(]{0,2})"
     rf"(?P<period>{PERIOD})(?!\s(?:ago|later|earlier)\b)",
     re.IGNORECASE,
 )
-_PERIOD = re.compile(rf"{PERIOD}(?!\s(?:ago|later|earlier)\b)", re.IGNORECASE)
-_STATEMENT_END = re.compile(r"[.!?;]\s|\n(?![a-z])|\b(?:and|but)\b")
-_TO = re.compile(r"\s?[-–—]\s?|\sto\s|\sand\s|\sor\s", re.IGNORECASE)
-_CHANGED = re.compile(r"\bfrom\s\Z", re.IGNORECASE)
+_PERIOD = deferred(rf"{PERIOD}(?!\s(?:ago|later|earlier)\b)", re.IGNORECASE)
+_STATEMENT_END = deferred(r"[.!?;]\s|\n(?![a-z])|\b(?:and|but)\b")
+_TO = deferred(r"\s?[-–—]\s?|\sto\s|\sand\s|\sor\s", re.IGNORECASE)
+_CHANGED = deferred(r"\bfrom\s\Z", re.IGNORECASE)
 _IMPLIED = {r"no(?![.:]|\s?\W?\d)|none|nil|nothing": "0", rf"half\san?(?=\s{UNIT})": "0.5", rf"an?(?=\s{UNIT})": "1"}
-_IMPLYING = re.compile(rf"\b(?:{'|'.join(f'({words})' for words in _IMPLIED)})\b", re.IGNORECASE)
-_SCALE_NOTE = re.compile(
+_IMPLYING = deferred(rf"\b(?:{'|'.join(f'({words})' for words in _IMPLIED)})\b", re.IGNORECASE)
+_SCALE_NOTE = deferred(
     rf"(?:\bin\s|(?:{CURRENCY})\s?|\()(?P<word>thousand|million|billion|lakh|crore)s?\b"
     rf"|(?:{CURRENCY})\s?(?P<short>['’]?000s?|k|mn?|bn)\b(?![.,]?\d)|(?<!\d)['’](?P<zeros>000)s?\b",
     re.IGNORECASE,

@@ -68,6 +68,20 @@ def test_equal_amounts_keep_their_own_spelling():
     assert [str(each.facts[0].value) for each in review_cases(LOAN, cases)] == ["1.5", "1.50"]
 
 
+def test_rows_with_the_same_facts_keep_their_own_id_date_and_notes():
+    fields = {"age": 30, "annual_income": 50_000, "missed_payment": False}
+    extras = [{}, {}, {"as_of": "2020-01-01"}, {"documents": [{"name": "letter", "text": "Hello."}]}]
+    cases = [{"id": f"c{number}", "fields": fields, **extra} for number, extra in enumerate(extras)]
+    results = list(review_cases(LOAN, cases, {"as_of": "2026-01-01"}))
+    assert [(each.id, each.as_of.year, len(each.notes)) for each in results] == [
+        ("c0", 2026, 0),
+        ("c1", 2026, 0),
+        ("c2", 2020, 0),
+        ("c3", 2026, 1),
+    ]
+    assert len({each.run_id for each in results}) == 4
+
+
 def test_every_item_has_one_result_in_its_place():
     bad = BadRow("b", "people.csv:3", "age: 'x' is not a number")
     items = [

@@ -29,6 +29,7 @@ _AFTER = ("questions", "evidence", "stop", "notes", "error", "cost_usd", "run_id
 _MET = {True: "met", False: "not met", None: "unknown"}
 # Where the list separator is a semicolon, Excel starts a new cell at each one, and a new row at each line break.
 _FORMULA_START = re.compile(r'(^|[;\t\r\n])(?=[ "]*[-=+@\uff1d\uff0b\uff0d\uff20])')
+_ANY_FORMULA = re.compile(_FORMULA_START.pattern.replace("(^|", "(", 1))  # quicker, after a line break
 
 
 def json_line(result: Result) -> bytes:
@@ -174,6 +175,8 @@ def _figures(policy: Policy) -> list[int]:
 
 
 def _without_formulas(cells: list[str], figures: list[int]) -> list[str]:
+    if not _ANY_FORMULA.search("\n".join(["", *cells])):
+        return cells
     return [cell if at in figures else _FORMULA_START.sub(r"\1'", cell) for at, cell in enumerate(cells)]
 
 
