@@ -81,6 +81,7 @@ def key_of_follow_up(brief: Brief, redact: Redactor) -> str:
     masked = tuple(each.model_copy(update={"text": redact.text(each.text)}) for each in case.documents)
     doubts = [*case.unread, *(case.told.notes if case.told else ())]
     doubts += [each.model_dump_json() for each in case.answers if not each.holds]
+    doubts += [case.told.override.model_dump_json()] if case.told and case.told.override else []
     given = [(each.fact, each.value) for each in brief.given]
     version = case.model_copy(update={"documents": masked}).documents_version
     return follow_up_key(brief.policy.version, case.id, given, version, doubts)

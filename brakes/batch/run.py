@@ -70,6 +70,7 @@ class Batch:
         setup, today = setup or Setup.from_settings(), date.today()
         given = parse(Context, context or {}, "context")
         given = given.model_copy(update={"model": model_name(given.model), "ask": False})
+        given = given if self.options.records else given.model_copy(update={"trial": True})
         # One date for the whole batch, even if it runs past midnight.
         self.context = given.model_copy(update={"as_of": given.as_of or today})
         self._keys = Keys(policy, given, setup, today, self.options.fresh)

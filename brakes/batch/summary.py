@@ -14,7 +14,7 @@ PASSING = frozenset({"ledger", "provider", "breaker", "cancelled", "seconds", "t
 
 
 def is_cut_short(decision: Decision) -> bool:
-    return decision.stop is not None and decision.stop.reason in PASSING
+    return decision.stop is not None and decision.stop.reason in PASSING and not decision.is_overridden
 
 
 @dataclass

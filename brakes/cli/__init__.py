@@ -17,6 +17,7 @@ COMMANDS = (
     "check",
     "review",
     "answer",
+    "override",
     "history",
     "runs",
     "show",

@@ -38,6 +38,7 @@ by_option = click.option(
 @click.argument("pairs", metavar="[FACT=VALUE]...", nargs=-1)
 @click.option("--document", "paths", multiple=True, type=click.Path(path_type=Path), help="Add a new document.")
 @click.option("--withdraw", metavar="NAME", multiple=True, help="Take back a fact's value, or an added document.")
+@click.option("--undo", is_flag=True, help="Take back the last answer, document or override.")
 @by_option
 @click.option("--reason", metavar="TEXT", help="Why, for the case's history.")
 @click.option("-i", "--interactive", is_flag=True, help="Ask for what is still missing.")
@@ -49,6 +50,7 @@ def command(
     pairs: tuple[str, ...],
     paths: tuple[Path, ...],
     withdraw: tuple[str, ...],
+    undo: bool,
     by: str | None,
     reason: str | None,
     interactive: bool,
@@ -67,8 +69,11 @@ def command(
     from brakes.cli.display import describe
     from brakes.files import json_line
     from brakes.files.documents import read_whole
+    from brakes.files.scans.pictures import Scanner
     from brakes.nodes.intake import can_read_on
     from brakes.schemas.case import read_answers
+    from brakes.storage.scans import StoredScans
+    from brakes.traces.detail import detail
 
     review = find_review(name)
     policy, case, previous = review.policy, review.case, review.decision
@@ -78,10 +83,15 @@ def command(
     typed = _split(pairs)
     answers = read_answers(policy, typed, conventions)
     unknown = [fact for fact, value in typed.items() if not read_answers(policy, {fact: value}, conventions)]
-    documents = [each for path in paths for each in read_whole(path, path.name).documents.values()]
-    telling = Telling(answers=answers, withdrawn=[*withdraw, *unknown], documents=documents, by=by, reason=reason)
+    scanner = Scanner(case.id, StoredScans() if detail() == "full" else None)
+    documents = [each for path in paths for each in read_whole(path, path.name, scanner=scanner).documents.values()]
+    if undo and (pairs or withdraw or paths):
+        raise InputError("--undo: give it by itself, and then answer")
+    telling = Telling(
+        answers=answers, withdrawn=[*withdraw, *unknown], documents=documents, undo=undo, by=by, reason=reason
+    )
     goes_on = context.as_of or previous.partial or can_read_on(previous, review.context)
-    if not (pairs or withdraw or paths or interactive or goes_on):
+    if not (pairs or withdraw or paths or undo or interactive or goes_on):
         wanted = " ".join(f"{each.fact}=..." for each in previous.missing)
         raise InputError(
             f"give an answer, such as {wanted}" if wanted else f"{previous.id} is {previous.outcome} already"
@@ -95,7 +105,7 @@ def command(
         ask_and_tell(graph, review, Telling(by=by, reason=reason), conventions) if interactive else review.decision
     )
     click.echo(json_line(decision).rstrip() if as_json else describe(decision))
-    sys.exit(exits.ESCALATED if decision.partial else exits.FINISHED)
+    sys.exit(exits.ESCALATED if decision.outcome == "escalated" else exits.FINISHED)
 
 
 def ask_and_tell(graph: "ReviewGraph", review: "Review", signed: "Telling", conventions: "Conventions") -> "Decision":

@@ -89,11 +89,13 @@ def _lines(decision: Decision, colour: bool) -> Iterator[str]:
     style: Callable[..., str] = click.style if colour else _unstyled
     outcome = style(decision.outcome.replace("_", " ").upper(), fg=_COLOURS[decision.outcome], bold=True)
     yield f"{style(show_line(decision.id), bold=True)}: {outcome}"
+    if decision.override:
+        yield f"  override {show_line(decision.override.summary)}"
     if decision.stop:
         yield f"  stopped  {decision.stop.reason}: {show_line(decision.stop.message)}"
     for criterion in decision.criteria:
         yield _criterion(criterion.name, criterion.description or criterion.when, criterion.met, colour)
-    if decision.outcome != "eligible":
+    if decision.policy_outcome != "eligible":
         yield from _why(decision.reasons, decision.would_need)
     if decision.values:
         values = (f"{name} = {show_worked_out(each)}" for name, each in decision.values.items())

@@ -98,6 +98,7 @@ def _under(policy: "Policy | None", row: "RunRow") -> dict[str, Any]:
 
     review = traces.read_review(row)
     verdict = replay.reconsider(review, policy or review.policy)
+    row = row._replace(outcome=review.decision.policy_outcome)  # An override is no change that a policy makes.
     if verdict.outcome is None:
         result = "unknown"
         summary = f"was {row.outcome}; cannot tell without a new review, as the documents were never searched for "

@@ -51,7 +51,7 @@ class Report:
             self._print(entries)
         for entry in entries:
             if self.save and entry.result:
-                self.save(entry.result)
+                self.save(entry.result, entry.case)
             if isinstance(entry.result, BadRow):
                 self._remark(str(entry.result))
             elif entry.brief and entry.brief.case.unread and self._form != "text":

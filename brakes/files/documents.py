@@ -45,13 +45,13 @@ class Papers:
             if path.stat().st_size > MAX_BYTES:
                 self._fail(name, f"a document may have {MAX_BYTES // MEGABYTE} MB")
             elif path.is_file():
-                self._add(InnerFile(name, path.read_bytes(), self.reading.encoding), 0)
+                self._add(InnerFile(name, path.read_bytes(), self.reading.encoding), 0, path)
             else:
                 self._fail(name, "is not a regular file")
         except OSError as error:
             self._fail(name, str(error.strerror))
 
-    def _add(self, part: InnerFile, depth: int) -> None:
+    def _add(self, part: InnerFile, depth: int, path: Path | None = None) -> None:
         # Past a limit the case is refused, so reading more would only delay that.
         if len(self.documents) > MAX_DOCUMENTS or self._characters > MAX_CHARACTERS:
             return
@@ -67,6 +67,10 @@ class Papers:
         except Exception as error:  # Each format's library has its own many ways to fail on a damaged file.
             self._fail(part.name, f"is damaged, or not what its extension says ({type(error).__name__})", digest)
         else:
+            if digest and isinstance(part.content, bytes):
+                # A picture that is shown cropped has its text placed on what is left of it.
+                angles = [] if part.crop and any(part.crop) else read.angles
+                self.scanner.keep_original(digest, path or part.content, angles)
             if not self._keep(part.name, read, digest) and not depth:
                 is_picture = PurePath(part.name).suffix.lower() in PICTURE_TYPES
                 self.empty.append(f"{part.name}: {'holds no text' if is_picture or read.parts else 'is empty'}")
@@ -195,9 +199,9 @@ def read_text(path: str | os.PathLike[str], encoding: str = "utf-8") -> str:
     return "\n\n".join(each.text for each in documents)
 
 
-def read_whole(path: Path, name: str, encoding: str = "utf-8") -> Papers:
+def read_whole(path: Path, name: str, encoding: str = "utf-8", scanner: Scanner | None = None) -> Papers:
     """One file and its attachments, or an InputError if it cannot be opened or holds nothing."""
-    papers = Papers(Reading(encoding=encoding))
+    papers = Papers(Reading(encoding=encoding), scanner or Scanner())
     papers.add_file(path, name)
     if papers.fault:
         raise InputError(papers.fault)

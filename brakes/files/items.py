@@ -84,11 +84,13 @@ class Source(NamedTuple):
 
 
 class ScanStore(Protocol):
-    """Keeps what OCR read in a case's pictures from one run to the next."""
+    """Keeps what OCR read in a case's pictures from one run to the next, and the files whose pages people look at."""
 
     def find(self, case_id: str, picture: str) -> bytes | None: ...
 
     def keep(self, case_id: str, picture: str, content: bytes) -> None: ...
+
+    def keep_original(self, case_id: str, digest: str, file: bytes | Path, angles: list[float]) -> None: ...
 
 
 def checked_row(case: dict[str, Any], place: str) -> Row | BadRow:

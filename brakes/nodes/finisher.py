@@ -30,7 +30,7 @@ def finisher(state: State, runtime: Runtime[Context], *, setup: Setup | None = N
     if stop := decision.stop:
         if not meter.stop:
             meter.halt(stop.reason, stop.message, node=stop.node, loop=stop.loop)
-        if webhook and stop.reason != "cancelled":
+        if webhook and stop.reason != "cancelled" and not decision.is_overridden:
             note = post_escalation(webhook, state["brief"], decision)
             decision = decision.model_copy(update={"notes": (*decision.notes, note)})
     meter.note(attempt=state["attempt"], status=decision.outcome, policy_version=decision.policy_version)

@@ -9,7 +9,7 @@ from brakes.guard.budget import Budget, Usage
 from brakes.guard.stop import Stop, StopReason
 from brakes.nodes.item_questions import confirmation, questions_for
 from brakes.nodes.items import counting, to_search, without_replaced_lists
-from brakes.nodes.told import answers_shown, asked_again, held_back
+from brakes.nodes.told import answers_shown, asked_again, held_back, overridden
 from brakes.nodes.verifying import to_verify, verified
 from brakes.rules.account import Account, account_of
 from brakes.rules.evaluation import Evaluation, Ranges, evaluate
@@ -97,7 +97,7 @@ def decide(state: State, assessment: Assessment, used: Usage, allowed: Budget | 
         stop = Stop(reason=reason, message=account.escalation, node="finisher", used=used, allowed=allowed)
     standing = set(assessment.facts) if policy.verifies else ()
     values: dict[str, Any] = {"value_types": policy.value_types, "values": evaluation.values} if policy.values else {}
-    return Decision(
+    decision = Decision(
         id=brief.case.id,
         outcome="escalated" if stop else evaluation.outcome,
         run_id=brief.run_id,
@@ -124,6 +124,7 @@ def decide(state: State, assessment: Assessment, used: Usage, allowed: Budget | 
         follows=brief.follows,
         **values,
     )
+    return overridden(decision, told.override) if told and told.override else decision
 
 
 def _questions(state: State, assessment: Assessment) -> tuple[Missing, ...]:

@@ -88,7 +88,10 @@ def conflict(brief: Brief, claims: Sequence[Evidence], contradictions: Sequence[
     """The question about a fact on which the documents disagree, with each side quoted."""
     fact, quotes = claims[0].fact, [*(quote for each in claims for quote in each.quotes), *contradictions]
     question = brief.policy.fact(fact).question
-    return Missing(fact=fact, question=question, reason="conflict", conflict=tuple(dict.fromkeys(quotes)))
+    rivals = tuple(each for each in claims if not each.between)
+    return Missing(
+        fact=fact, question=question, conflict=tuple(dict.fromkeys(quotes)), reason="conflict", rivals=rivals
+    )
 
 
 def suggestion(brief: Brief, evidence: Evidence) -> Missing:

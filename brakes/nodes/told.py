@@ -1,8 +1,9 @@
 """What people have told a case, as it bears on the decision."""
 
 from brakes.errors import InputError
-from brakes.schemas.case import Answer, Case, read_answers
-from brakes.schemas.decision import Evidence, Missing
+from brakes.guard.stop import Stop
+from brakes.schemas.case import Answer, Case, Override, read_answers
+from brakes.schemas.decision import Decision, Evidence, Missing
 from brakes.schemas.fact import Value
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import AS_STORED
@@ -59,6 +60,17 @@ def asked_again(missing: Missing, answer: Answer, reading: Evidence | None, brie
     detail = answer.doubt if suggestion and not answer.withdrawn else answer.summary
     reason = "conflict" if missing.conflict else "unsure"
     return missing.model_copy(update={"reason": reason, "detail": detail, "suggestion": suggestion})
+
+
+def overridden(decision: Decision, override: Override) -> Decision:
+    """An override that is in doubt neither stands nor lets the opposite verdict through unseen."""
+    change: dict[str, object] = {"override": override.model_copy(update={"policy_outcome": decision.outcome})}
+    if not override.doubt:
+        change["outcome"] = override.outcome
+    elif decision.outcome in {"eligible", "ineligible"} - {override.outcome}:
+        message = f"The policy says {decision.outcome}. It was made {override.summary}. Override it anew, or withdraw."
+        change |= {"outcome": "escalated", "stop": Stop(reason="policy", message=message, node="finisher")}
+    return decision.model_copy(update=change)
 
 
 def _value(answer: Answer, brief: Brief) -> Value | None:

@@ -69,7 +69,9 @@ def _dispute(field: Known, state: State) -> Missing | None:
         return question(f"not everything could be read: {unread}", reason="unreadable")
     if doubtful and not reading:
         doubt = "disagree" if doubtful.conflict else "leave it in doubt"
-        return question(f"the documents {doubt}", reason=doubtful.reason, conflict=doubtful.conflict)
+        return question(
+            f"the documents {doubt}", reason=doubtful.reason, conflict=doubtful.conflict, rivals=doubtful.rivals
+        )
     return None
 
 

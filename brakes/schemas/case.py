@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date, datetime
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -12,9 +12,11 @@ from brakes.errors import InputError
 from brakes.schemas.base import Frozen, PlacedError
 from brakes.schemas.fact import Value
 from brakes.schemas.lists import check_lengths, is_listing, read_fact
-from brakes.schemas.policy import Policy
+from brakes.schemas.policy import Outcome, Policy
 from brakes.schemas.values import UNSTATED, Conventions
-from brakes.wording import suggest
+from brakes.wording import spoken, suggest
+
+Verdict = Literal["eligible", "ineligible"]
 
 UNNAMED = "case"
 MAX_DOCUMENTS = 1_000
@@ -71,12 +73,31 @@ class Answer(Frozen):
         return self.origin + (f", but {self.doubt}" if self.doubt else "")
 
 
+class Override(Frozen):
+    """A person's verdict in place of the policy's. It changes no fact, criterion or reason."""
+
+    outcome: Verdict
+    by: str
+    at: datetime
+    reason: str
+    doubt: str | None = Field(default=None, description="Why it may not hold any more. It then decides nothing.")
+    policy_outcome: Outcome | None = Field(default=None, description="In a decision: what the policy said.")
+
+    @property
+    def summary(self) -> str:
+        made = f"{self.outcome} by {self.by} on {self.at.astimezone().date()} ({self.reason})"
+        if self.doubt:
+            return f"{made}, but {self.doubt}"
+        return made + (f"; the policy said {spoken(self.policy_outcome)}" if self.policy_outcome else "")
+
+
 class Told(Frozen):
     """What a case has from its record, and not from its files."""
 
     answers: tuple[Answer, ...] = ()
     documents: tuple[str, ...] = Field(default=(), description="The names of those that people added.")
     notes: tuple[str, ...] = ()
+    override: Override | None = None
 
 
 class Case(Frozen):

@@ -27,6 +27,7 @@ class Context(Frozen):
     as_of: date | None = Field(default=None, description="For cases that name no date. By default, today.")
     date_order: DateOrder | None = Field(default=None, description="How to read 04/05/1994. By default, it is refused.")
     ask: bool = Field(default=False, description="Pause with interrupt() to ask for missing facts.")
+    trial: bool = Field(default=False, description="A measurement, which the desk does not take as the case's result.")
 
     @field_validator("budget", mode="before")
     @classmethod

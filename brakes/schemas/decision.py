@@ -9,7 +9,7 @@ from pydantic import Field, StrictBool, StrictInt, StrictStr, ValidationInfo, fi
 from brakes.guard.budget import Budget, Usage
 from brakes.guard.stop import Stop
 from brakes.schemas.base import Frozen
-from brakes.schemas.case import Answer, Document
+from brakes.schemas.case import Answer, Document, Override
 from brakes.schemas.fact import FactType, Value
 from brakes.schemas.policy import Outcome as Outcome
 from brakes.wording import show_range, show_value
@@ -94,6 +94,7 @@ class Missing(Frozen):
     reason: Reason = Field(default_factory=lambda given: "conflict" if given.get("conflict") else "not_stated")
     detail: str | None = Field(default=None, description="The reason in plain words, where there is more to say.")
     suggestion: Evidence | None = Field(default=None, description="A likely value to confirm. It decides nothing.")
+    rivals: tuple[Evidence, ...] = Field(default=(), description="In a conflict, each value that was read.")
 
     @property
     def why(self) -> str:
@@ -129,6 +130,7 @@ class Decision(Frozen):
     evidence: tuple[Evidence, ...] = ()
     missing: tuple[Missing, ...] = ()
     answers: tuple[Answer, ...] = Field(default=(), description="From the case's record: who said what, and why.")
+    override: Override | None = Field(default=None, description="Unless it is in doubt, `outcome` is its verdict.")
     stop: Stop | None = None
     lookups: tuple[Document, ...] = Field(default=(), description="What lookups returned, which evidence may cite.")
     notes: tuple[str, ...] = Field(default=(), description="What a reader should know, such as text left unread.")
@@ -145,6 +147,15 @@ class Decision(Frozen):
     def _restore_types(cls, values: dict[str, Value | None], info: ValidationInfo) -> object:
         types = info.data.get("value_types", {})
         return {name: None if each is None else _restored(each, types.get(name)) for name, each in values.items()}
+
+    @property
+    def is_overridden(self) -> bool:
+        return bool(self.override and not self.override.doubt)
+
+    @property
+    def policy_outcome(self) -> Outcome:
+        """What the policy said, whatever a person put in its place."""
+        return (self.override and self.override.policy_outcome) or self.outcome
 
     @property
     def was_finished(self) -> bool:

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
-Action = Literal["answer", "withdraw", "add_document", "withdraw_document"]
+Action = Literal["answer", "withdraw", "add_document", "withdraw_document", "override", "withdraw_override", "undo"]
 
 metadata = sa.MetaData()
 records = sa.Table(
@@ -53,10 +53,11 @@ class EntryRow(NamedTuple):
     person: str | None
     reason: str | None
     action: Action
-    subject: str  # a fact's name, or a document's
+    subject: str  # a fact's name, a document's, `outcome`, or the `run_id` of the entries that are undone
     policy: str
     policy_version: str
     run_id: str  # the decision that followed
     # For a fact: its `value`, the `fact` as the policy defined it, and the names of the policy's `facts`.
+    # What it `was`, if Brakes had read it. For an override: the verdict as `value`.
     # For a document that is added: the document.
     content: bytes

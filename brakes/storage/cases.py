@@ -57,17 +57,32 @@ def _find(condition: sa.ColumnElement[bool], values: dict[str, list[str]]) -> li
     return through_restart(read)
 
 
-def append(record: RecordRow, entries: Sequence[EntryRow]) -> None:
-    """Open or update the record and add to its history, all or nothing."""
-    database = open_records()
+def append(record: RecordRow, entries: Sequence[EntryRow], after: int) -> bool:
+    """Open or update the record and add to its history, all or nothing.
 
-    def write(connection: sa.Connection) -> None:
+    Nothing, and False, if others have written under this case id since the entry numbered `after`.
+    """
+    database = open_records()
+    others = sa.select(history.c.number).join(records).where(records.c.case_id == record.case_id)
+    others = others.where(history.c.number > after, history.c.id.not_in([each.id for each in entries]))
+
+    def write(connection: sa.Connection) -> bool:
+        if entries and connection.scalar(others.limit(1)):
+            return False
         row = record._asdict()
         connection.execute(database.insert(records).values(row).on_conflict_do_update(index_elements=["id"], set_=row))
         for entry in entries:
             connection.execute(database.insert(history).values(entry._asdict()).on_conflict_do_nothing())
+        return True
 
-    database.transact(write)
+    return database.transact(write, lock=f"case {record.case_id}")
+
+
+def entries_under(policy: str) -> list[tuple[str, EntryRow]]:
+    """All that people did under the policy of this name, in order, each with its case's id."""
+    query = sa.select(records.c.case_id, *_ENTRY).join(records).where(history.c.policy == policy)
+    with open_records().read() as connection:
+        return [(row[0], EntryRow(*row[1:])) for row in connection.execute(query.order_by(history.c.number))]
 
 
 def note_seen(case_ids: Iterable[tuple[str, str]]) -> None:

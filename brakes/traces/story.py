@@ -83,6 +83,8 @@ def _ending(trace: Trace, decision: Decision | None, is_review: bool) -> str:
         failed = next((step for step in reversed(trace.steps) if step.status == "error"), None)
         what = f"{failed.node} failed on step {failed.number}" if failed else "failed"
         return f"{what}: {excerpt(trace.error or 'the error was not recorded', 300)}"
+    if decision and decision.override and decision.is_overridden:
+        return f"overridden to {decision.override.summary}"
     if trace.stop:
         return _stopped(trace.stop, is_review)
     place = f" in {last.node}, on step {last.number}" if last else ""

@@ -17,7 +17,8 @@ from brakes.files.results import xlsx
 
 BAD = BadRow("a2", "people.csv:3", "age: 'old' is not a number")
 HEADER = "id outcome adult earns_enough questions evidence stop notes error cost_usd run_id why_asked".split()  # noqa: SIM905
-HEADER += ["reasons", "would_need"]
+HEADER += ["reasons", "would_need", "policy_outcome", "override_by", "override_reason", "override_date", "as_of"]
+HEADER += ["policy", "policy_version"]
 
 
 def decision(case_id="José", quote="I am 34", usd="0.00000025"):
@@ -52,12 +53,12 @@ def written(name, policy, *results):
 @pytest.mark.parametrize(("name", "cost"), [("out.csv", "0.00000025"), ("out.xlsx", 0.00000025)])
 def test_a_table_has_what_a_caseworker_needs(policy, name, cost):
     header, good, bad, unpriced = written(name, policy, decision(), BAD, decision(usd=None))
-    assert header == HEADER
+    assert header == HEADER + [each for fact in policy.facts for each in (fact, f"{fact} source")]
     asked, quoted = "What is the income?", 'age: 34, "I am 34" (letter)'
     why = "annual_income: not stated"
-    assert good == ["José", "needs_input", "met", "unknown", asked, quoted, "", "", "", cost, "r1", why, "", ""]
-    assert bad == ["a2", "error", *[""] * 6, "people.csv:3: age: 'old' is not a number", *[""] * 5]
-    assert unpriced[-5] == "unknown"
+    assert good[:14] == ["José", "needs_input", "met", "unknown", asked, quoted, "", "", "", cost, "r1", why, "", ""]
+    assert bad == ["a2", "error", *[""] * 6, "people.csv:3: age: 'old' is not a number", *[""] * (len(header) - 9)]
+    assert unpriced[9] == "unknown"
     assert os.listdir() == [name]  # noqa: PTH208
 
 

@@ -2,35 +2,47 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 from uuid import uuid4
 
+import orjson
+
 from brakes.batch.keys import key_of_follow_up
-from brakes.batch.records.candidates import Candidates, mark
+from brakes.batch.records.candidates import mark
+from brakes.batch.records.history import last_told, own_case, records_like
 from brakes.batch.records.identity import SAME, as_stored
 from brakes.batch.records.meaning import entry_content
-from brakes.batch.records.recall import as_it_came, liken, recall
-from brakes.batch.records.subject import about_now
+from brakes.batch.records.recall import recall
+from brakes.batch.records.subject import about_now, about_override
 from brakes.errors import InputError
-from brakes.nodes.intake import Briefing, with_answers
+from brakes.guard.budget import Usage
+from brakes.nodes.intake import Briefing, intake, with_answers
+from brakes.nodes.outcome import assess, decide
+from brakes.nodes.told import EARLIER_ANSWER
 from brakes.redaction import Redactor
 from brakes.schemas.base import parse
-from brakes.schemas.case import UNNAMED, Case, Document
+from brakes.schemas.case import Case, Document, Verdict
 from brakes.schemas.decision import Decision, Known
 from brakes.schemas.fact import Value
 from brakes.schemas.lists import lists_given_whole
 from brakes.storage.case_tables import Action, EntryRow, RecordRow
 from brakes.storage.cases import Stored, append
 from brakes.traces.detail import detail
-from brakes.traces.results import ANY_RUN, keep_result
-from brakes.traces.reviews import Review
+from brakes.traces.results import ANY_RUN, keep_result, record_rows
+from brakes.traces.reviews import Review, load_review
 from brakes.wording import excerpt, printable, suggest
 
 if TYPE_CHECKING:
     from brakes.graph.wiring import ReviewGraph
+    from brakes.schemas.state import State
 
 _AFTER_ALL = 2**63  # in the order of entries
+
+
+class ChangedError(InputError):
+    """Somebody else changed the case first, so nothing was stored."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,17 +52,25 @@ class Telling:
     answers: Mapping[str, Value] = field(default_factory=dict)
     withdrawn: Sequence[str] = ()  # facts, and documents that were added
     documents: Sequence[Document] = ()
+    override: Verdict | Literal["withdraw"] | None = None
+    undo: bool = False  # takes back the last thing that anybody told the case
     by: str | None = None
     reason: str | None = None
 
+    @property
+    def only_amends(self) -> bool:
+        """It gives no cause to read on, even where a run was cut short."""
+        return bool(self.override or self.undo) and not (self.answers or self.withdrawn or self.documents)
 
-def tell(graph: "ReviewGraph", earlier: Review, telling: Telling) -> Review:
-    """Continue `earlier` under its context. An InputError means that nothing was run or stored."""
-    policy, previous, redact = earlier.policy, earlier.decision, Redactor()
-    case = as_it_came(earlier.case)
-    if case.id == UNNAMED and not case.numbered_in:
-        case = case.model_copy(update={"numbered_in": previous.run_id})
-    likened = liken(case, Candidates(policy).of([case]).get(0, []), policy, redact)
+
+def tell(graph: "ReviewGraph | None", earlier: Review, telling: Telling) -> Review:
+    """Continue `earlier` under its context. An InputError means that the case's history is as it was.
+
+    Without a graph, the default one is loaded if it is needed.
+    """
+    policy, redact, case = earlier.policy, Redactor(), own_case(earlier)
+    earlier = replace(earlier, context=earlier.context.model_copy(update={"trial": False}))
+    likened = records_like(case, policy)
     before, record = recall(case, likened, policy)
     record_id, now = record.id if record else uuid4().hex, time.time()
     record = RecordRow(record_id, printable(case.id), mark(case), as_stored(case, redact), now)
@@ -61,20 +81,70 @@ def tell(graph: "ReviewGraph", earlier: Review, telling: Telling) -> Review:
         return EntryRow(uuid4().hex, record_id, now, by, reason, action, subject, name, version, "", redact(content))
 
     entries = [entry(*each, None, None) for each in _given_in_python(earlier, before)]
-    entries += [entry(*each, telling.by, telling.reason) for each in _changes(earlier, before, telling)]
+    changes = [*_changes(earlier, before, telling), *_overriding(earlier, before, telling)]
+    start = earlier
+    if telling.undo:
+        if not (undone := last_told(likened, policy)):
+            raise InputError(f"{excerpt(case.id)}: has nothing to undo")
+        changes, start = [("undo", undone, b"{}"), *changes], _before(undone, earlier)
+    entries += [entry(*each, telling.by, telling.reason) for each in changes]
     new = Stored(record, list(enumerate(entries, _AFTER_ALL)))
     case = parse(Case, dict(recall(case, [*likened, (new, SAME)], policy).case), "--document")
 
+    decision = _decide_again(graph, start, case, telling.only_amends)
+    if detail() == "full":
+        latest = max((number for stored, _ in likened for number, _ in stored.entries), default=0)
+        if not append(record, [each._replace(run_id=decision.run_id) for each in entries], latest):
+            tell(graph, earlier, Telling())  # so that the latest run is not one that the history lacks
+            raise ChangedError(f"{excerpt(case.id)}: somebody else has just changed it; look at it and try again")
+        brief = Briefing(policy, earlier.context).brief(case, decision.run_id)
+        keep_result(key_of_follow_up(brief, redact), decision, replaces=ANY_RUN)
+    return replace(earlier, case=case, decision=decision)
+
+
+def _decide_again(graph: "ReviewGraph | None", earlier: Review, case: Case, without_reading: bool) -> Decision:
+    policy, previous, context = earlier.policy, earlier.decision, earlier.context
     # The record speaks for people now. And the trace masks any key in a document, which does not make it a new one.
     facts = tuple(each for each in previous.facts if each.source != "person")
     known = previous.model_copy(update={"facts": facts, "documents_version": earlier.case.documents_version})
     given: Any = {"policy": policy, "case": case, "previous": known}
-    decision: Decision = graph.invoke(given, context=earlier.context)["decision"]
-    if detail() == "full":
-        append(record, [each._replace(run_id=decision.run_id) for each in entries])
-        brief = Briefing(policy, earlier.context).brief(case, decision.run_id)
-        keep_result(key_of_follow_up(brief, redact), decision, replaces=ANY_RUN)
-    return replace(earlier, case=case, decision=decision)
+    if without_reading and case.documents_version == known.documents_version:
+        state = cast("State", intake(given, context, str(uuid4())))
+        state["stop"] = None if previous.was_finished else previous.stop
+        state["reading"] = state["reading"].model_copy(update={"searched": previous.searched})
+        decision = decide(state, assess(state), Usage(), previous.allowed)
+        cause, content = decision.stop and decision.stop.reason, case.model_dump_json(fallback=str).encode()
+        row = decision.run_id, case.id, decision.outcome, cause, content, decision.model_dump_json().encode()
+        record_rows(policy, context, [row])
+        return decision
+    if graph is None:
+        from brakes.graph import graph
+    return cast(Decision, graph.invoke(given, context=context)["decision"])
+
+
+def _before(run_id: str, now: Review) -> Review:
+    """The review that this run continued, which still has the readings that it replaced."""
+    with suppress(InputError):  # It was pruned.
+        if follows := load_review(run_id).decision.follows:
+            found = load_review(follows)
+            if (found.policy.version, found.case.id) == (now.policy.version, now.case.id):
+                dated = now.context.model_copy(update={"as_of": now.decision.as_of})
+                return replace(found, context=dated)
+    return now
+
+
+def _overriding(earlier: Review, case: Case, telling: Telling) -> Iterator[tuple[Action, str, bytes]]:
+    if telling.override == "withdraw":
+        if not (case.told and case.told.override):
+            raise InputError(f"{excerpt(case.id)}: has no override to withdraw")
+        yield "withdraw_override", "outcome", b"{}"
+    elif telling.override:
+        if telling.override not in get_args(Verdict):
+            raise InputError(f"an override is eligible or ineligible, not {excerpt(repr(telling.override))}")
+        if not ((telling.by or "").strip() and (telling.reason or "").strip()):
+            raise InputError("an override needs a name and a reason")
+        content = {"value": telling.override, "about": about_override(earlier.policy, case)}
+        yield "override", "outcome", orjson.dumps(content | {"policy_outcome": earlier.decision.policy_outcome})
 
 
 def _given_in_python(earlier: Review, case: Case) -> Iterator[tuple[Action, str, bytes]]:
@@ -90,7 +160,18 @@ def _answers(given: list[Known], earlier: Review, case: Case) -> Iterator[tuple[
     for each in sorted(given, key=lambda each: (each.fact.count("."), not each.fact.endswith(".1"))):
         is_own = f"{each.fact}.".startswith(whole)
         about = None if is_own else about_now(each.fact, earlier.policy, case, earlier.decision)
-        yield "answer", each.fact, entry_content(earlier.policy, each.fact, each.value, about)
+        was = _was(each.fact, earlier.decision)
+        yield "answer", each.fact, entry_content(earlier.policy, each.fact, each.value, about=about, was=was)
+
+
+def _was(fact: str, decision: Decision) -> dict[str, object] | None:
+    """What Brakes had read, which a person now confirms or corrects."""
+    suggested = [each.suggestion for each in decision.missing if each.suggestion]
+    for kind, found in (("reading", decision.evidence), ("suggestion", suggested)):
+        for each in found:
+            if each.fact == fact and each.document != EARLIER_ANSWER and not each.between:
+                return {"kind": kind, "value": each.value}
+    return {"kind": "conflict"} if any(each.fact == fact and each.conflict for each in decision.missing) else None
 
 
 def _changes(earlier: Review, case: Case, telling: Telling) -> Iterator[tuple[Action, str, bytes]]:
@@ -107,7 +188,8 @@ def _changes(earlier: Review, case: Case, telling: Telling) -> Iterator[tuple[Ac
         elif fact in telling.answers:
             raise InputError(f"{fact}: is both answered and withdrawn")
         else:
-            yield "withdraw", fact, entry_content(policy, fact, _withdrawn_value(fact, earlier.decision, case))
+            value = _withdrawn_value(fact, earlier.decision, case)
+            yield "withdraw", fact, entry_content(policy, fact, value, was=_was(fact, earlier.decision))
     own = {each.name for each in case.documents if each.name not in added}
     for document in telling.documents:
         if document.name in own:

@@ -3,6 +3,8 @@
 from brakes.batch.records.identity import compare
 from brakes.batch.records.recall import as_it_came
 from brakes.errors import InputError
+from brakes.schemas.case import Case
+from brakes.schemas.policy import Policy
 from brakes.storage.cases import open_records
 from brakes.traces.finding import find_run, runs_of_case
 from brakes.traces.reviews import Review, read_review
@@ -30,17 +32,22 @@ def find_review(name: str) -> Review:
     return read_review(find_run(name, "case or run"))
 
 
+def why_apart(before: Case, now: Case, policy: Policy) -> str:
+    """Why two cases with one id are not to be taken as one. Empty if they are."""
+    person = compare(before, now, policy).person
+    if person == "other":
+        return "has been the id of more than one person"
+    return (
+        "is the id of a row in more than one file" if now.counted_in != before.counted_in and person != "same" else ""
+    )
+
+
 def _check_one_case(name: str, latest: Review, others: list[Review]) -> None:
     case, run = as_it_came(latest.case), latest.decision.run_id[:_SHOWN]
     for other in others:
-        likeness = compare(as_it_came(other.case), case, latest.policy)
         if other.policy.name != latest.policy.name:
             cause = f"was reviewed under {excerpt(latest.policy.name)!r} and {excerpt(other.policy.name)!r}"
-        elif likeness.person == "other":
-            cause = "has been the id of more than one person"
-        elif case.counted_in != other.case.counted_in and likeness.person != "same":
-            cause = "is the id of a row in more than one file"
-        else:
+        elif not (cause := why_apart(as_it_came(other.case), case, latest.policy)):
             continue
         raise InputError(
             f"{excerpt(name)!r}: {cause}, so give the run that you mean: "

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
-from brakes.batch.records.subject import About, what_changed
+from brakes.batch.records.subject import what_changed
 from brakes.schemas.case import Case
 from brakes.schemas.fact import Fact, Value
 from brakes.schemas.policy import Policy
@@ -25,10 +25,10 @@ class Meant(NamedTuple):
     doubt: str | None
 
 
-def entry_content(policy: Policy, fact: str, value: Value | None, about: About | None = None) -> bytes:
+def entry_content(policy: Policy, fact: str, value: Value | None, **more: object) -> bytes:
     definition = policy.fact(fact).model_dump(mode="json", exclude_defaults=True)
     content = {"value": value, "fact": definition, "facts": list(policy.facts)}
-    return orjson.dumps(content | ({"about": about} if about else {}), default=str)
+    return orjson.dumps(content | {key: each for key, each in more.items() if each}, default=str)
 
 
 def meanings(entry: EntryRow, policy: Policy, case: Case) -> Iterator[Meant]:

@@ -6,13 +6,17 @@ from datetime import UTC, datetime
 from itertools import chain, count
 from typing import NamedTuple
 
+import orjson
+
 from brakes.batch.records.identity import Likeness, as_stored, compare
 from brakes.batch.records.meaning import Meant, meanings
+from brakes.batch.records.subject import what_changed
 from brakes.redaction import Redactor
-from brakes.schemas.case import Answer, Case, Document, Told
+from brakes.schemas.case import Answer, Case, Document, Override, Told
 from brakes.schemas.policy import Policy
 from brakes.storage.case_tables import EntryRow, RecordRow
 from brakes.storage.cases import Stored
+from brakes.wording import printable
 
 
 class Recalled(NamedTuple):
@@ -40,15 +44,27 @@ def liken(case: Case, candidates: Sequence[Stored], policy: Policy, redact: Reda
     return [(each, compare(Case.model_validate_json(each.record.case_json), now, policy)) for each in candidates]
 
 
-def recall(case: Case, likened: Sequence[tuple[Stored, Likeness]], policy: Policy) -> Recalled:
-    own = next((stored.record for stored, likeness in likened if likeness.person == "same"), None)
+def past_of(likened: Sequence[tuple[Stored, Likeness]]) -> list[Past]:
+    """The entries that are, or may be, about this person, in order."""
     numbered = {
         number: Past(entry, likeness)
         for stored, likeness in likened
         for number, entry in stored.entries
         if likeness.person != "other"
     }
-    past = [numbered[number] for number in sorted(numbered)]
+    return [numbered[number] for number in sorted(numbered)]
+
+
+def undone_in(entries: Sequence[EntryRow]) -> set[str]:
+    """The runs whose entries no longer count."""
+    return {each.subject for each in entries if each.action == "undo"}
+
+
+def recall(case: Case, likened: Sequence[tuple[Stored, Likeness]], policy: Policy) -> Recalled:
+    own = next((stored.record for stored, likeness in likened if likeness.person == "same"), None)
+    past = past_of(likened)
+    undone = undone_in([each.entry for each in past])
+    past = [each for each in past if each.entry.action != "undo" and each.entry.run_id not in undone]
     notes = []
     # Rows are numbered anew in every file, so only an id that somebody chose is worth a remark.
     if not (own or case.numbered_in) and any(
@@ -57,14 +73,32 @@ def recall(case: Case, likened: Sequence[tuple[Stored, Likeness]], policy: Polic
     ):
         notes.append("The answers on record under this id are another person's, and were not used.")
     about_facts = [each for each in past if each.entry.action in ("answer", "withdraw")]
-    added = list(_documents([each for each in past if each not in about_facts], case))
+    added = list(_documents([each for each in past if each.entry.action.endswith("_document")], case))
     whole = case.model_copy(update={"documents": (*case.documents, *added)}) if added else case
     answers, gone = _answers(about_facts, policy, whole)
     notes += [f"The answer on record for {fact} was not used, as the policy no longer has that fact." for fact in gone]
-    if not (answers or added or notes):
+    override = _override([each for each in past if each.entry.action.endswith("override")], policy, case)
+    if not (answers or added or notes or override):
         return Recalled(case, own)
-    told = Told(answers=answers, documents=tuple(each.name for each in added), notes=tuple(notes))
+    told = Told(answers=answers, documents=tuple(each.name for each in added), notes=tuple(notes), override=override)
     return Recalled(whole.model_copy(update={"told": told}), own)
+
+
+def _override(past: list[Past], policy: Policy, case: Case) -> Override | None:
+    """A verdict under one policy says nothing about another."""
+    past = [each for each in past if each.entry.policy == printable(policy.name)]
+    past = [each for each in past if each.likeness.person == "same"] or past
+    if not past or past[-1].entry.action != "override":
+        return None
+    entry, likeness = past[-1]
+    content = orjson.loads(entry.content)
+    return Override(
+        outcome=content["value"],
+        by=entry.person or "",
+        at=datetime.fromtimestamp(int(entry.at), UTC),
+        reason=entry.reason or "",
+        doubt=likeness.why or what_changed(content["about"], policy, case),
+    )
 
 
 def _answers(past: list[Past], policy: Policy, case: Case) -> tuple[tuple[Answer, ...], list[str]]:

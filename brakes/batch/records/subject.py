@@ -27,6 +27,11 @@ def about_now(fact: str, policy: Policy, case: Case, decision: Decision) -> Abou
     return {name: fields[name] for name in (*names, fact, _ALL) if name in fields}
 
 
+def about_override(policy: Policy, case: Case) -> About:
+    """A verdict was given on these fields, whoever's they are."""
+    return _fields(policy, case)
+
+
 def what_changed(about: About, policy: Policy, case: Case) -> str | None:
     if _READING in about:
         is_same = about[_READING] == _reading(policy, case)

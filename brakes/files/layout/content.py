@@ -31,6 +31,7 @@ class Content:
     parts: list[InnerFile] = field(default_factory=list)
     # Pictures and frames that it shows from elsewhere. Nothing is fetched.
     links: list[str] = field(default_factory=list)
+    angles: list[float] = field(default_factory=list)  # of each page
 
 
 class Word(NamedTuple):
@@ -95,6 +96,8 @@ class Page:
     # Pictures on it that lie another way up, each as a page of its own.
     turned: list["Page"] = field(default_factory=list)
     pen_marks: list[PenMark] = field(default_factory=list)
+    # Degrees anticlockwise by which it was turned to stand upright and straight.
+    angle: float = 0
 
 
 def around(boxes: list[Box]) -> Box:

@@ -18,7 +18,9 @@ _FEWEST_COLUMN_LINES = 4
 def content_of(pages: Iterable[Page], *, numbered: bool = True) -> Content:
     writer = _Writer()
     faults: dict[str, list[int]] = defaultdict(list)
+    angles = []
     for number, page in enumerate(pages, 1):
+        angles.append(page.angle)
         sheets = [with_pen_marks(each) for each in (page, *page.turned)]
         if fault := next((each.fault for each in sheets if each.fault), None):
             faults[fault].append(number)
@@ -29,7 +31,7 @@ def content_of(pages: Iterable[Page], *, numbered: bool = True) -> Content:
         if writer.length > MAX_CHARACTERS:  # The case will be refused, so reading on would only delay that.
             break
     unread = [f"{_named(numbers) if numbered else 'the picture'} {fault}" for fault, numbers in faults.items()]
-    return Content("".join(writer.pieces), writer.layout, writer.doubtful, unread)
+    return Content("".join(writer.pieces), writer.layout, writer.doubtful, unread, angles=angles)
 
 
 def _named(pages: list[int]) -> str:

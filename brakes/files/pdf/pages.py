@@ -61,6 +61,15 @@ def pdf_content(content: bytes, scanner: Scanner) -> Content:
     return read
 
 
+def pdf_picture(content: bytes, number: int, pixels: int) -> Image.Image:
+    """A page as a viewer shows it, with this many pixels along its longer side."""
+    with _PDFIUM, closing(pypdfium2.PdfDocument(content)) as document:
+        document.init_forms()
+        with closing(document[number - 1]) as page, closing(page.render(pixels / max(page.get_size()))) as bitmap:
+            picture: Image.Image = bitmap.to_pil().convert("RGB")
+    return picture
+
+
 def _structures(content: bytes) -> list[Any]:
     reader = PdfReader(io.BytesIO(content))
     # Many PDFs are encrypted with an empty password, only to forbid editing.
@@ -114,6 +123,7 @@ def _page(document: Any, index: int, structure: Any, scanner: Scanner, parts: li
             page.pen_marks += pen_marks(canvas, [*page.words, *page.asides], typeset)
         page.words = with_fields(page.words, overlay, frame)
         page.fault = page.fault or overlay.fault
+        page.angle += source.get_rotation() - 90 * frame.turns
         return page
 
 

@@ -4,7 +4,7 @@ The libraries either keep every row in memory, or keep them in scratch files tha
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, contextmanager
 from html import escape
 from typing import IO, BinaryIO
@@ -15,7 +15,7 @@ _BYTES_PER_SHEET = 2**30  # A part twice as large needs a kind of archive that n
 _CELL_LIMIT = 32_767
 _WIDTHS = {"questions": 50, "evidence": 70, "stop": 30, "notes": 30, "error": 50, "run_id": 28}
 _WIDTHS |= {"reasons": 70, "would_need": 70}
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
 # What XML cannot hold is written as `_x000D_`, and so is the start of any text that looks like that.
 _UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SCHEMAS = "http://schemas.openxmlformats.org"
@@ -35,7 +35,7 @@ _STYLES = (
 
 
 @contextmanager
-def workbook_rows(file: BinaryIO, header: list[str], numbers: Sequence[int]) -> Iterator[Callable[[list[str]], None]]:
+def workbook_rows(file: BinaryIO, header: list[str], numbers: Container[int]) -> Iterator[Callable[[list[str]], None]]:
     """Gives a function that writes a row. `numbers` are the columns of figures. A full sheet is followed by another."""
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         with ExitStack() as open_sheet:
@@ -68,10 +68,10 @@ def _sheet(archive: ZipFile, number: int, header: list[str]) -> Iterator[IO[byte
         sheet.write(f'</sheetData><autoFilter ref="A1:{_letters(len(header) - 1)}1048576"/></worksheet>'.encode())
 
 
-def _row(line: int, cells: list[str], style: int, numbers: Sequence[int] = ()) -> bytes:
+def _row(line: int, cells: list[str], style: int, numbers: Container[int] = ()) -> bytes:
     written = (
         f'<c r="{_letters(at)}{line}" s="{style}"'
-        + (f"><v>{cell}</v></c>" if at in numbers and _NUMBER.fullmatch(cell) else _as_text(cell))
+        + (f"><v>{cell}</v></c>" if at in numbers and NUMBER.fullmatch(cell) else _as_text(cell))
         for at, cell in enumerate(cells)
         if cell
     )

@@ -45,6 +45,7 @@ def read_picture(picture: Image.Image) -> tuple[Page, int]:
     """The page set upright and straight, and how many quarter turns anticlockwise that took."""
     grey, strips, turns = _upright(np.asarray(picture))
     page, skew = Page(*grey.shape[::-1]), _skew(strips)
+    page.angle = 90 * turns + skew
     rules: list[Box] = []
     strokes = None
     if heights := [strip.height for strip in strips if _is_long(strip)]:

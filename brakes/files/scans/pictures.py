@@ -49,6 +49,10 @@ class Scanner:
         """Refuses at once, and not after minutes of reading."""
         self._refusal = self.refusal(pages)
 
+    def keep_original(self, digest: str, file: bytes | Path, angles: list[float]) -> None:
+        if self._store:
+            self._store.keep_original(self._case_id, digest, file, angles)
+
     def scan(self, grey: "Image") -> tuple[Page, int]:
         """The upright page, and how many quarter turns anticlockwise that took."""
         shades = [shade for shade, count in enumerate(grey.histogram()) if count]
@@ -100,6 +104,30 @@ def picture_content(content: bytes, scanner: Scanner, crop: tuple[float, ...] | 
         raise _too_large() from None
 
 
+def picture_frame(content: bytes, number: int, pixels: int) -> "Image":
+    """In colour, as a viewer shows it, with at most this many pixels along its longer side."""
+    import pi_heif
+    from PIL import Image, ImageOps
+
+    pi_heif.register_heif_opener()
+    with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_FORMATS) as picture:
+        picture.seek(number - 1)
+        picture.draft("RGB", (pixels, pixels))
+        if picture.width * picture.height > MAX_PIXELS:
+            raise _too_large()
+        is_plain = not (picture.has_transparency_data or picture.mode.startswith("I;16"))
+        shown = (picture if is_plain else _grey(picture)).convert("RGB")
+        shown = shown.resize((shown.width, round(shown.height * _stretch(picture))))
+    shown.thumbnail((pixels, pixels))
+    return ImageOps.exif_transpose(shown)
+
+
+def _stretch(picture: "Image") -> float:
+    """A fax has half as many dots down the page as across it."""
+    across, down = (float(each) for each in picture.info.get("dpi", (1, 1)))
+    return across / down if down and 0.4 < across / down < 2.5 else 1
+
+
 def _too_large() -> InputError:
     return InputError(f"a picture may have {MAX_PIXELS // 1_000_000} million pixels; save it smaller")
 
@@ -113,10 +141,7 @@ def _frames(picture: "Image", count: int) -> Iterator["Image"]:
             picture.draft("L", (int(picture.width / excess**0.5), int(picture.height / excess**0.5)))
         if picture.width * picture.height > MAX_PIXELS:
             raise _too_large()
-        grey = _grey(picture)
-        # A fax has half as many dots down the page as across it.
-        across, down = (float(each) for each in picture.info.get("dpi", (1, 1)))
-        stretch = across / down if down and 0.4 < across / down < 2.5 else 1
+        grey, stretch = _grey(picture), _stretch(picture)
         scale = min((READING_PIXELS / (grey.width * grey.height * stretch)) ** 0.5, 1)
         size = max(round(grey.width * scale), 1), max(round(grey.height * scale * stretch), 1)
         yield ImageOps.exif_transpose(grey.resize(size, Image.Resampling.BILINEAR))
