@@ -16,6 +16,7 @@ COMMANDS = (
     "init",
     "check",
     "review",
+    "desk",
     "answer",
     "override",
     "history",

@@ -64,32 +64,21 @@ def command(
     verified is kept, and so are the model, limits and date unless you give others. Every later `brakes review` of
     the case uses what you say here, and `brakes history` lists it.
     """
-    from brakes.batch.records.answering import Telling, tell
+    from brakes.batch.records.answering import Telling, tell, typed_telling
     from brakes.batch.records.finding import find_review
     from brakes.cli.display import describe
     from brakes.files import json_line
-    from brakes.files.documents import read_whole
-    from brakes.files.scans.pictures import Scanner
     from brakes.nodes.intake import can_read_on
-    from brakes.schemas.case import read_answers
-    from brakes.storage.scans import StoredScans
-    from brakes.traces.detail import detail
 
     review = find_review(name)
-    policy, case, previous = review.policy, review.case, review.decision
+    case, previous = review.case, review.decision
     if case.as_of and context.as_of not in (None, case.as_of):
         raise InputError(f"--as-of: the case names its own date, {case.as_of}; change that and review it again")
     review = replace(review, context=_over(review.context, context))
-    typed = _split(pairs)
-    answers = read_answers(policy, typed, conventions)
-    unknown = [fact for fact, value in typed.items() if not read_answers(policy, {fact: value}, conventions)]
-    scanner = Scanner(case.id, StoredScans() if detail() == "full" else None)
-    documents = [each for path in paths for each in read_whole(path, path.name, scanner=scanner).documents.values()]
     if undo and (pairs or withdraw or paths):
         raise InputError("--undo: give it by itself, and then answer")
-    telling = Telling(
-        answers=answers, withdrawn=[*withdraw, *unknown], documents=documents, undo=undo, by=by, reason=reason
-    )
+    signed = Telling(withdrawn=withdraw, undo=undo, by=by, reason=reason)
+    telling = typed_telling(review, signed, _split(pairs), paths, conventions)
     goes_on = context.as_of or previous.partial or can_read_on(previous, review.context)
     if not (pairs or withdraw or paths or undo or interactive or goes_on):
         wanted = " ".join(f"{each.fact}=..." for each in previous.missing)

@@ -49,6 +49,7 @@ _DATA: dict[str, Opener] = {
     ".json": json_source,
     **dict.fromkeys((".jsonl", ".ndjson"), json_lines_source),
 }
+TABLE_TYPES = tuple(_DATA)
 _OPENERS = _DATA | dict.fromkeys(DOCUMENT_TYPES, _document_source)
 
 

@@ -25,7 +25,7 @@ def _environment() -> "jinja2.Environment":
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, "templates"),
         autoescape=True,
-        finalize=_visible,
+        finalize=visible,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -42,7 +42,7 @@ def _environment() -> "jinja2.Environment":
     return environment
 
 
-def _visible(value: object) -> object:
+def visible(value: object) -> object:
     is_markup = hasattr(value, "__html__")
     return printable(_BREAKS.sub("\n", value)) if isinstance(value, str) and not is_markup else value
 

@@ -22,10 +22,13 @@ def words(text: object) -> list[str]:
 
 def name_of(fields: Mapping[str, object]) -> list[str]:
     """The words of the columns that say who a person is, in any order. A column that is missed only adds doubt."""
-    named = (fields[column] for column in _name_columns(tuple(fields)))
-    # A cell such as `yes`, `n/a` or `2` names nobody.
-    names = (cell.partition("@")[0] for cell in named if isinstance(cell, str) and _is_name(cell))
-    return sorted(word for name in names for word in words(name))
+    return sorted(word for cell in name_cells(fields).values() for word in words(cell.partition("@")[0]))
+
+
+def name_cells(fields: Mapping[str, object]) -> dict[str, str]:
+    """A cell such as `yes`, `n/a` or `2` names nobody."""
+    named = ((column, fields[column]) for column in _name_columns(tuple(fields)))
+    return {column: cell for column, cell in named if isinstance(cell, str) and _is_name(cell)}
 
 
 def _is_name(cell: str) -> bool:

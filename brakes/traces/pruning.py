@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from brakes.storage.cases import delete_records, open_records
 from brakes.storage.database import PATIENCE, Database, StorageError
+from brakes.storage.desk_tables import delete_uploads, open_desk
 from brakes.storage.scans import delete_scans, open_scans
 from brakes.storage.trace_tables import events, results, runs, store
 from brakes.traces.finding import Filter
@@ -19,10 +20,12 @@ def prune(case_ids: Sequence[str], before: float | None) -> tuple[int, int]:
     database = store()
     open_records()
     open_scans()
+    open_desk()
     with database.write() as connection:
         deleted = connection.execute(runs.delete().where(*Filter(case_ids, before=before).conditions())).rowcount
         records = delete_records(connection, [printable(each) for each in case_ids], before)
         delete_scans(connection, [printable(each) for each in case_ids], before)
+        delete_uploads(connection, [printable(each) for each in case_ids], before)
         for table in (events, results):
             connection.execute(table.delete().where(~sa.exists().where(runs.c.id == table.c.run_id)))
     if database.is_sqlite:

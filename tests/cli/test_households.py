@@ -83,7 +83,7 @@ def test_a_second_sheet_holds_the_members_and_the_results_hold_the_values(review
     assert [row["spare"] for row in rows] == ["166.67", "-0.33", ""]
     assert rows[1]["would_need"] == "Income would have to be at most 1,000, which is 1 less."
     review("book.xlsx", "--out", "out.xlsx")
-    assert [row[-1] for row in load_workbook("out.xlsx").active.values] == ["spare", 166.67, -0.33, None]
+    assert ("spare", 166.67, -0.33, None) in zip(*load_workbook("out.xlsx").active.values, strict=True)
 
 
 @pytest.mark.parametrize(

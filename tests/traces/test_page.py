@@ -1,8 +1,4 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from brakes.testing import Reply
 from brakes.traces import load_run
@@ -23,21 +19,6 @@ from tests.agents import (
 from tests.traces.helpers import STUBBORN, brakes, chain
 
 ATTACK = """</pre></title></style>"'><img src=x onerror=alert(1)><script>alert(2)</script>{{ 7*7 }}"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -1,9 +1,10 @@
 """Take what a person tells a case: check it, decide again, and only then write it into the case's history."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 from uuid import uuid4
 
@@ -17,18 +18,22 @@ from brakes.batch.records.meaning import entry_content
 from brakes.batch.records.recall import recall
 from brakes.batch.records.subject import about_now, about_override
 from brakes.errors import InputError
+from brakes.files.documents import read_whole
+from brakes.files.scans.pictures import Scanner
 from brakes.guard.budget import Usage
 from brakes.nodes.intake import Briefing, intake, with_answers
 from brakes.nodes.outcome import assess, decide
 from brakes.nodes.told import EARLIER_ANSWER
 from brakes.redaction import Redactor
 from brakes.schemas.base import parse
-from brakes.schemas.case import Case, Document, Verdict
+from brakes.schemas.case import Case, Document, Verdict, read_answers
 from brakes.schemas.decision import Decision, Known
 from brakes.schemas.fact import Value
 from brakes.schemas.lists import lists_given_whole
+from brakes.schemas.values import Conventions
 from brakes.storage.case_tables import Action, EntryRow, RecordRow
 from brakes.storage.cases import Stored, append
+from brakes.storage.scans import StoredScans
 from brakes.traces.detail import detail
 from brakes.traces.results import ANY_RUN, keep_result, record_rows
 from brakes.traces.reviews import Review, load_review
@@ -36,7 +41,6 @@ from brakes.wording import excerpt, printable, suggest
 
 if TYPE_CHECKING:
     from brakes.graph.wiring import ReviewGraph
-    from brakes.schemas.state import State
 
 _AFTER_ALL = 2**63  # in the order of entries
 
@@ -61,6 +65,23 @@ class Telling:
     def only_amends(self) -> bool:
         """It gives no cause to read on, even where a run was cut short."""
         return bool(self.override or self.undo) and not (self.answers or self.withdrawn or self.documents)
+
+
+def typed_telling(
+    review: Review,
+    signed: Telling,
+    typed: Mapping[str, object],
+    paths: Iterable[Path],
+    conventions: Conventions,
+    *,
+    copies: bool = False,
+) -> Telling:
+    """`signed`, with answers as a person writes them and the documents in these files. `unknown` withdraws a fact."""
+    answers = read_answers(review.policy, typed, conventions)
+    unknown = [fact for fact, value in typed.items() if not read_answers(review.policy, {fact: value}, conventions)]
+    scanner = Scanner(review.case.id, StoredScans(copies=copies) if detail() == "full" else None)
+    documents = [each for path in paths for each in read_whole(path, path.name, scanner=scanner).documents.values()]
+    return replace(signed, answers=answers, withdrawn=[*signed.withdrawn, *unknown], documents=documents)
 
 
 def tell(graph: "ReviewGraph | None", earlier: Review, telling: Telling) -> Review:
@@ -109,17 +130,17 @@ def _decide_again(graph: "ReviewGraph | None", earlier: Review, case: Case, with
     known = previous.model_copy(update={"facts": facts, "documents_version": earlier.case.documents_version})
     given: Any = {"policy": policy, "case": case, "previous": known}
     if without_reading and case.documents_version == known.documents_version:
-        state = cast("State", intake(given, context, str(uuid4())))
+        state = intake(given, context, str(uuid4()))
         state["stop"] = None if previous.was_finished else previous.stop
         state["reading"] = state["reading"].model_copy(update={"searched": previous.searched})
         decision = decide(state, assess(state), Usage(), previous.allowed)
-        cause, content = decision.stop and decision.stop.reason, case.model_dump_json(fallback=str).encode()
+        cause, content = decision.stop.reason if decision.stop else None, case.model_dump_json(fallback=str).encode()
         row = decision.run_id, case.id, decision.outcome, cause, content, decision.model_dump_json().encode()
         record_rows(policy, context, [row])
         return decision
-    if graph is None:
-        from brakes.graph import graph
-    return cast(Decision, graph.invoke(given, context=context)["decision"])
+    from brakes.graph import graph as default
+
+    return cast(Decision, (graph or default).invoke(given, context=context)["decision"])
 
 
 def _before(run_id: str, now: Review) -> Review:

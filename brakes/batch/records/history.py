@@ -1,6 +1,6 @@
 """A case's history, as people read it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -34,22 +34,29 @@ class Event(NamedTuple):
     what: str  # in words
 
 
-def history_of(review: Review) -> list[Event]:
+Worded = Callable[[str, dict[str, Any]], str]  # an entry's subject and content
+
+
+def as_typed(subject: str, content: dict[str, Any]) -> str:
+    return subject + ("" if (value := content.get("value")) is None else f" = {show_value(value)}")
+
+
+def history_of(review: Review, worded: Worded = as_typed) -> list[Event]:
     """What is, or may be, about this person, the oldest first."""
-    return events([each.entry for each in past_of(records_like(own_case(review), review.policy))])
+    return events([each.entry for each in past_of(records_like(own_case(review), review.policy))], worded)
 
 
-def events(entries: Sequence[EntryRow]) -> list[Event]:
+def events(entries: Sequence[EntryRow], worded: Worded = as_typed) -> list[Event]:
     undone, found = undone_in(entries), list[Event]()
     for each in entries:
         content = orjson.loads(each.content)
         about = each.person, each.action, each.subject, content.get("value"), each.reason
         under, at = (each.policy, each.policy_version, each.run_id), datetime.fromtimestamp(each.at, UTC)
-        found.append(Event(at, *about, *under, each.run_id in undone, _in_words(each, content, found)))
+        found.append(Event(at, *about, *under, each.run_id in undone, _in_words(each, content, found, worded)))
     return found
 
 
-def _in_words(entry: EntryRow, content: dict[str, Any], earlier: list[Event]) -> str:
+def _in_words(entry: EntryRow, content: dict[str, Any], earlier: list[Event], worded: Worded) -> str:
     value = content.get("value")
     match entry.action:
         case "override":
@@ -59,7 +66,7 @@ def _in_words(entry: EntryRow, content: dict[str, Any], earlier: list[Event]) ->
         case "undo":
             return "undid: " + ("; ".join(e.what for e in earlier if e.run_id == entry.subject) or "an earlier step")
     verb = {"answer": "answered", "add_document": "added"}.get(entry.action, "withdrew")
-    return f"{verb} {entry.subject}" + ("" if value is None else f" = {show_value(value)}")
+    return f"{verb} {worded(entry.subject, content)}"
 
 
 def own_case(review: Review) -> Case:

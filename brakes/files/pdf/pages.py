@@ -103,7 +103,8 @@ def _page(document: Any, index: int, structure: Any, scanner: Scanner, parts: li
         with closing(source.get_textpage()) as text_page:
             drawn = list(drawn_words(text_page.raw))
         inked = (each for each in drawn if each.pen.mode != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
-        frame = Frame(source.get_bbox(), usual_turns(inked, source.get_rotation() // 90))
+        as_shown = source.get_rotation()
+        frame = Frame(source.get_bbox(), usual_turns(inked, as_shown // 90))
         overlay = overlay_of(structure, frame)
         parts += overlay.parts
         page, canvas = Page(*frame.size, asides=overlay.comments), Canvas(source, frame)
@@ -123,7 +124,7 @@ def _page(document: Any, index: int, structure: Any, scanner: Scanner, parts: li
             page.pen_marks += pen_marks(canvas, [*page.words, *page.asides], typeset)
         page.words = with_fields(page.words, overlay, frame)
         page.fault = page.fault or overlay.fault
-        page.angle += source.get_rotation() - 90 * frame.turns
+        page.angle += as_shown - 90 * frame.turns
         return page
 
 

@@ -99,8 +99,8 @@ def _outcome(decision: Decision, policy: Policy) -> list[str]:
 
 def _about(decision: Decision) -> list[str]:
     made = decision.override if decision.is_overridden else None
-    override = [made.by, made.reason, str(made.at.astimezone().date())] if made else ["", "", ""]
-    return [decision.policy_outcome, *override, str(decision.as_of), decision.policy, decision.policy_version]
+    override = [decision.policy_outcome, made.by, made.reason, str(made.at.astimezone().date())] if made else [""] * 4
+    return [*override, str(decision.as_of), decision.policy, decision.policy_version]
 
 
 def _facts(decision: Decision, policy: Policy) -> Iterator[str]:

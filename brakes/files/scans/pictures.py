@@ -87,7 +87,7 @@ def _ocr_version() -> bytes:
 
 def picture_content(content: bytes, scanner: Scanner, crop: tuple[float, ...] | None = None) -> Content:
     if refusal := scanner.refusal():
-        return Content(unread=[f"the picture {refusal}"])
+        return Content(unread=[f"the picture {refusal}"], angles=[0])
     import pi_heif
     from PIL import Image
 

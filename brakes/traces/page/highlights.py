@@ -30,7 +30,7 @@ class Stretch(NamedTuple):
 
 def highlight(run: RecordedRun) -> list[tuple[str, list[Stretch]]]:
     documents = (*(run.case.documents if run.case else ()), *(run.decision.lookups if run.decision else ()))
-    return [(each.name, list(_stretches(each.text, list(_marks(run, each))))) for each in documents]
+    return [(each.name, list(stretches(each.text, list(_marks(run, each))))) for each in documents]
 
 
 def _marks(run: RecordedRun, document: Document) -> Iterator[Mark]:
@@ -65,7 +65,7 @@ def _rejected(run: RecordedRun, document: Document) -> Iterator[Mark]:
             yield Mark(start, end, "bad", f"{fact} rejected, {rule}")
 
 
-def _stretches(text: str, marks: list[Mark]) -> Iterator[Stretch]:
+def stretches(text: str, marks: list[Mark]) -> Iterator[Stretch]:
     cuts = sorted({0, len(text), *(mark.start for mark in marks), *(mark.end for mark in marks)})
     for start, end in pairwise(cuts):
         over = tuple(mark for mark in marks if mark.start <= start and end <= mark.end)

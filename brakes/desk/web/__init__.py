@@ -1,0 +1,1 @@
+"""The desk's pages: Flask, served by waitress, with no build step."""
