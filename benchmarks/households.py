@@ -16,8 +16,10 @@ import click
 
 from brakes import Case, load_policy
 from brakes.guard import Usage
-from brakes.nodes.intake import Briefing, start
-from brakes.nodes.outcome import assess, decide
+from brakes.nodes.support.briefs import Briefing
+from brakes.nodes.support.goal import assess
+from brakes.nodes.support.outcome import decide
+from brakes.nodes.support.starting import start
 from brakes.rules.evaluation import evaluate
 from brakes.schemas.case import read_facts
 from brakes.schemas.context import Context

@@ -3,7 +3,7 @@ from .connectors.sqlite import sqlite_lookup as sqlite_lookup
 from .errors import BrakesError as BrakesError
 from .errors import InputError as InputError
 from .errors import SetupError as SetupError
-from .nodes.setup import Setup as Setup
+from .nodes.support.setup import Setup as Setup
 from .pages.notebook import Decision as Decision
 from .schemas.case import Case as Case
 from .schemas.case import Document as Document

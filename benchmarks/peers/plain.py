@@ -12,7 +12,7 @@ from benchmarks.peers.cases import POLICY, Application
 from benchmarks.peers.quoting import RESEARCHER, VALIDATOR
 from benchmarks.peers.server import MODEL
 from brakes.guard import response_format
-from brakes.nodes.agent import Agent
+from brakes.nodes.support.agent import Agent
 
 ATTEMPTS = 3
 OUTPUT_TOKENS = 7_000  # as on Brakes' first call, since the model needs room to think

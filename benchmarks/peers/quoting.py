@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from brakes.guard.contracts import Contract, Strict
-from brakes.nodes.agent import Agent
+from brakes.nodes.support.agent import Agent
 
 
 class Finding(Strict):

@@ -15,9 +15,11 @@ from brakes.files.items import BadRow, Row
 from brakes.files.results.formats import json_line
 from brakes.guard.budget import Usage
 from brakes.guard.stop import Stop
-from brakes.nodes.intake import Briefing, follow, start
-from brakes.nodes.outcome import assess, decide
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.briefs import Briefing
+from brakes.nodes.support.goal import assess
+from brakes.nodes.support.outcome import decide
+from brakes.nodes.support.setup import Setup
+from brakes.nodes.support.starting import follow, start
 from brakes.redaction import Redactor
 from brakes.schemas.base import parse
 from brakes.schemas.case import Case

@@ -10,7 +10,7 @@ from brakes.guard import Gate, SpendCap
 from brakes.guard.events import CallFinished, Event, RunFinished, RunStarted
 from brakes.guard.gates.breaker import Breaker
 from brakes.guard.meter import Meter, current_meter
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision, Known

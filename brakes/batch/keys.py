@@ -9,7 +9,7 @@ from pathlib import Path
 from xxhash import xxh3_128_hexdigest
 
 from brakes.models.names import is_hosted, server_of
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.redaction import Redactor
 from brakes.schemas.context import Context
 from brakes.schemas.policy import Policy

@@ -13,9 +13,9 @@ from brakes.guard.budget import Budget
 from brakes.guard.deadline import within_deadline
 from brakes.guard.meter import Meter, RunningStep, current_step, using
 from brakes.guard.stop import Stop, Stopped
-from brakes.nodes.intake import can_read_on, depends_on_date, start
-from brakes.nodes.outcome import assess
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.goal import assess
+from brakes.nodes.support.setup import Setup
+from brakes.nodes.support.starting import can_read_on, depends_on_date, start
 from brakes.redaction import Redactor
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context

@@ -22,9 +22,9 @@ from brakes.errors import BrakesError, InputError
 from brakes.files.items import BadRow
 from brakes.guard.stop import Stop
 from brakes.models.names import model_name
-from brakes.nodes.intake import follow
-from brakes.nodes.outcome import assess
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.goal import assess
+from brakes.nodes.support.setup import Setup
+from brakes.nodes.support.starting import follow
 from brakes.schemas.base import Frozen, parse
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision

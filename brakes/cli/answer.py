@@ -68,7 +68,7 @@ def command(
     from brakes.batch.records.finding import find_review
     from brakes.cli.display import describe
     from brakes.files import json_line
-    from brakes.nodes.intake import can_read_on
+    from brakes.nodes.support.starting import can_read_on
 
     review = find_review(name)
     case, previous = review.case, review.decision

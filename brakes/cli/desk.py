@@ -12,7 +12,7 @@ from brakes.errors import InputError, SetupError
 
 if TYPE_CHECKING:
     from brakes.files import Reading
-    from brakes.nodes.setup import Setup
+    from brakes.nodes.support.setup import Setup
     from brakes.schemas.context import Context
 
 

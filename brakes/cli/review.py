@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from brakes.batch.run import Batch
     from brakes.cli.report import Report
     from brakes.files import Cases, Reading
-    from brakes.nodes.setup import Setup
+    from brakes.nodes.support.setup import Setup
     from brakes.schemas.context import Context
 
 

@@ -65,7 +65,7 @@ def setup_options(command: Command) -> Command:
 
     @wraps(command)
     def with_setup(*args: Any, lookups: Path | None, webhook: str | None, **kwargs: Any) -> Any:
-        from brakes.nodes.setup import Setup
+        from brakes.nodes.support.setup import Setup
 
         return command(*args, setup=Setup.from_settings(lookups, webhook), **kwargs)
 

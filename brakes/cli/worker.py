@@ -10,7 +10,7 @@ import click
 from brakes.cli.running import setup_options
 
 if TYPE_CHECKING:
-    from brakes.nodes.setup import Setup
+    from brakes.nodes.support.setup import Setup
 
 
 @click.command("worker")

@@ -15,7 +15,7 @@ from brakes.desk.listing import list_again, list_more
 from brakes.files.items import Reading
 from brakes.graph import build_graph
 from brakes.graph.wiring import ReviewGraph
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy

@@ -12,7 +12,7 @@ from brakes.graph.limits import case_budget
 from brakes.guard import ContractViolation, Stop, Usage, guard, stop_of, usage_of
 from brakes.models.base import running_meter
 from brakes.models.names import is_hosted, model_name, open_model
-from brakes.nodes.agent import Agent
+from brakes.nodes.support.agent import Agent
 from brakes.schemas.context import Context
 from brakes.traces import Recorder
 

@@ -7,7 +7,7 @@ from langgraph.types import Send
 
 from brakes.guard import ProgressTracker, Stop
 from brakes.models.base import running_meter
-from brakes.nodes.rulings import first_rejections
+from brakes.nodes.support.rulings import first_rejections
 from brakes.schemas.state import State, Status
 from brakes.wording import counted
 

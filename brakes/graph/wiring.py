@@ -15,7 +15,7 @@ from brakes.guard import Gate, Observer, guard
 from brakes.nodes.finisher import finisher
 from brakes.nodes.research import research
 from brakes.nodes.rules import rules
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.nodes.validator import validator
 from brakes.schemas.context import Context
 from brakes.schemas.state import Input, Output, State, StateWithInput

@@ -6,9 +6,10 @@ from langgraph.types import interrupt
 from brakes.connectors.webhook import post_escalation
 from brakes.errors import InputError
 from brakes.models.base import running_meter
-from brakes.nodes.intake import with_answers
-from brakes.nodes.outcome import assess, decide
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.briefs import with_answers
+from brakes.nodes.support.goal import assess
+from brakes.nodes.support.outcome import decide
+from brakes.nodes.support.setup import Setup
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.state import State, Update

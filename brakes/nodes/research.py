@@ -7,12 +7,13 @@ from langgraph.runtime import Runtime
 from brakes.connectors.lookups import Lookup, look_up
 from brakes.guard import Breaker, ContractViolation, Stopped
 from brakes.models.base import Model, running_meter
-from brakes.nodes.agent import Agent, escalated, malformed, material_of, questions_about
-from brakes.nodes.intake import intake
-from brakes.nodes.items import held_to_their_items, numbered_on
-from brakes.nodes.long_files import TOO_LONG, can_read_all, portions_to_read
-from brakes.nodes.outcome import assess
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.agent import Agent, escalated, malformed, material_of, questions_about
+from brakes.nodes.support.goal import assess
+from brakes.nodes.support.intake import intake
+from brakes.nodes.support.lists.numbering import numbered_on
+from brakes.nodes.support.lists.trust import held_to_their_items
+from brakes.nodes.support.long_files import TOO_LONG, can_read_all, portions_to_read
+from brakes.nodes.support.setup import Setup
 from brakes.rules.lines import Line, as_excerpts, number_lines
 from brakes.schemas.context import Context
 from brakes.schemas.handoffs import Feedback, Finding, ResearchReport, ResearchTask, report_on

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from langgraph.runtime import Runtime
 
-from brakes.nodes.agent import asked_of
-from brakes.nodes.items import ITEM_FLOOR, with_their_items, without_rejected_items
-from brakes.nodes.rulings import (
+from brakes.nodes.support.agent import asked_of
+from brakes.nodes.support.lists.numbering import with_their_items, without_rejected_items
+from brakes.nodes.support.lists.trust import ITEM_FLOOR
+from brakes.nodes.support.rulings import (
     Ruling,
     answer_key,
     apply_rulings,

@@ -7,10 +7,18 @@ from langgraph.runtime import Runtime
 
 from brakes.guard import ContractViolation, Stopped
 from brakes.models.base import running_meter
-from brakes.nodes.agent import Agent, escalated, malformed, material_of, questions_about
-from brakes.nodes.items import without_rejected_items
-from brakes.nodes.rulings import Ruling, apply_rulings, conflict, end_attempt, evidence_key, rejection, suggestion
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.agent import Agent, escalated, malformed, material_of, questions_about
+from brakes.nodes.support.lists.numbering import without_rejected_items
+from brakes.nodes.support.rulings import (
+    Ruling,
+    apply_rulings,
+    conflict,
+    end_attempt,
+    evidence_key,
+    rejection,
+    suggestion,
+)
+from brakes.nodes.support.setup import Setup
 from brakes.rules.agreement import agreed
 from brakes.rules.evidence import is_addressed_to_reader, json_value
 from brakes.rules.lines import Line, as_excerpts, number_lines

@@ -16,7 +16,7 @@ from brakes.guard.events import Event, StepFinished, StepStarted
 from brakes.guard.meter import Meter
 from brakes.guard.stop import Stop, Stopped
 from brakes.models.base import Request, running_meter
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.replay.fixture import Fixture, Transition
 from brakes.replay.migration import RESHAPED, migrated
 from brakes.schemas.case import Case

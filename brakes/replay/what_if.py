@@ -3,8 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from brakes.nodes.intake import Briefing, given_with, start
-from brakes.nodes.outcome import assess
+from brakes.nodes.support.briefs import Briefing, given_with
+from brakes.nodes.support.goal import assess
+from brakes.nodes.support.starting import start
 from brakes.rules.evidence import still_holds
 from brakes.schemas.decision import Outcome
 from brakes.schemas.fact import Fact, Value

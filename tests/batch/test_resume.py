@@ -10,7 +10,7 @@ import pytest
 from brakes import Policy
 from brakes.batch import review_cases
 from brakes.connectors.lookups import Lookup
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.testing import Reply
 from tests.agents import AGE, BROTHERS_INCOME, LETTER, POLICY, case, finding, found, honest, task_of, trusting
 from tests.batch.helpers import CONTEXT, LOAN, case_of, letters, wait_until, write_batch

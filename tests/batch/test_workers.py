@@ -13,7 +13,7 @@ from brakes import Case, SetupError
 from brakes.batch import review_cases
 from brakes.batch.workers.queue import SCHEMA
 from brakes.connectors.lookups import Lookup
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.testing import Reply
 from tests.agents import case, finding, found, honest, task_of, trusting
 from tests.batch.helpers import CONTEXT, LOAN, case_of, letters, true_price, wait_until, write_batch

@@ -16,7 +16,7 @@ from brakes import Policy
 from brakes.connectors.lookups import Lookup
 from brakes.graph import build_graph, graph
 from brakes.guard.events import StepStarted
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.replay import load_fixture, reconsider, replay
 from brakes.testing import BillingServer, Reply
 from brakes.traces import load_review, load_run

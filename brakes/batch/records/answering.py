@@ -21,9 +21,11 @@ from brakes.errors import InputError
 from brakes.files.documents import read_whole
 from brakes.files.scans.pictures import Scanner
 from brakes.guard.budget import Usage
-from brakes.nodes.intake import Briefing, intake, with_answers
-from brakes.nodes.outcome import assess, decide
-from brakes.nodes.told import EARLIER_ANSWER
+from brakes.nodes.support.briefs import Briefing, with_answers
+from brakes.nodes.support.goal import assess
+from brakes.nodes.support.intake import intake
+from brakes.nodes.support.outcome import decide
+from brakes.nodes.support.told import EARLIER_ANSWER
 from brakes.redaction import Redactor
 from brakes.schemas.base import parse
 from brakes.schemas.case import Case, Document, Verdict, read_answers

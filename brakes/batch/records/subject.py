@@ -1,7 +1,7 @@
 """What an answer was about, where a fact's name does not say: the second member of next week's file may be another."""
 
 from brakes.errors import InputError
-from brakes.nodes.items import was_read
+from brakes.nodes.support.lists.trust import was_read
 from brakes.schemas.case import Case, read_facts
 from brakes.schemas.decision import Decision
 from brakes.schemas.names import item_of, list_of

@@ -13,7 +13,7 @@ from brakes.batch.resume import find_kept
 from brakes.batch.workers import crew
 from brakes.batch.workers.queue import APPLICATION, ENDED, QUEUE, SCHEMA, WORKFLOW, Needs, Ticket
 from brakes.errors import BrakesError, InputError, SetupError
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.storage.batch_tables import CREW
 from brakes.storage.database import StorageError, open_database
 

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from brakes.batch.jobs import Cap, Job
 from brakes.errors import SetupError
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.schemas.base import Frozen
 from brakes.schemas.case import Case
 from brakes.schemas.context import Context

@@ -17,7 +17,7 @@ from brakes.batch.resume import find_kept
 from brakes.batch.workers import crew
 from brakes.batch.workers.queue import APPLICATION, ENDED, QUEUE, SCHEMA, WORKFLOW, Ticket
 from brakes.errors import BrakesError, InputError
-from brakes.nodes.setup import Setup
+from brakes.nodes.support.setup import Setup
 from brakes.storage.database import StorageError
 from brakes.traces.results import keep_result
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from brakes.guard import fingerprint
 from brakes.models.base import running_meter
-from brakes.nodes.outcome import assess
+from brakes.nodes.support.goal import assess
 from brakes.rules.evidence import json_value
 from brakes.schemas.decision import Evidence, Missing, Quote
 from brakes.schemas.handoffs import Finding, JsonValue

@@ -8,7 +8,7 @@ from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from brakes.nodes.items import to_search
+from brakes.nodes.support.lists.searching import to_search
 from brakes.rules.evaluation import Evaluation
 from brakes.schemas.decision import Evidence, Known, Missing
 from brakes.schemas.fact import NUMERIC, Fact, Value
@@ -37,6 +37,9 @@ def verified(
     declared: Mapping[str, Known], evaluate_without: Callable[[Container[str]], Evaluation], state: State
 ) -> Verification:
     """Checks each field that the outcome or a value could turn on, and applies the policy without those in dispute."""
+    if not declared:
+        evaluation = evaluate_without(())
+        return Verification(evaluation, evaluation.open_facts, {}, [])
     matters = evaluate_without(declared).open_facts
     checked = [fact for fact in matters if fact in declared]
     disputed = {fact: question for fact in checked if (question := _dispute(declared[fact], state))}

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from brakes.guard import Breaker, Contract, ContractViolation, Stopped, parse_reply
 from brakes.models.base import Material, Model, Request, running_meter
-from brakes.nodes.item_questions import questions_for
+from brakes.nodes.support.lists.questions import questions_for
 from brakes.redaction import Redactor
 from brakes.rules.lines import Line
 from brakes.rules.parts import Asked
