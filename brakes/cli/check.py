@@ -7,9 +7,6 @@ from pathlib import Path
 import click
 
 from brakes.cli.exits import CHECK_FAILED
-from brakes.rules.checking import problems_in
-from brakes.schemas.policy import Policy
-from brakes.schemas.policy_file import editor_schema, load_placed
 from brakes.wording import counted, show_line
 
 
@@ -21,6 +18,10 @@ def command(path: Path | None, schema: bool) -> None:
 
     It reads no documents and calls no model. The exit code is 1 if there is an error, and 0 if there are only warnings.
     """
+    from brakes.rules.checking import problems_in
+    from brakes.schemas.policy import Policy
+    from brakes.schemas.policy_file import editor_schema, load_placed
+
     if schema:
         click.echo(json.dumps(editor_schema(), indent=2))
         return

@@ -1,6 +1,7 @@
 """`brakes desk`: serve the pages on which people finish cases."""
 
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 import click
@@ -64,5 +65,6 @@ def command(
     click.echo(link)
     click.echo("This link signs you in, so keep it to yourself. Ctrl-C closes the desk.", err=True)
     if not no_browser:
-        click.launch(server.passing_link(link))
+        # A browser that runs in the terminal would otherwise wait for a desk that waits for it.
+        Thread(target=click.launch, args=[server.passing_link(link)], daemon=True).start()
     server.serve()

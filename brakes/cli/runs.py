@@ -23,9 +23,9 @@ def command(limit: int, as_json: bool, which: "Filter") -> None:
     import orjson
 
     from brakes.storage.trace_tables import store
-    from brakes.traces.finding import list_runs, overview
+    from brakes.traces.finding import list_runs, overridden_from, overview
 
-    found = list_runs(which)
+    found = list_runs(which, payloads=True)
     listed = islice(found, limit or None)
     if as_json:
         lines = (orjson.dumps(overview(row), option=orjson.OPT_APPEND_NEWLINE) for row in listed)
@@ -35,7 +35,9 @@ def command(limit: int, as_json: bool, which: "Filter") -> None:
             row.id,
             time.strftime("%Y-%m-%d %H:%M", time.localtime(row.started)),
             excerpt(row.case_id or f"({row.graph})", 40),
-            row.outcome + (f": {row.stop_reason}" if row.stop_reason else ""),
+            row.outcome
+            + (f" by override, from {said}" if (said := overridden_from(row)) else "")
+            + (f": {row.stop_reason}" if row.stop_reason else ""),
             row.calls,
             f"{row.tokens:,}",
             show_cost(row.usd),

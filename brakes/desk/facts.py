@@ -13,7 +13,7 @@ from brakes.traces.reviews import Review
 from brakes.wording import capital
 
 _WHY = {
-    "not_stated": "Nothing that was sent says this.",
+    "not_stated": "We did not find this in what was sent.",
     "unsure": "Please check this.",
     "conflict": "The statements disagree.",
     "unreadable": "We could not read everything.",

@@ -65,7 +65,7 @@ def draw(original: Original, page: int) -> bytes:
 
     is_pdf = b"%PDF-" in original.content[:1024]
     picture = (pdf_picture if is_pdf else picture_frame)(original.content, page, PIXELS)
-    quarters = 90 * round((angle := original.angles[page - 1]) / 90)
+    quarters = 90 * round((angle := original.angles[page - 1] or 0) / 90)
     picture = picture.rotate(quarters, expand=True).rotate(angle - quarters, Resampling.BICUBIC, fillcolor="white")
     picture.save(file := io.BytesIO(), "JPEG", quality=88)
     return file.getvalue()

@@ -1,6 +1,6 @@
 """What reading takes and gives."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -90,7 +90,7 @@ class ScanStore(Protocol):
 
     def keep(self, case_id: str, picture: str, content: bytes) -> None: ...
 
-    def keep_original(self, case_id: str, digest: str, file: bytes | Path, angles: list[float]) -> None: ...
+    def keep_original(self, case_id: str, digest: str, file: bytes | Path, angles: Sequence[float | None]) -> None: ...
 
 
 def checked_row(case: dict[str, Any], place: str) -> Row | BadRow:

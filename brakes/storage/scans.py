@@ -39,7 +39,7 @@ SCANS = Component("scans", [scans.create, originals.create])
 
 
 class Original(NamedTuple):
-    angles: list[float]
+    angles: Sequence[float | None]
     content: bytes
 
 
@@ -66,7 +66,7 @@ class StoredScans:
         upsert = insert.on_conflict_do_update(index_elements=["case_id", "picture"], set_=row)
         database.transact(lambda connection: connection.execute(upsert))
 
-    def keep_original(self, case_id: str, digest: str, file: bytes | Path, angles: list[float]) -> None:
+    def keep_original(self, case_id: str, digest: str, file: bytes | Path, angles: Sequence[float | None]) -> None:
         if not (angles or self._copies):
             return
         file = file.read_bytes() if self._copies and isinstance(file, Path) else file
@@ -76,6 +76,8 @@ class StoredScans:
         row |= {"content": file} if isinstance(file, bytes) else {"path": os.fsencode(file.absolute())}
         database = open_scans()
         insert = database.insert(originals).values(case_id=printable(case_id), digest=digest, **row)
+        if None in angles:  # Another policy's review may have opened it, and have boxes on it.
+            del row["angles"]
         upsert = insert.on_conflict_do_update(index_elements=["case_id", "digest"], set_=row)
         database.transact(lambda connection: connection.execute(upsert))
 

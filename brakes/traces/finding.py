@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+import orjson
 import sqlalchemy as sa
 
 from brakes.errors import InputError
@@ -85,8 +86,17 @@ def find_run(name: str, kind: str = "run") -> RunRow:
     return found[0]
 
 
+def overridden_from(row: RunRow) -> str | None:
+    """What the policy said, where the run's outcome is a person's. The row needs its payloads."""
+    if not (row.decision and b'"override":{' in row.decision):
+        return None
+    override = orjson.loads(row.decision).get("override")
+    return override["policy_outcome"] if override and not override["doubt"] else None
+
+
 def overview(row: RunRow) -> dict[str, Any]:
     """What `brakes runs --json` says of a run. `id` is the case's, as in a decision."""
     started = datetime.fromtimestamp(row.started, UTC).isoformat(timespec="seconds")
     names = ("graph", "policy", "outcome", "stop_reason", "model", "calls", "tokens", "usd", "seconds")
-    return {"run_id": row.id, "id": row.case_id, "started": started} | {name: getattr(row, name) for name in names}
+    about = {"run_id": row.id, "id": row.case_id, "started": started} | {name: getattr(row, name) for name in names}
+    return about | ({"policy_outcome": said} if (said := overridden_from(row)) else {})

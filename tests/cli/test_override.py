@@ -37,6 +37,7 @@ def test_an_override_shows_beside_what_the_policy_said_in_every_later_review(run
     shown = brakes("review", "policy.yaml", "people.csv", "--local").stdout
     assert "(Hardship); the policy said ineligible" in shown
     assert "(Hardship); the policy said ineligible" in brakes("show", after["run_id"]).stdout
+    assert "eligible by override, from ineligible" in brakes("runs").stdout
 
     assert run("override", "ann", "withdraw", *SIGNED)[0]["outcome"] == "ineligible"
     assert run("review", "policy.yaml", "people.csv", "--local")[0]["override"] is None

@@ -211,6 +211,12 @@ def test_the_box_stands_on_the_words_however_the_page_lay(brakes, dana, name):
     assert dana.texts("mark") == ["I earn $48k a year."]
 
 
+def test_a_photo_that_nothing_needed_can_still_be_looked_at(dana):
+    dana.upload({"people.csv": TABLE, "bo/a.png": saved(scan("Hello")), "bo/b.png": "No picture."}).open_case("bo")
+    sources = [each.attributes["src"] for each in dana.page.css("figure img")]
+    assert [dana.open(each).response.status_code for each in sources] == [200, 404]
+
+
 def test_letters_give_the_reasons_or_ask_only_for_what_was_not_sent(dana, billing):
     dana.upload({"people.csv": TABLE, "di.pdf": PAYSLIP, "ed.txt": CONFLICT}, whose="apart")
     calls = len(billing.requests)

@@ -13,7 +13,7 @@ FILTERS = {
     "suggestion": "Has a suggestion to confirm",
     "conflict": "Statements disagree",
     "unreadable": "Could not be read",
-    "not_stated": "Something was not sent",
+    "not_stated": "Not found in what was sent",
     "eligible": "Eligible",
     "ineligible": "Ineligible",
     "overridden": "Overridden",

@@ -1,5 +1,6 @@
 """What each format's reader gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Content:
     parts: list[InnerFile] = field(default_factory=list)
     # Pictures and frames that it shows from elsewhere. Nothing is fetched.
     links: list[str] = field(default_factory=list)
-    angles: list[float] = field(default_factory=list)  # of each page
+    angles: Sequence[float | None] = ()  # of each page. None for one that was not opened
 
 
 class Word(NamedTuple):

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -49,7 +49,7 @@ class Scanner:
         """Refuses at once, and not after minutes of reading."""
         self._refusal = self.refusal(pages)
 
-    def keep_original(self, digest: str, file: bytes | Path, angles: list[float]) -> None:
+    def keep_original(self, digest: str, file: bytes | Path, angles: Sequence[float | None]) -> None:
         if self._store:
             self._store.keep_original(self._case_id, digest, file, angles)
 
@@ -87,7 +87,7 @@ def _ocr_version() -> bytes:
 
 def picture_content(content: bytes, scanner: Scanner, crop: tuple[float, ...] | None = None) -> Content:
     if refusal := scanner.refusal():
-        return Content(unread=[f"the picture {refusal}"], angles=[0])
+        return Content(unread=[f"the picture {refusal}"], angles=[None])
     import pi_heif
     from PIL import Image
 
