@@ -1,4 +1,4 @@
-"""Prints the tables of docs/benchmarks.md. Exits with 1 if a target is missed."""
+"""Prints the tables behind docs/benchmarks.md. Exits with 1 if a target is missed."""
 
 import platform
 import sys
