@@ -8,6 +8,7 @@ import math
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
+from unicodedata import east_asian_width, normalize
 
 import cv2
 import numpy as np
@@ -124,7 +125,24 @@ def read_line(line: Pixels) -> list[Letter]:
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     alphabet = _alphabet()
     return [
-        Letter(alphabet[best[start]], min(4 * (start + end) / width, 1), float(chances[start:end, best[start]].max()))
+        Letter(alphabet[best[start]], min(4 * (start + end) / width, 1), _chance(chances[start:end], best[start]))
         for start, end in zip(starts.tolist(), [*starts[1:].tolist(), len(best)], strict=True)
         if best[start]
     ]
+
+
+def _chance(steps: Pixels, place: int) -> float:
+    """To waver between a character and its wide form, as between ":" and its Chinese twin, is no doubt about it."""
+    return float(steps[:, _same_as()[_narrow(_alphabet()[place])]].sum(axis=1).max())
+
+
+@cache
+def _same_as() -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {}
+    for place, character in enumerate(_alphabet()):
+        places.setdefault(_narrow(character), []).append(place)
+    return places
+
+
+def _narrow(character: str) -> str:
+    return normalize("NFKC", character) if character and east_asian_width(character[0]) == "F" else character
