@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from difflib import get_close_matches
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -62,7 +62,8 @@ def show_worked_out(value: object) -> str:
 
 def show_amount(amount: Decimal, sign: str, places: int = 2) -> str:
     """Money, with its small change only if it has any."""
-    whole, _, change = f"{abs(amount):,.{places}f}".partition(".")
+    with localcontext(rounding=ROUND_HALF_UP):
+        whole, _, change = f"{abs(amount):,.{places}f}".partition(".")
     change = change.rstrip("0")
     return f"{'-' if amount < 0 else ''}{sign}{whole}" + (f".{change:0<2}" if change else "")
 

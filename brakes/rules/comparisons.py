@@ -15,7 +15,8 @@ from brakes.wording import excerpt, one_of, show_amount, show_value
 
 _NUMBERS = {"==": "", "!=": "other than ", "<": "below ", "<=": "at most ", ">": "above ", ">=": "at least "}
 _DATES = _NUMBERS | {"<": "before ", "<=": "on or before ", ">": "after ", ">=": "on or after "}
-_SHORT = re.compile(r"[^\W\d]+( [^\W\d]+){0,2}")  # a label that a figure can follow at once
+_SHORT = re.compile(r"[^\W\d]+( [^\W\d]+){0,2}")
+_FINE = 8  # decimal places
 _FIGURES = (int, Decimal, Fraction)
 
 
@@ -29,17 +30,18 @@ class Comparison:
         self._operation, self._left, self._right = operation, left, right
         (self._label, currency), (self._other, others_currency) = logic.words_for(left), logic.words_for(right)
         self._currency = others_currency if currency is None else currency
-        self._is_short, self._is_other_short = (bool(_SHORT.fullmatch(each)) for each in (self._label, self._other))
+        self._is_short, self._is_other_short = _is_short(left, self._label), _is_short(right, self._other)
         self._keys = [(key, logic.words_for(key).label) for key in dict.fromkeys(_keys_in(right, logic))]
-        self._constant = None if is_open(right) else _shown(right, self._currency)
+        self._constant = None if is_open(right) else _shown(right, self._currency, _FINE)
 
     def told(self, result: bool, known: Knowledge, with_change: bool) -> tuple[str, str]:
         """Why it has this result, and what would give it the other."""
         holds = self._operation if result else OPPOSITE[self._operation]
         left, right = simplify(self._left, known), simplify(self._right, known)
-        first, second = _shown(left, self._currency), self._constant or _shown(right, self._currency)
-        if first == second and left != right:
-            first, second = _shown(left, self._currency, places=8), _shown(right, self._currency, places=8)
+        gap = abs(OPERATIONS["-"](left, right)) if type(left) in _FIGURES and type(right) in _FIGURES else None
+        # Figures that are less than a cent apart could seem equal, or in the wrong order, once they are rounded.
+        places = _FINE if gap is not None and gap * 100 < 1 else 2
+        first, second = _shown(left, self._currency, places), self._constant or _shown(right, self._currency, places)
         relations = _DATES if type(left) is date or type(right) is date else _NUMBERS
         target = self._target(second, known) if self._other else second
         if holds == "!=" or (holds == "==" and not self._other):
@@ -51,18 +53,20 @@ class Comparison:
         if not with_change:
             return reason, ""
         needed = OPPOSITE[holds]
-        return reason, f"{self._label} would have to be {relations[needed]}{second}{self._gap(needed, left, right)}"
+        change = f"{self._label} would have to be {relations[needed]}{second}"
+        if gap and needed in ("<=", ">="):
+            change += f", which is {_shown(gap, self._currency, places)} {'less' if needed == '<=' else 'more'}"
+        return reason, change
 
     def _target(self, figure: str, known: Knowledge) -> str:
         named = f"the {self._other} of {figure}" if self._is_other_short else f"{figure} ({self._other})"
         keys = [_key(label, value) for key, label in self._keys if label and not is_open(value := simplify(key, known))]
         return f"{named} for {' and '.join(keys)}" if keys else named
 
-    def _gap(self, needed: str, left: Tree, right: Tree) -> str:
-        if needed not in ("<=", ">=") or type(left) not in _FIGURES or type(right) not in _FIGURES:
-            return ""
-        gap = _shown(abs(OPERATIONS["-"](left, right)), self._currency)
-        return f", which is {gap} {'less' if needed == '<=' else 'more'}" if gap != f"{self._currency or ''}0" else ""
+
+def _is_short(term: Tree, label: str) -> bool:
+    """Whether a figure can follow the label at once. "Age 17" reads well, and "number of members 2" does not."""
+    return is_open(term) and term[0] in ("fact", "part", "value", "table") and bool(_SHORT.fullmatch(label))
 
 
 def _key(label: str, value: object) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from fractions import Fraction
 
 from brakes.rules.arithmetic import as_decimal, ends
@@ -86,7 +87,7 @@ def _value(tree: Tree, typed: Typed) -> Value | None:
             return None
         tree = limits[0]
     value: Value = as_decimal(tree) if isinstance(tree, Fraction) or typed.currency is not None else tree
-    return value
+    return abs(value) if isinstance(value, Decimal) and not value else value  # Decimal has a -0.
 
 
 def _in_order(policy: Policy, names: Collection[str]) -> list[str]:

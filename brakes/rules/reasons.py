@@ -80,7 +80,7 @@ class Reasons:
 
     def _all_of(self, tree: Tree, result: bool) -> list[Point]:
         """Every operand has the result, and a change to any one would turn it."""
-        if tree[0] == "or" and (merged := self._none_of(tree[1:])):
+        if tree[0] == "or" and (merged := self._none_of(tree[1:]) or self._text_tests(tree[1:], False)):
             return [merged]
         if not self._with_changes:
             return [point for operand in tree[1:] for point in self.points(operand, result)]
@@ -117,12 +117,22 @@ class Reasons:
         self._known[depth] = outer
         return points
 
+    def _text_tests(self, tests: tuple[Tree, ...], result: bool) -> Point | None:
+        """`postcode.startswith(["E1", "E2"])` is one test too."""
+        calls = [test[1] for test in tests if is_open(test) and test[0] == "!=" and is_open(test[1])]
+        if len(calls) < len(tests) or not all(call[0] in TEXT_TESTS and call[:2] == calls[0][:2] for call in calls):
+            return None
+        name, subject, _ = calls[0]
+        terms = (subject, *(call[2] for call in calls))
+        text, *pieces = (excerpt(show_value(simplify(each, self._known))) for each in terms)
+        verb = "contain" if name == "contains" else name.replace("swith", " with")
+        test, label = f"{verb} {excerpt(' or '.join(pieces), 200)}", self._logic.words_for(subject).label
+        does, must = ("", "not ") if result else ("not ", "")
+        return f"{label} {text} does {does}{test}", f"{label} would have to {must}{test}"
+
     def _comparison(self, tree: Tree, result: bool) -> Point:
-        if type(test := tree[1]) is tuple and test[0] in TEXT_TESTS:
-            text, piece = (excerpt(show_value(simplify(each, self._known))) for each in test[1:])
-            verb = "contain" if test[0] == "contains" else test[0].replace("swith", " with")
-            label, (does, must) = self._logic.words_for(test[1]).label, ("", "not ") if result else ("not ", "")
-            return f"{label} {text} does {does}{verb} {piece}", f"{label} would have to {must}{verb} {piece}"
+        if point := self._text_tests((tree,), result):
+            return point
         if not (comparison := self._memory.comparisons.get(id(tree))):
             comparison = self._memory.comparisons[id(tree)] = Comparison(tree, self._logic)
         return comparison.told(result, self._known, self._with_changes)

@@ -9,13 +9,16 @@ from dataclasses import replace
 from typing import Any
 
 from brakes.rules.arithmetic import COMPARISONS, MIRRORED, OPERATIONS, compare_ranges
-from brakes.schemas.language.trees import NEUTRAL, Tree, is_open
+from brakes.schemas.language.trees import NEUTRAL, Fault, Table, Tree, is_open, leaves
 
 # Keys are fact names, ("criterion", name), ("value", name), and ("seen", list) for its items so far.
 # A whole comparison, or ("compared", term), gives what is assumed of it. A loop keeps its item under its depth.
 Knowledge = dict[Any, Tree]
 
 FURTHER = ".+"  # marks the name of an item that is not known to exist
+MAX_KEY_CONDITIONS = 200
+MAX_NUMBER = 10**300
+_OVERFLOW = ("fault", Fault("the policy's arithmetic gives a number of more than 300 digits"))
 
 
 def simplify(tree: Tree, known: Knowledge) -> Tree:
@@ -50,7 +53,7 @@ def simplify(tree: Tree, known: Knowledge) -> Tree:
         case ("more", operation, listed, body):
             return _more(operation, listed, simplify(body, known))
         case ("table", table, *keys):
-            return _entry(table.tree, [simplify(key, known) for key in keys])
+            return _entry(table, [simplify(key, known) for key in keys])
     return tree
 
 
@@ -91,10 +94,13 @@ def _more(operation: str, listed: Tree, body: Tree) -> Tree:
     return body if body == NEUTRAL[operation] else ("more", operation, listed, body)
 
 
-def _entry(table: Tree, keys: list[Tree]) -> Tree:
+def _entry(table: Table, keys: list[Tree]) -> Tree:
     if fault := next(filter(is_fault, keys), None):
         return fault
-    found = simplify(table, {("key", number): key for number, key in enumerate(keys)})
+    # An open key is copied for each entry, so lookups by lookups would multiply. One like that waits for its key.
+    if any(len(leaves(key, "if")) > MAX_KEY_CONDITIONS for key in keys if is_open(key)):
+        return ("table", table, *keys)
+    found = simplify(table.tree, {("key", number): key for number, key in enumerate(keys)})
     return (
         ("fault", replace(found[1], keys=tuple(key for key in keys if not is_open(key)))) if is_fault(found) else found
     )
@@ -104,7 +110,10 @@ def _calculate(operation: str, operands: list[Tree]) -> Tree:
     waiting = [operand for operand in operands if type(operand) is tuple]
     if not waiting:
         # A division by zero has no value, so it stays open and can neither pass nor fail a criterion.
-        return ("/", *operands) if operation == "/" and not operands[1] else OPERATIONS[operation](*operands)
+        if operation == "/" and not operands[1]:
+            return ("/", *operands)
+        result = OPERATIONS[operation](*operands)
+        return _OVERFLOW if operation in ("*", "/") and abs(result) >= MAX_NUMBER else result
     if fault := next(filter(is_fault, waiting), None):
         return fault
     if operation in NEUTRAL and len(operands) > len(waiting) + 1:

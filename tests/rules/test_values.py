@@ -214,3 +214,75 @@ def test_reasons_give_the_figures_and_what_would_have_to_differ(apply, condition
     _, account = apply(f"{MEANS}criteria:\n  test: {condition}\n", **fields)
     assert " ".join(account.reasons) == reasons
     assert " ".join(account.would_need) == would_need
+
+
+@pytest.mark.parametrize(
+    ("condition", "fields", "reason", "change"),
+    [
+        (
+            "len(people) >= 2",
+            {"people": 1},
+            "Number of people is 1, which is below 2.",
+            "Number of people would have to be at least 2, which is 1 more.",
+        ),
+        (
+            "start >= as_of",
+            {"start": "2026-05-31"},
+            "Start 2026-05-31 is before the case date of 2026-06-01.",
+            "Start would have to be on or after 2026-06-01.",
+        ),
+        (
+            'postcode.startswith(["E1", "E2", "N1"])',
+            {"postcode": "SW1"},
+            "Postcode SW1 does not start with E1 or E2 or N1.",
+            "Postcode would have to start with E1 or E2 or N1.",
+        ),
+        ("rent < 0.125", {"rent": 0.125}, "Rent £0.125 is at least £0.125.", "Rent would have to be below £0.125."),
+        ("rent < 0.125", {"rent": 2.665}, "Rent £2.67 is at least £0.125.", "Rent would have to be below £0.125."),
+        (
+            "rent <= 3000",
+            {"rent": 3000.005},
+            "Rent £3,000.005 is above £3,000.",
+            "Rent would have to be at most £3,000, which is £0.005 less.",
+        ),
+    ],
+)
+def test_a_reason_reads_as_a_sentence_and_is_true_of_the_figures_that_it_shows(
+    apply, condition, fields, reason, change
+):
+    _, account = apply(f"eligible_when: {condition}\n", **fields)
+    assert (account.reasons, account.would_need) == ((reason,), (change,))
+
+
+def nested(template, times, innermost):
+    for _ in range(times):
+        innermost = template.replace("@", innermost)
+    return innermost
+
+
+@pytest.mark.parametrize(
+    ("template", "innermost"),
+    [
+        ("couple == (@)", "couple"),
+        ("(1 if @ in [1, 2, 3, 4] else 0)", "n"),
+        ("(1 if 0 < @ < 2 else 0)", "n"),
+        ("average(k for k in [1, 2] if @ > k)", "n"),
+    ],
+)
+def test_a_short_expression_that_doubles_at_each_level_is_refused(value, template, innermost):
+    with pytest.raises(InputError, match="may have 20,000 terms"):
+        value("1", nested(template, 40, innermost))
+
+
+def test_lookups_by_lookups_do_not_multiply_while_their_key_is_unknown(apply):
+    rest = f"constants: {{t: {{1: 2, 2: 3, 3: 1}}}}\neligible_when: {nested('t[@]', 31, 'n')} == 2\n"
+    assert [apply(rest, n=n)[0].outcome for n in (1, 2, 4)] == ["eligible", "ineligible", "escalated"]
+    assert apply(rest)[0].needed == ["n"]
+
+
+def test_numbers_at_the_extremes_are_read_whole_and_have_no_negative_zero(apply, value):
+    assert value("1", f"0.{'1' * 70}") == Decimal(f"0.{'1' * 70}")
+    assert str(value("0", "rent * t", rent=-5)) == "0"
+    squares = "".join(f"  v{at + 1}: v{at} * v{at}\n" for at in range(11))
+    _, account = apply(f"values:\n  v0: n\n{squares}eligible_when: v11 < 1\n", n=99999)
+    assert account.escalation == "The policy's arithmetic gives a number of more than 300 digits."

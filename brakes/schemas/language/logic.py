@@ -83,6 +83,7 @@ class Compiler:
         self._used: set[str] = set()
         self._used_parts: set[str] = set()
         self._terms = 0
+        self._sizes: dict[int, tuple[int, Tree]] = {}  # by the id of a tree, which is kept so that the id stays its own
 
     def compile(self, eligible_when: str | None, refer_when: Mapping[str, str]) -> Logic:
         values = {name: typed for name in self._formulas if (typed := self._value(name)).kind != "list"}
@@ -132,7 +133,17 @@ class Compiler:
         if isinstance(node, ast.Attribute):
             self._used_parts.add(node.attr)
         if is_open(typed.tree) and typed.kind != "list":
+            if self._size(typed.tree) > MAX_EXTENT.size:
+                raise ValueError(_TOO_LARGE)
             self._words.setdefault(bare(typed.tree), Words(excerpt(phrase(node), 300), typed.currency))
+
+    def _size(self, tree: Tree) -> int:
+        """`a in [...]` repeats `a`, so a short text can make a tree that is too large to walk, or even to hash."""
+        if not is_open(tree) or tree[0] in ("fact", "part", *_SECTIONS):
+            return 1
+        if id(tree) not in self._sizes:
+            self._sizes[id(tree)] = 1 + sum(map(self._size, tree[1:])), tree
+        return self._sizes[id(tree)][0]
 
     def _means_criterion(self, name: str) -> bool:
         """`age: age >= 21` is natural, so a shared name means the criterion only in eligible_when."""

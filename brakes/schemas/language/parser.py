@@ -92,7 +92,7 @@ class Parser:
             case ast.Constant(value=int(whole)):
                 return Typed(whole, "number")
             case ast.Constant(value=float()):
-                return Typed(Decimal(self.shown(node)), "number")
+                return Typed(Decimal(ast.get_source_segment(self.source, node) or ""), "number")
             case ast.Constant(value=str(text)):
                 return Typed(text, "text")
             case ast.Constant(value=None):

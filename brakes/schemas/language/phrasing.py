@@ -33,6 +33,8 @@ _CALLS = {
 
 def phrase(node: ast.expr) -> str:
     match node:
+        case ast.Name(id="as_of"):
+            return "case date"
         case ast.Name(id=name) | ast.Attribute(attr=name):
             return spoken(name)
         case ast.Constant(value=value):
