@@ -1,5 +1,6 @@
 """Why a condition holds or fails, in plain words with the figures, and what would have to differ."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -9,7 +10,7 @@ from brakes.rules.settle import result_of
 from brakes.rules.simplify import Knowledge, items_in, name_of, simplify
 from brakes.schemas.language.functions import TEXT_TESTS
 from brakes.schemas.language.logic import Logic
-from brakes.schemas.language.trees import Tree, is_open
+from brakes.schemas.language.trees import AS_OF, Tree, is_open
 from brakes.schemas.lists import item_name
 from brakes.wording import excerpt, one_of, show_value, spoken
 
@@ -55,12 +56,21 @@ class Reasons:
         if operation == "if" and (condition := self._result(tree[1])) is not None:
             chosen = self.points(tree[2] if condition else tree[3], result)
             return [*((reason, "") for reason, _ in self.points(tree[1], condition)), *chosen]
+        if operation == "table" and tree[1].is_test:
+            return [self._has_entry(tree, result)]
         if not (label := self._logic.words_for(tree).label):
             return []
         return [(f"{label}: {show_value(result)}", f"{label} would have to be {show_value(not result)}")]
 
     def _result(self, tree: Tree) -> bool | None:
         return result_of(simplify(tree, self._known))
+
+    def _has_entry(self, tree: Tree, result: bool) -> Point:
+        key, table = next((key for key in reversed(tree[2:]) if key != AS_OF), AS_OF), spoken(tree[1].name)
+        label, value = self._logic.words_for(key).label or "the key", simplify(key, self._known)
+        subject = label if is_open(value) else f"{label} {excerpt(show_value(value))}"
+        now, then = ("", "not ") if result else ("not ", "")
+        return f"{subject} is {now}in the table {table}", f"{label} would have to {then}be in the table {table}"
 
     def _criterion(self, tree: Tree, result: bool) -> list[Point]:
         inputs, remembered = self._logic.inputs[tree[1]], self._memory.criteria
@@ -80,7 +90,8 @@ class Reasons:
 
     def _all_of(self, tree: Tree, result: bool) -> list[Point]:
         """Every operand has the result, and a change to any one would turn it."""
-        if tree[0] == "or" and (merged := self._none_of(tree[1:]) or self._text_tests(tree[1:], False)):
+        tests = tuple(self._in_force(tree[1:])) if tree[0] == "or" else ()
+        if tests and (merged := self._none_of(tests) or self._text_tests(tests, False)):
             return [merged]
         if not self._with_changes:
             return [point for operand in tree[1:] for point in self.points(operand, result)]
@@ -88,6 +99,15 @@ class Reasons:
         ways = ", or ".join([way for group in groups if (way := _changes(group))][:MAX_SHOWN])
         reasons = [reason for group in groups for reason, _ in group]
         return [(reason, "" if at else ways) for at, reason in enumerate(reasons)]
+
+    def _in_force(self, tests: tuple[Tree, ...]) -> Iterator[Tree]:
+        """A table of lists has a test for each element of each list. Only those of the case's own list count."""
+        for test in tests:
+            match test:
+                case ("and", ("table", *_) as is_held, inner) if not self._logic.words_for(test).label:
+                    yield from [inner] if self._result(is_held) is not False else []
+                case _:
+                    yield test
 
     def _none_of(self, tests: tuple[Tree, ...]) -> Point | None:
         """`tenure in ["owner", "tenant"]` is one test to a reader."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from brakes.rules.arithmetic import COMPARISONS, MIRRORED, OPERATIONS, compare_ranges
-from brakes.schemas.language.trees import NEUTRAL, Fault, Table, Tree, is_open, leaves
+from brakes.schemas.language.trees import NEUTRAL, Fault, Table, Tree, is_open
 
 # Keys are fact names, ("criterion", name), ("value", name), and ("seen", list) for its items so far.
 # A whole comparison, or ("compared", term), gives what is assumed of it. A loop keeps its item under its depth.
@@ -98,12 +98,17 @@ def _entry(table: Table, keys: list[Tree]) -> Tree:
     if fault := next(filter(is_fault, keys), None):
         return fault
     # An open key is copied for each entry, so lookups by lookups would multiply. One like that waits for its key.
-    if any(len(leaves(key, "if")) > MAX_KEY_CONDITIONS for key in keys if is_open(key)):
+    if any(_conditions_in(key) > MAX_KEY_CONDITIONS for key in keys):
         return ("table", table, *keys)
     found = simplify(table.tree, {("key", number): key for number, key in enumerate(keys)})
     return (
         ("fault", replace(found[1], keys=tuple(key for key in keys if not is_open(key)))) if is_fault(found) else found
     )
+
+
+def _conditions_in(tree: Tree) -> int:
+    """Less those about further items, of which nothing can be assumed."""
+    return (tree[0] == "if") + sum(map(_conditions_in, tree[1:])) if is_open(tree) and tree[0] != "more" else 0
 
 
 def _calculate(operation: str, operands: list[Tree]) -> Tree:

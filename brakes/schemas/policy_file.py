@@ -12,6 +12,7 @@ import yaml
 
 from brakes.errors import InputError
 from brakes.schemas.base import Place, Schema, parse
+from brakes.schemas.language.syntax import comma_slip
 from brakes.schemas.policy import Policy
 
 MAX_BYTES = 1_000_000
@@ -60,7 +61,9 @@ def _compose(content: bytes, source: str) -> yaml.Node:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = str(error.problem)
-        hint = "indent with spaces" if "\\t" in problem else "check the indentation, and quote text that holds : or ?"
+        hint = (
+            "indent with spaces" if "\\t" in problem else "check the indentation, and quote text that holds : or ? or ["
+        )
         raise InputError(f"{source}:{line}: not valid YAML ({problem}); {hint}") from None
     except yaml.YAMLError:
         raise InputError(f"{source}: not plain UTF-8 text; save it as that") from None
@@ -93,6 +96,9 @@ class _Reader:
         if str(node.start_mark.buffer).startswith("!", node.start_mark.pointer):
             raise InputError(f"{self.where(place)}: YAML reads `!` as a tag; write `not` in place of `!`")
         if isinstance(node, yaml.SequenceNode):
+            written = str(node.start_mark.buffer)[node.start_mark.pointer : node.end_mark.pointer]
+            if place[:1] in (("constants",), ("values",)) and node.flow_style and (slip := comma_slip(written)):
+                raise InputError(f"{self.where(place)}: {slip}")
             return [self.plain(item, (*place, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
             return self.mapping(node, place)

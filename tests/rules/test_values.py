@@ -286,3 +286,44 @@ def test_numbers_at_the_extremes_are_read_whole_and_have_no_negative_zero(apply,
     squares = "".join(f"  v{at + 1}: v{at} * v{at}\n" for at in range(11))
     _, account = apply(f"values:\n  v0: n\n{squares}eligible_when: v11 < 1\n", n=99999)
     assert account.escalation == "The policy's arithmetic gives a number of more than 300 digits."
+
+
+def test_a_list_in_a_table_keeps_an_element_that_it_holds_twice(value):
+    assert [value("{1: [5, 5, 10], 2: [5]}", "sum(t[n])", n=n) for n in (1, 2)] == [20, 5]
+    assert value("{2025-01-01: [5, 5, 20]}", "average(t)") == 10
+
+
+@pytest.mark.parametrize(
+    ("constant", "formula", "message"),
+    [
+        ("[1,500, 2,500]", "n in t", "p.yaml:17: write numbers plainly"),
+        ("{1: [1,500]}", "sum(t[n])", "p.yaml:17: write numbers plainly"),
+        ("1", "2026-10-31", "write a date as"),
+    ],
+)
+def test_a_figure_or_a_date_is_not_read_as_several_numbers(value, constant, formula, message):
+    with pytest.raises(InputError, match=message):
+        value(constant, formula)
+
+
+AREAS = "{2025-01-01: [E1, E2], 2027-01-01: [E1, N1]}"
+
+
+@pytest.mark.parametrize(
+    ("constant", "condition", "reasons"),
+    [
+        (AREAS, "postcode in t", "Postcode is N1, not E1 or E2."),
+        (AREAS, "postcode.startswith(t)", "Postcode N1 does not start with E1 or E2."),
+        ("{E1: 5}", "postcode in t", "Postcode N1 is not in the table t."),
+        ("{N1: 5}", "postcode not in t", "Postcode N1 is in the table t."),
+        (
+            "{E1: 5}",
+            "(postcode in t and n == 1) or n == 2",
+            "Postcode N1 is not in the table t. N is 1, not 2.",
+        ),
+        ("{2025-01-01: 1}", "t[start] > 0", "The table t has no entry for this case; it was looked up by 2024-12-31."),
+    ],
+)
+def test_a_reason_speaks_only_of_the_part_of_a_table_that_was_used(apply, constant, condition, reasons):
+    rest = f"constants:\n  t: {constant}\neligible_when: {condition}\n"
+    assert " ".join(apply(rest, postcode="N1", start="2024-12-31", n=1)[1].reasons) == reasons

@@ -1,11 +1,14 @@
 """A policy's constants: single values, lists, tables by key or by band, and values by date."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import reduce
 from itertools import pairwise
+from operator import or_
 from typing import Any, NamedTuple
 
 from brakes.schemas.base import Place, PlacedError
@@ -107,8 +110,11 @@ def _listed(search: "_Search", constant: Constant, lists: list[list[str]]) -> It
     if isinstance(constant, list):
         yield from (Strand((), literal(element)) for element in constant)
         return
-    for element in dict.fromkeys(each for listed in lists for each in listed):
-        yield Strand((search.tree(constant, lambda listed: element in listed),), literal(element))  # noqa: B023
+    # An element that a list holds twice counts twice in a sum.
+    for element, most in reduce(or_, map(Counter, lists)).items():
+        for nth in range(most):
+            is_held = search.tree(constant, lambda listed: listed.count(element) > nth)  # noqa: B023
+            yield Strand((is_held,), literal(element))
 
 
 class _Edge(NamedTuple):
@@ -129,6 +135,7 @@ class _Search:
     name: str
     keys: Sequence[Typed]
     text_keys: Sequence[str] = ()  # the last that were searched
+    uses_as_of: bool = False
 
     def entries(self, constant: Constant) -> list[Constant]:
         """Every entry that the keys could lead to."""
@@ -137,8 +144,8 @@ class _Search:
         return found
 
     def tree(self, constant: Constant, read: Callable[[Constant], Tree], gap: Tree = None) -> Tree:
-        table = Table(self.name, self._level(constant, 0, read, gap))
-        return ("table", table, *(key.tree for key in self.keys), *[AS_OF] * _has_dates(constant))
+        table = Table(self.name, self._level(constant, 0, read, gap), is_test=gap is False)
+        return ("table", table, *(key.tree for key in self.keys), *[AS_OF] * self.uses_as_of)
 
     def _level(self, table: Constant, at: int, read: Callable[[Constant], Tree], gap: Tree) -> Tree:
         key = self.keys[at] if at < len(self.keys) else None
@@ -147,6 +154,7 @@ class _Search:
                 raise ValueError(f"{self.name} is given more keys than it has levels")
             return read(table)
         if _is_dated(table) and not (key and key.kind == "date"):
+            self.uses_as_of = True
             bands, place, after = self._bands(table, Typed(AS_OF, "date")), len(self.keys), at
             missing = ("fault", Fault(f"the table {self.name} has no entry before {bands[0].key}", is_gap=True))
         elif key:
@@ -224,7 +232,3 @@ def _bisected(key: Tree, stretches: list[tuple[_Edge | None, Tree]]) -> Tree:
 
 def _is_dated(table: dict[str, Constant]) -> bool:
     return bool(_DATE.fullmatch(next(iter(table))))
-
-
-def _has_dates(constant: Constant) -> bool:
-    return isinstance(constant, dict) and (_is_dated(constant) or any(map(_has_dates, constant.values())))

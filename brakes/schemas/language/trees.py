@@ -33,6 +33,7 @@ class Table:
 
     name: str
     tree: Tree
+    is_test: bool = False  # It only tells whether there is an entry.
 
 
 @dataclass(frozen=True)
