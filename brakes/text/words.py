@@ -1,6 +1,7 @@
 """The words of a text that carry its meaning, for comparing one text with another."""
 
 import re
+from functools import lru_cache
 
 FIRST_PERSON = re.compile(r"\b(?:I|i(?=['’ ])|[Mm]y|[Ww]e|[Oo]ur|me)\b")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -27,6 +28,7 @@ def content_words(text: str) -> list[str]:
     return [word for word in _WORD.findall(_RUN_TOGETHER.sub(" ", text).casefold()) if word not in FUNCTION_WORDS]
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     return re.sub(r"(.)\1\Z", r"\1", _ENDING.sub("", re.sub(r"(?<=..[^s])s\Z", "", word)))[:_STEM]
 
