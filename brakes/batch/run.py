@@ -29,6 +29,7 @@ from brakes.schemas.base import Frozen, parse
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
+from brakes.storage.queue import last_run_number, put_last
 from brakes.traces.detail import detail
 from brakes.traces.reviews import Review
 
@@ -82,11 +83,14 @@ class Batch:
         self._window: deque[Entry] = deque()
         self._running: dict[str, tuple[Job, list[Entry]]] = {}
         self._cut_in_a_row = self._turned_away = 0
+        self._since = 0  # the last run from before this batch
 
     def run(self, items: Iterable[GivenCase]) -> Generator[list[Entry], None, None]:
         """Yields the entries that are next in order and have their result. While it waits, it yields empty lists."""
         if self.options.fresh:
             self._close_account()
+        if self.options.records and detail() == "full":
+            self._since = last_run_number()
         try:
             for chunk in _chunks(enumerate(items, 1)):
                 yield from self._admit(self._direct.take(chunk))
@@ -181,6 +185,9 @@ class Batch:
         while self._window and self._window[0].result:
             ready.append(self._window.popleft())
         self._direct.record()  # first, so that every run id that a reader sees can be looked up
+        if self._since and (run_ids := [each.result.run_id for each in ready if isinstance(each.result, Decision)]):
+            for start in range(0, len(run_ids), CHUNK):
+                put_last(run_ids[start : start + CHUNK], self._since)
         return ready
 
     def follow_up(self, entry: Entry, ask: "Callable[[ReviewGraph, Review], Decision]") -> None:

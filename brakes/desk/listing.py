@@ -1,24 +1,27 @@
 """Keeps the queue up with the runs, whichever program recorded them."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 from pydantic import ValidationError
 
+from brakes.batch.keys import digest
 from brakes.batch.records.candidates import mark
 from brakes.batch.records.finding import why_apart
+from brakes.batch.records.identity import compare
 from brakes.batch.records.recall import as_it_came
 from brakes.desk.names import person_in, why_stopped
 from brakes.schemas.case import UNNAMED, Case
 from brakes.schemas.decision import Decision
-from brakes.storage.queue import note_listed, numbered, open_queue, queue, unlisted
+from brakes.storage.queue import note_listed, open_queue, queue, unlisted
 from brakes.storage.trace_tables import runs
 from brakes.traces.reviews import load_setting
 from brakes.wording import excerpt, printable
 
 CHUNK = 250
+_NAMESAKES = 10  # that are looked at
 Place = dict[str, Any]  # a row of the queue
 
 
@@ -30,42 +33,50 @@ def list_more(policy: str, case_id: str | None = None) -> bool:
             return False
     with database.write(lock="queue") as connection:
         found = connection.execute(query).all()
-        _place(connection, policy, found, None)
+        _place(connection, policy, found)
         note_listed(connection, [run.number for run in found])
     return len(found) == CHUNK
 
 
-def list_again(policy: str, run_ids: Sequence[str], since: int) -> None:
-    """A batch has reused these runs, so each is its case's result again, unless it has one from after run `since`."""
-    while list_more(policy):
-        pass
-    query = numbered(run_ids).where(runs.c.number <= since, ~sa.exists().where(queue.c.run_id == runs.c.id))
-    with open_queue().write(lock="queue") as connection:
-        _place(connection, policy, connection.execute(query).all(), since)
-
-
-def _place(connection: sa.Connection, policy: str, found: Sequence[sa.Row[Any]], since: int | None) -> None:
-    places: dict[str, list[Place]] = defaultdict(list)
-    for row in connection.execute(sa.select(queue).where(queue.c.case_id.in_({run.case_id for run in found}))):
-        if row.policy == policy:
-            places[row.case_id].append(row._asdict())
+def _place(connection: sa.Connection, policy: str, found: Sequence[sa.Row[Any]]) -> None:
+    cases = [(run, *read, _describe(run, *read)) for run in found if (read := _read(run))]
+    by_id: dict[str, list[Place]] = defaultdict(list)
+    by_mark: dict[str, list[Place]] = defaultdict(list)
+    for place in _places_like(connection, policy, [new for *_, new in cases]):
+        by_id[place["case_id"]].append(place)
+        by_mark[place["mark"]].append(place)
     changed: dict[int, Place] = {}
-    for run in found:
-        if not (read := _read(run)):
-            continue
-        case, decision = read
-        new = _describe(run, case, decision)
-        if (own := _own_place(connection, places[run.case_id], new, run, case, decision)) is None:
-            places[run.case_id].append(own := {"usd": 0.0, "run_number": 0})
-        if since is None:
+    for run, case, decision, new in cases:
+        same_id = [each for each in by_id[run.case_id] if each["case_id"] == run.case_id]
+        alike = (each for each in by_mark[new["mark"]] if each["mark"] == new["mark"])
+        own = _own_place(connection, same_id, alike, new, run, case, decision) or {"usd": 0.0, "run_number": 0}
+        if run.listed is None:
             own["usd"] = None if None in (own["usd"], run.usd) else own["usd"] + run.usd
-        if own["run_number"] <= (run.number if since is None else since):
+        if own["run_number"] <= run.number:
             own |= new
+            by_id[run.case_id].append(own)
+            by_mark[new["mark"]].append(own)
         changed[id(own)] = own
     if added := [each for each in changed.values() if "number" not in each]:
         connection.execute(queue.insert(), added)
     if moved := [each | {"place": each["number"]} for each in changed.values() if "number" in each]:
         connection.execute(queue.update().where(queue.c.number == sa.bindparam("place")), moved)
+
+
+def _places_like(connection: sa.Connection, policy: str, new: list[Place]) -> Iterable[Place]:
+    """Those with the same ids, and those from which a row with no id may have moved."""
+    queries = [sa.select(queue).where(queue.c.case_id.in_({each["case_id"] for each in new}))]
+    for file in {each["numbered_in"] for each in new} - {None}:
+        marks = Counter(each["mark"] for each in new if each["numbered_in"] == file)
+        # As an expression, the policy is kept from leading the planner through all its cases.
+        alike = queue.c.mark.in_(list(marks)), queue.c.numbered_in != file, queue.c.policy + "" == policy
+        # Rows with no name may be alike by the thousand, and the first few of each kind are enough.
+        rank = sa.func.row_number().over(partition_by=(queue.c.mark, queue.c.counted_in), order_by=queue.c.number)
+        ranked = sa.select(queue.c.number, rank.label("rank")).where(*alike).subquery()
+        first = sa.select(ranked.c.number).where(ranked.c.rank <= max(marks.values()) + _NAMESAKES)
+        queries.append(sa.select(queue).where(queue.c.number.in_(first)).order_by(queue.c.number))
+    rows = (row for query in queries for row in connection.execute(query))
+    return {row.number: row._asdict() for row in rows if row.policy == policy}.values()
 
 
 def _read(run: sa.Row[Any]) -> tuple[Case, Decision] | None:
@@ -79,17 +90,34 @@ def _read(run: sa.Row[Any]) -> tuple[Case, Decision] | None:
 
 
 def _own_place(
-    connection: sa.Connection, places: list[Place], new: Place, run: sa.Row[Any], case: Case, decision: Decision
+    connection: sa.Connection,
+    same_id: list[Place],
+    alike: Iterable[Place],
+    new: Place,
+    run: sa.Row[Any],
+    case: Case,
+    decision: Decision,
 ) -> Place | None:
     """Next week's file has a row 1 too, and last week's must not vanish behind it."""
-    for place in places:
-        if (place["run_id"] == decision.follows and place["name"] == new["name"]) or place["mark"] == new["mark"]:
+
+    def case_at(place: Place) -> Case:
+        stored = connection.scalar(sa.select(runs.c.case_json).filter_by(id=place["run_id"]))
+        return as_it_came(Case.model_validate_json(stored))
+
+    for place in same_id:
+        is_unchanged = (place["mark"], place["counted_in"]) == (new["mark"], new["counted_in"])
+        if is_unchanged or (place["run_id"] == decision.follows and place["name"] == new["name"]):
             return place
-    for place in places if case.id != UNNAMED else ():
-        before = Case.model_validate_json(connection.scalar(sa.select(runs.c.case_json).filter_by(id=place["run_id"])))
-        if not why_apart(as_it_came(before), as_it_came(case), load_setting(run.setting)[0]):
+    policy, case = load_setting(run.setting)[0], as_it_came(case)
+    for place in alike if case.numbered_in and case.id != UNNAMED else ():
+        if place["numbered_in"] in (None, case.numbered_in):
+            continue
+        # With a name, a changed cell may mean a namesake. Without one, the mark says that nothing has changed.
+        if new["name"] and compare(case_at(place), case, policy).person == "same":
             return place
-    return None
+        if not new["name"] and case.counted_in and place["counted_in"] == case.counted_in:
+            return place
+    return next((each for each in same_id if case.id != UNNAMED and not why_apart(case_at(each), case, policy)), None)
 
 
 def _describe(run: sa.Row[Any], case: Case, decision: Decision) -> Place:
@@ -105,11 +133,14 @@ def _describe(run: sa.Row[Any], case: Case, decision: Decision) -> Place:
     name = person_in(case.fields)
     cells = (str(cell) for column, cell in case.fields.items() if not policy.fact_named(column))
     words = " ".join([case.id, name, *cells, *(each.name for each in case.documents)])
+    filled = sorted((column, str(cell)) for column, cell in case.fields.items() if cell not in (None, ""))
     answered = any(each.source == "person" for each in decision.facts)
     return {
         "policy": run.policy,
         "case_id": run.case_id,
-        "mark": f"{mark(as_it_came(case))} {case.counted_in or ''}",
+        "mark": digest(mark(as_it_came(case)), name == "" and filled),
+        "counted_in": case.counted_in,
+        "numbered_in": case.numbered_in,
         "run_id": run.id,
         "run_number": run.number,
         "at": run.started,

@@ -11,7 +11,7 @@ from typing import Any
 from brakes.batch.direct import Entry, GivenCase
 from brakes.batch.records.answering import Telling, tell
 from brakes.batch.run import Batch
-from brakes.desk.listing import list_again, list_more
+from brakes.desk.listing import list_more
 from brakes.files.items import Reading
 from brakes.graph import build_graph
 from brakes.graph.wiring import ReviewGraph
@@ -19,7 +19,7 @@ from brakes.nodes.support.setup import Setup
 from brakes.schemas.context import Context
 from brakes.schemas.decision import Decision
 from brakes.schemas.policy import Policy
-from brakes.storage.queue import Listed, case_numbered, last_run_number
+from brakes.storage.queue import Listed, case_numbered
 from brakes.traces.reviews import Review
 from brakes.wording import printable
 
@@ -62,10 +62,9 @@ class Office:
 
     def review(self, cases: Iterable[GivenCase], name: str, **context: Any) -> Iterator[list[Entry]]:
         """As `brakes review` does. Each case is in the queue by the time that it is yielded."""
-        since = last_run_number()
         batch = Batch(self.policy, self.context.model_copy(update=context), self.setup, name=name, **self.batch)
         with closing(batch.run(cases)) as run:
             for entries in run:
-                if decided := [each.result.run_id for each in entries if isinstance(each.result, Decision)]:
-                    list_again(self.name, decided, since)
+                while entries and list_more(self.name):
+                    pass
                 yield entries

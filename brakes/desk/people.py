@@ -32,7 +32,8 @@ def invite(policy: str, name: str, *, is_owner: bool = False) -> str:
     name, token = printable(excerpt(name, 80)), secrets.token_urlsafe(32)
     if not name:
         raise InputError("give a name, which the history will show")
-    known = next((each for each in everybody(policy) if each.name.casefold() == name.casefold()), None)
+    namesakes = [each for each in everybody(policy) if each.name.casefold() == name.casefold()]
+    known = max(namesakes, key=lambda each: each.is_owner, default=None)
     if known and not is_owner:
         raise InputError(f"{known.name} has a link already; revoke it first, or give a fuller name")
     if known and known.is_owner:

@@ -7,10 +7,13 @@ from typing import Any, BinaryIO, NamedTuple
 
 import orjson
 
+from brakes.batch.records.history import own_case, records_like
 from brakes.batch.records.recall import as_it_came, undone_in
 from brakes.files.results.formats import writing
 from brakes.schemas.case import Case
 from brakes.schemas.decision import Decision
+from brakes.schemas.lists import lists_given_whole
+from brakes.schemas.names import is_item
 from brakes.schemas.policy import Policy
 from brakes.schemas.values import AS_STORED, parse_value
 from brakes.storage.cases import entries_under
@@ -19,6 +22,7 @@ from brakes.traces.reviews import read_review
 from brakes.wording import printable
 
 KINDS = ("confirmed", "corrected", "withdrawn", "settled", "answered")
+_CHECKED = ("confirmed", "corrected", "settled")
 
 
 class Overview(NamedTuple):
@@ -55,12 +59,12 @@ def overview(policy: Policy) -> Overview:
 
 
 def _what_people_did(policy: Policy) -> dict[tuple[str, str], str]:
-    """By case id and fact: the last word, against what Brakes had read before anybody spoke."""
+    """By record and fact: the last word, against what Brakes had read before anybody spoke."""
     entries = entries_under(printable(policy.name))
-    undone, read, did = undone_in([entry for _, entry in entries]), dict[object, Any](), {}
-    for case_id, entry in entries:
+    undone, read, did = undone_in(entries), dict[object, Any](), {}
+    for entry in entries:
         fact = policy.fact_named(entry.subject) if entry.action in ("answer", "withdraw") else None
-        if not fact or entry.run_id in undone:
+        if not fact or is_item(fact) or entry.run_id in undone:
             continue
         content, key = orjson.loads(entry.content), (entry.record, fact)
         was = read[key] = read.get(key) or content.get("was")
@@ -72,7 +76,7 @@ def _what_people_did(policy: Policy) -> dict[tuple[str, str], str]:
             kind = "settled"  # a conflict
         else:
             kind = "confirmed" if _are_equal(policy, fact, was["value"], content["value"]) else "corrected"
-        did[case_id, fact] = kind
+        did[key] = kind
     return {key: kind for key, kind in did.items() if kind}
 
 
@@ -90,8 +94,12 @@ def labelled_cases(policy: Policy) -> Iterator[bytes]:
         review = read_review(run)
         case, decision = review.case, review.decision
         said = {each.fact: each.value for each in decision.facts if each.source == "person"}
-        checked = [fact for fact in said if did.get((run.case_id or "", fact)) in ("confirmed", "corrected", "settled")]
-        if not (labels := {fact: said[fact] for fact in checked if fact in policy.facts}):
+        said = {fact: value for fact, value in said.items() if not is_item(fact)}
+        own = [each.record.id for each, like in records_like(own_case(review), review.policy) if like.person == "same"]
+        checked = (fact for fact in said if any(did.get((record, fact)) in _CHECKED for record in own))
+        # A person who gives a whole list numbers its items in their own way, and not as they were read.
+        renumbered = lists_given_whole(review.policy, {e.fact: e.value for e in decision.facts if e.source == "person"})
+        if not (labels := {fact: said[fact] for fact in checked if not fact.startswith(renumbered)}):
             continue
         times[case.id] += 1
         line = {

@@ -78,11 +78,11 @@ def append(record: RecordRow, entries: Sequence[EntryRow], after: int) -> bool:
     return database.transact(write, lock=f"case {record.case_id}")
 
 
-def entries_under(policy: str) -> list[tuple[str, EntryRow]]:
-    """All that people did under the policy of this name, in order, each with its case's id."""
-    query = sa.select(records.c.case_id, *_ENTRY).join(records).where(history.c.policy == policy)
+def entries_under(policy: str) -> list[EntryRow]:
+    """All that people did under the policy of this name, in order."""
+    query = sa.select(*_ENTRY).where(history.c.policy == policy).order_by(history.c.number)
     with open_records().read() as connection:
-        return [(row[0], EntryRow(*row[1:])) for row in connection.execute(query.order_by(history.c.number))]
+        return [EntryRow(*row) for row in connection.execute(query)]
 
 
 def note_seen(case_ids: Iterable[tuple[str, str]]) -> None:

@@ -3,6 +3,7 @@
 import secrets
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +94,8 @@ def delete_uploads(connection: sa.Connection, case_ids: Sequence[str], before: f
     for upload in connection.scalars(old).all():
         for folder in uploads_folder().glob(f"*/{upload}"):
             shutil.rmtree(folder)
-    if before is None:  # also what a desk that was killed was reading or receiving
-        shutil.rmtree(uploads_folder(), ignore_errors=True)
+    for folder in uploads_folder().glob("*/*/"):  # what a desk that was killed was reading or receiving
+        with suppress(FileNotFoundError):  # A desk that is running has just done with it.
+            if before is None or folder.stat().st_mtime < before:
+                shutil.rmtree(folder)
     connection.execute(uploads.delete().where(uploads.c.id.in_(old)))

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from brakes.storage.database import Component, Database, open_database
+from brakes.storage.database import Component, Database, has_database, open_database, through_restart
 from brakes.storage.trace_tables import RUNS_BY_CASE, RunRow, runs, store
 
 _Number = sa.BigInteger().with_variant(sa.Integer, "sqlite")
@@ -16,7 +16,9 @@ queue = sa.Table(
     sa.Column("number", _Number, primary_key=True),
     sa.Column("policy", sa.Text, nullable=False),
     sa.Column("case_id", sa.Text, nullable=False, index=True),
-    sa.Column("mark", sa.Text, nullable=False),  # the same while the case is surely the same person's
+    sa.Column("mark", sa.Text, nullable=False, index=True),  # its name, or else all that it holds
+    sa.Column("counted_in", sa.Text),  # These two are as its case has them.
+    sa.Column("numbered_in", sa.Text),
     sa.Column("run_id", runs.c.id.type, sa.ForeignKey(runs.c.id, ondelete="CASCADE"), nullable=False, index=True),
     sa.Column("run_number", _Number, nullable=False),
     sa.Column("at", sa.Double, nullable=False),
@@ -32,8 +34,9 @@ queue = sa.Table(
 )
 
 # Runs end, and are committed, in any order. A flag on each finds those that are left, which no high-water mark could.
-_UNLISTED = "listed IS NULL AND decision IS NOT NULL"
-_flags = sa.table(runs.name, sa.column("number"), sa.column("listed"))
+# It is 0 where a run was listed before, and has since been put last.
+_UNLISTED = "coalesce(listed, 0) = 0 AND decision IS NOT NULL"
+_flags = sa.table(runs.name, sa.column("id"), sa.column("number"), sa.column("listed", sa.Integer))
 
 
 def _create(connection: sa.Connection) -> None:
@@ -53,15 +56,11 @@ def open_queue() -> Database:
 
 
 def unlisted(policy: str, case_id: str | None) -> sa.Select[Any]:
-    query = sa.select(runs.c.number, *_RUN).where(sa.text(_UNLISTED)).order_by(runs.c.number)
+    query = sa.select(runs.c.number, sa.column("listed"), *_RUN).where(sa.text(_UNLISTED)).order_by(runs.c.number)
     if case_id is None:
         return query.where(runs.c.policy == policy)
     # As an expression, the policy is kept from leading the planner through a long backlog.
     return query.where(runs.c.case_id == case_id, runs.c.policy + "" == policy)
-
-
-def numbered(run_ids: Sequence[str]) -> sa.Select[Any]:
-    return sa.select(runs.c.number, *_RUN).where(runs.c.id.in_(run_ids))
 
 
 def note_listed(connection: sa.Connection, numbers: Sequence[int]) -> None:
@@ -69,8 +68,28 @@ def note_listed(connection: sa.Connection, numbers: Sequence[int]) -> None:
 
 
 def last_run_number() -> int:
-    with store().read() as connection:
-        return connection.scalar(sa.select(sa.func.max(runs.c.number))) or 0
+    return (_first(sa.select(sa.func.max(runs.c.number))) or 0) if has_database() else 0
+
+
+def put_last(run_ids: Sequence[str], since: int) -> None:
+    """Make each run its case's latest again, as a batch has reused it. What came after run `since` stays ahead."""
+    reused = sa.select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.number + 0 <= since).order_by(runs.c.number)
+    other = runs.alias()
+    later = sa.exists().where(other.c.case_id == runs.c.case_id, other.c.policy + "" == runs.c.policy)
+    # A row that has moved has its later run under another id, which only the queue knows.
+    is_replaced = sa.and_(sa.column("listed") == 1, ~sa.exists().where(queue.c.run_id == runs.c.id))
+    behind = reused.where(
+        later.where(other.c.number > runs.c.number) | is_replaced, ~later.where(other.c.number > since)
+    )
+    last = sa.select(sa.func.max(other.c.number) + 1).scalar_subquery() if store().is_sqlite else sa.text("DEFAULT")
+    move = sa.update(_flags).where(_flags.c.id == sa.bindparam("run")).values(number=last, listed=_flags.c.listed * 0)
+
+    def write(connection: sa.Connection) -> None:
+        if found := [{"run": each} for each in connection.scalars(behind)]:
+            connection.execute(move, found)
+
+    if _first(reused.limit(1)):
+        open_queue().transact(write, lock="queue")
 
 
 @dataclass(frozen=True)
@@ -127,6 +146,16 @@ def totals(policy: str) -> Sequence[Listed]:
     sums = sa.func.count().label("cases"), sa.func.sum(queue.c.usd).label("usd")
     query = sa.select(*groups, *sums, sa.func.count(queue.c.usd).label("priced"))
     return _rows(query.where(queue.c.policy == policy).group_by(*groups))
+
+
+def _first(query: sa.Executable) -> Any:
+    """Of the runs alone, so that a store with no queue gets none."""
+
+    def read() -> Any:
+        with store().read() as connection:
+            return connection.scalar(query)
+
+    return through_restart(read)
 
 
 def _rows(query: sa.Executable) -> Sequence[Any]:

@@ -1,14 +1,19 @@
 """Who gets in, what a request may bring, and what is left on disk."""
 
+import csv
+import io
 import json
+import os
 import re
 import stat
 
+import openpyxl
 import pytest
 from click.testing import CliRunner
 
 from brakes import desk
 from brakes.cli import main
+from brakes.desk import uploads
 from brakes.storage.database import home
 from tests.agents import POLICY
 from tests.desk.conftest import Visitor, as_sent
@@ -112,3 +117,35 @@ def test_it_does_not_start_where_it_would_be_unsafe_or_forget(options, variables
     result = CliRunner().invoke(main, ["desk", "policy.yaml", "--no-browser", *options], env=variables)
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+def test_each_start_replaces_the_owners_link_though_a_colleague_has_their_name(dana):
+    Visitor(dana.app, "Eli")
+    first, second = (Visitor(dana.app, "Eli", is_owner=True) for _ in range(2))
+    assert [dana.app.test_client().get(each.link).status_code for each in (first, second)] == [401, 302]
+
+
+def test_pruning_by_age_deletes_what_a_killed_desk_was_reading(brakes, dana):
+    old, new = (uploads.folder_of(dana.office) / name for name in ("reading", "arriving"))
+    for folder in (old, new):
+        folder.mkdir()
+        (folder / "slip.pdf").write_bytes(PAYSLIP)
+    os.utime(old, (0, 0))
+    brakes("prune", "--older-than", "30d")
+    assert (old.exists(), new.exists()) == (False, True)
+
+
+def test_markup_and_formulas_stay_text(dana):
+    markup = "<b id=own>x"
+    table = f"id,name,=note,age\n{markup},=1+1 {markup} Lee,@SUM(1),34\n"
+    dana.upload({"people.csv": table}).open("/cases/1")
+    dana.send("[value=add]", files=as_sent({f"{markup}.html": "<p id=own>Hello &lt;b id=own&gt;</p>"}))
+    original = dana.page.css_first(".paper a").attributes["href"]
+    dana.send("[value=override]", outcome="eligible", reason=f"=2+2 {markup}")
+    for path in ("/?tab=all", "/cases/1", "/cases/1/letter", "/cases/1/run"):
+        assert markup in dana.open(path).text and not dana.page.css("#own"), path
+    assert dana.open(original).response.headers["Content-Disposition"].startswith("attachment")
+    rows = csv.reader(dana.open("/results.csv").response.data.decode("utf-8-sig").splitlines())
+    assert [cell for row in rows for cell in row if cell.startswith(("=", "@"))] == []
+    sheet = openpyxl.load_workbook(io.BytesIO(dana.open("/results.xlsx").response.data)).active
+    assert {cell.data_type for row in sheet for cell in row if "=" in str(cell.value)} <= {"s", "inlineStr"}
