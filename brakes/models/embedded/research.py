@@ -9,7 +9,7 @@ from brakes.models.embedded.seeker import Candidate
 from brakes.schemas.fact import NUMERIC
 from brakes.wording import excerpt
 
-WORTH_SUGGESTING = 0.08
+WORTH_SUGGESTING = 0.15  # Of the readings below this chance, fewer than one in ten is right.
 DOUBT = 0.5  # a rival that would be this likely by itself lowers the confidence
 CONFLICT = 0.7  # two that would each be this likely are both reported
 QUOTABLE = 0.1  # a second, clearer print of the same value is quoted if it is this likely by itself
