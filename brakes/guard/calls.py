@@ -68,6 +68,8 @@ class Call(Reservation):
         """The thread that has to run for the call to settle."""
         self.idle_since: float | None = None
         self.stream_ended: threading.Event | None = None
+        self.settled = threading.Event()
+        """Set once the observers and the gates have heard its charge."""
         self._unheard = False
         self._passed: list[Gate] = []
         self.sent_at: float | None = None
@@ -200,12 +202,23 @@ class Call(Reservation):
             charge = self._charge(outcome)
             for each in meter.chain:
                 each.open_calls.remove(self)
+                each.settling.append(self.settled)
             for tally in meter.tallies(self.step):
                 tally.add(charge)
                 tally.calls -= not charge.sent
             if self.capped and charge.sent:
                 self._judge(charge, outcome)
             meter.wake()
+        try:
+            await self._announce(outcome, charge)
+        finally:
+            self.settled.set()
+            with meter.lock:
+                for each in meter.chain:
+                    each.settling.remove(self.settled)
+
+    async def _announce(self, outcome: Outcome, charge: Charge) -> None:
+        meter = self.meter
         if meter.observers and self.sent_at is not None:
             where = (self.run_id, self.step.number, self.node, self.endpoint, self.model)
             exchange = outcome.exchange or Exchange(self.request, cut=True, error="abandoned")

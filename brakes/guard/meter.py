@@ -122,6 +122,8 @@ class Meter:
         self.tally = Tally()
         self.open_calls: set[Any] = set()
         """Each is a `Call`, which asks the gates too."""
+        self.settling: list[threading.Event] = []
+        """For each call that is charged, but that its observers and gates have yet to hear of."""
         self.open_steps: dict[int, str] = {}
         self.pools: set[ThreadPoolExecutor] = set()
         self.last_step = 0

@@ -4,6 +4,7 @@ import asyncio
 import json
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
@@ -21,6 +22,7 @@ from langchain_openai import OpenAIEmbeddings
 
 from brakes import SetupError
 from brakes.guard import Budget, Price, SpendCap, Stopped, chat_model, guard, has_price, stop_of, usage_of
+from brakes.guard.events import CallFinished
 from brakes.guard.models import sending
 from brakes.testing import Reply
 from tests.guard.graphs import asking, chain, fan_out, forever, sooner_than, sync_and_async
@@ -338,6 +340,21 @@ def test_a_closed_stream_that_goes_on_is_cut_off_and_charged_no_less_than_its_bi
     with sooner_than(30):
         while billing.in_flight:
             time.sleep(0.01)
+
+
+@sync_and_async
+def test_a_run_returns_only_once_its_gates_have_heard_of_a_closed_stream(run, server):
+    model = model_for("chat", server(Reply("word " * 2400, output_tokens=3000, drip=0.1)))
+    cap, settling = SpendCap(usd=5), threading.Event()
+
+    def slow_observer(event):
+        if isinstance(event, CallFinished):
+            settling.set()
+            time.sleep(0.3)
+
+    graph = chain(glancing(model), lambda state: {"notes": [settling.wait(30)]})
+    run(guard(graph, gates=[cap], observers=[slow_observer], prices=PRICES), {})
+    assert cap.spent().tokens > 3000
 
 
 def test_a_long_prompt_is_counted_before_it_is_refused_and_a_refusal_gives_the_figures(server):

@@ -189,7 +189,8 @@ class _Running:
         failure = error and run.unless_stop(error)
         # In one piece: a server whose client has gone cancels each `await` anew, and what followed it would be lost.
         wind_up = partial(_wind_up, run, failure, stuck=run.watched and is_blocking())
-        await off_loop(wind_up) if run.meter.open_calls or (failure and run.may_block) else wind_up()
+        may_wait = run.meter.open_calls or run.meter.settling or (failure and run.may_block)
+        await off_loop(wind_up) if may_wait else wind_up()
         return failure is None
 
     def __enter__(self) -> None:
@@ -206,6 +207,8 @@ def _wind_up(run: Run, failure: BaseException | None, *, stuck: bool) -> None:
             call.stream_ended.wait(give_up - time.monotonic())
         if call.sent_at or run.meter.stop:  # Otherwise a late job may yet send it, and needs its reservation.
             run_blocking(call.settle())
+    for settled in list(run.meter.settling):  # by a stream's own thread
+        settled.wait(sending.timeout_within(run.meter))
     run.close(failure, stuck=stuck)
     if failure:
         run.fail(failure)
