@@ -101,6 +101,15 @@ def test_what_only_looks_like_a_statement_gives_no_fact(fact, text):
     assert read(fact, text).facts == ()
 
 
+def test_a_figure_for_each_item_is_a_fact_only_where_that_is_asked():
+    text = "The tickets cost £12 each."
+    each, in_all = (
+        read({"type": "money", "question": question}, text).facts
+        for question in ("How much does each ticket cost?", "How much do the tickets cost?")
+    )
+    assert ([fact.value for fact in each], in_all) == ([12], ())
+
+
 def test_an_entry_of_nothing_is_no_yes():
     decision = read({"type": "boolean", "question": "Was a discount given?"}, "Discount: 0.00")
     assert decision.outcome != "eligible"

@@ -86,7 +86,7 @@ def _is_ambiguous(seeker: Seeker, statement: Statement, amount: Amount) -> bool:
         text[first.end : second.start] == "/" and amount in (first, second)
         for first, second in pairwise(amounts_in(statement.line, seeker.asked.fact))
     )
-    is_for_each = _APIECE.match(text, amount.end) and not re.search(r"(?:each|per)", seeker.question)
+    is_for_each = _APIECE.match(text, amount.end) and not re.search(r"\b(?:each|per)\b", seeker.question)
     return bool((has_two_readings and seeker.asked.fact.type == "money") or is_one_of_a_pair or is_for_each)
 
 
